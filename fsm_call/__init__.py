@@ -1,0 +1,27 @@
+"""Plain-language requests to function calls that are valid by construction."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from fsm_call.automaton import Automaton
+    from fsm_call.compiler import compile
+    from fsm_call.errors import InputError, ModelError, PromptError
+    from fsm_call.tokens.matcher import Matcher
+
+__all__ = ["Automaton", "InputError", "Matcher", "ModelError", "PromptError", "compile"]
+
+# Imported on first use, so that a command only pays for the libraries that it needs.
+_HOMES = {
+    "Automaton": "automaton",
+    "compile": "compiler",
+    "Matcher": "tokens.matcher",
+    **dict.fromkeys(("InputError", "ModelError", "PromptError"), "errors"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'fsm_call' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"fsm_call.{_HOMES[name]}"), name)
+    return globals()[name]

@@ -1,0 +1,272 @@
+"""Walk a regex tree into an NFA, and determinise it. Each distinct fragment is built once."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from fsm_call import limits
+from fsm_call.dfa.machine import (
+    ACCEPTS,
+    CEILING,
+    INCREMENT,
+    KEEP,
+    NO_RULE,
+    ORIGIN,
+    RESET,
+    RULE,
+    SOURCE,
+    TARGET,
+    UNBOUNDED,
+    Machine,
+    TooManyStates,
+)
+from fsm_call.dfa.nfa import Nfa
+from fsm_call.dfa.reduce import distances, minimise, sources, trim
+from fsm_call.dfa.subsets import determinise
+from fsm_call.dfa.utf8 import byte_ranges
+from fsm_call.regex.tree import (
+    Chars,
+    Concat,
+    Graph,
+    Intersect,
+    Joined,
+    Labelled,
+    Listed,
+    Node,
+    Quoted,
+    Repeat,
+    Shared,
+    Text,
+    Union,
+    union,
+)
+
+
+def build_dfa(options: Sequence[Node]) -> tuple[Machine, Callable[[int], str]]:
+    """The trimmed DFA of a union, and a function that tells which label a state came from."""
+    walk = _Walk(_Fragments(), limits.FUNCTION_STATES)
+    end = walk.nfa.states()
+    try:
+        for option in options:
+            walk.nfa.allowance = min(walk.nfa.size + limits.FUNCTION_STATES, limits.STATES)
+            walk.nfa.limit = limits.STATES if walk.nfa.allowance == limits.STATES else limits.FUNCTION_STATES
+            walk.add(option, 0, end)
+    except TooManyStates as error:
+        error.place = walk.place
+        raise
+    try:
+        limit = min(walk.nfa.size + limits.FUNCTION_STATES, limits.STATES)
+        dfa = trim(determinise(walk.nfa.finish({end: 1}), limit))
+    except TooManyStates as error:
+        error.limit, error.place = min(error.limit, limits.FUNCTION_STATES), walk.place_of(error.state)
+        raise
+    return dfa, lambda state: walk.place_of(int(dfa.marks[state, SOURCE]))
+
+
+class _Fragments:
+    """The minimal DFAs of the nodes that get their own."""
+
+    def __init__(self) -> None:
+        self._built: dict[Node, Machine] = {}
+        self._bodies: dict[tuple[Node, Node | None, int], Machine] = {}
+        self._origins: dict[bytes, int] = {}
+        self._next_origin = 0
+
+    def of(self, node: Node) -> Machine:
+        if node not in self._built:
+            if isinstance(node, Quoted):
+                self._built[node] = self._quoted(node)
+            elif isinstance(node, Intersect):
+                dropped = [self.of(union(node.drop))] if node.drop else []
+                result = self.of(node.keep[0])
+                for other in node.keep[1:]:
+                    result = _product(result, self.of(other), wanted=0b11)
+                self._built[node] = _product(result, dropped[0], wanted=0b01) if dropped else result
+            else:
+                walk = _Walk(self, limits.FRAGMENT_STATES)
+                end = walk.nfa.states()
+                walk.add(node.item if isinstance(node, Shared) else node, 0, end)
+                self._built[node] = _smallest(walk.nfa, {end: 1})
+        return self._built[node]
+
+    def _body(self, unit: Node, within: Node | None, least: int) -> Machine:
+        """Units whose first bytes have a rule, which is yet to be given its bounds."""
+        if (unit, within, least) not in self._bodies:
+            one = self.of(unit)
+            edges = one.edges.copy()
+            edges[: one.first[1], RULE] = 0
+            nfa = Nfa(limits.FRAGMENT_STATES)
+            nfa.copy(0, 0, one._replace(edges=edges, rules=np.array([[0, 0, UNBOUNDED, INCREMENT]], np.int32)))
+            body = _smallest(nfa, {0: 1})
+            for other in (within, Repeat(unit, least) if least else None):
+                body = _product(body, self.of(other), wanted=0b11) if other else body
+            self._bodies[unit, within, least] = body
+        return self._bodies[unit, within, least]
+
+    def _quoted(self, node: Quoted) -> Machine:
+        # With `within`, some lengths may have no completion, so only a maximum can go to the counter.
+        least = 0 if node.within else node.least
+        most = UNBOUNDED if node.most is None else node.most
+        body = self._body(node.unit, node.within, node.least - least)
+        counts = (body.edges[:, RULE] != NO_RULE).astype(np.int32)
+        needed = distances(body, counts)  # the fewest units that must still come
+        if not 0 <= max(needed[0], least) <= most or needed[0] < 0:
+            return self.of(union(()))
+
+        # The body's states move up by one, between the states before and after the quotes.
+        finals = np.flatnonzero(body.marks[:, ACCEPTS]) + 1
+        quote, last = ord(node.quote), len(body.marks) + 1
+        tails = np.concatenate([[0], finals, sources(body) + 1])
+        edges = np.concatenate([[[quote, quote, 1, 0]], [[quote, quote, last, 0]] * len(finals), body.edges])
+        edges[len(finals) + 1 :, TARGET] += 1
+        rules = np.zeros((len(edges), 4), np.int32)
+        rules[0], rules[1 : len(finals) + 1] = (0, 0, UNBOUNDED, RESET), (0, least, UNBOUNDED, KEEP)
+        room = UNBOUNDED if node.most is None else most - counts - needed[body.edges[:, TARGET]]
+        rules[len(finals) + 1 :, 2], rules[len(finals) + 1 :, 3] = room, counts * INCREMENT
+        counted = least > 0 or node.most is not None
+        edges[:, RULE] = np.arange(len(edges)) if counted else NO_RULE
+        edges = edges[np.lexsort((edges[:, 0], tails))].astype(np.int32)
+        first = np.searchsorted(np.sort(tails), np.arange(last + 2)).astype(np.int32)
+
+        marks = np.zeros((last + 1, 4), np.int32)
+        marks[last, ACCEPTS], marks[:, ORIGIN], marks[:, CEILING] = 1, -1, UNBOUNDED
+        marks[sources(body)[counts > 0] + 1, CEILING] = most
+        shape = first.tobytes() + edges[:, :RULE].tobytes()  # the same whatever the bounds
+        if shape not in self._origins:
+            self._origins[shape] = self._next_origin
+            self._next_origin += last - 1
+        marks[1:last, ORIGIN] = self._origins[shape] + np.arange(last - 1)
+        return Machine(first, edges, rules if counted else rules[:0], marks)
+
+
+def _smallest(nfa: Nfa, accepting: dict[int, int], wanted: int = 1) -> Machine:
+    dfa = determinise(nfa.finish(accepting), limits.FRAGMENT_STATES)
+    dfa.marks[:, ACCEPTS] = dfa.marks[:, ACCEPTS] == wanted
+    return minimise(trim(dfa))
+
+
+def _product(first: Machine, second: Machine, wanted: int) -> Machine:
+    """Run two DFAs side by side, and accept where the bits of those that accept equal `wanted`."""
+    nfa = Nfa(3 * limits.FRAGMENT_STATES)
+    ends = nfa.states(2)
+    nfa.copy(0, ends, first)
+    nfa.copy(0, ends + 1, second)
+    return _smallest(nfa, {ends: 0b01, ends + 1: 0b10}, wanted)
+
+
+class _Walk:
+    """`add` puts no edge into its source or out of its target, so siblings can share both."""
+
+    def __init__(self, fragments: _Fragments, limit: int) -> None:
+        self.nfa = Nfa(limit)
+        self.place = ""
+        self._fragments = fragments
+        self._places: list[tuple[int, str]] = [(0, "")]
+
+    def place_of(self, state: int) -> str:
+        return self._places[bisect_right(self._places, state, key=lambda entry: entry[0]) - 1][1]
+
+    def add(self, node: Node, source: int, target: int) -> None:
+        nfa = self.nfa
+        match node:
+            case Text():
+                nfa.text(source, target, node.text)
+            case Concat():
+                inner = nfa.states(len(node.parts) - 1)
+                for offset, part in enumerate(node.parts[:-1]):
+                    self.add(part, source, inner + offset)
+                    source = inner + offset
+                self.add(node.parts[-1], source, target)
+            case Labelled():
+                outer, self.place = self.place, node.place
+                self._places.append((nfa.size, node.place))
+                self.add(node.item, source, target)
+                self._places.append((nfa.size, outer))
+                self.place = outer
+            case Quoted() | Shared() | Intersect():
+                nfa.copy(source, target, self._fragments.of(node))
+            case Chars():
+                self._chars(node, source, target)
+            case Union():
+                for option in node.options:
+                    self.add(option, source, target)
+            case Joined():
+                self._joined(node, source, target)
+            case Repeat():
+                self._repeat(node, source, target)
+            case Listed():
+                self._listed(node, source, target)
+            case Graph():
+                base = nfa.states(1 + max((head for _, _, head in node.edges), default=0))
+                nfa.edge(source, base)
+                for tail, label, head in node.edges:
+                    self.add(label, base + tail, base + head)
+                for final in node.finals:
+                    nfa.edge(base + final, target)
+            case _:
+                raise TypeError(node)
+
+    def _chars(self, node: Chars, source: int, target: int) -> None:
+        before: dict[tuple[tuple[int, int], ...], int] = {(): target}  # the state that reads these bytes
+        for low, high in node.ranges:
+            for spans in byte_ranges(low, high) if high > 0x7F else [((low, high),)]:
+                for start in range(len(spans) - 1, 0, -1):
+                    if spans[start:] not in before:
+                        before[spans[start:]] = self.nfa.states()
+                        self.nfa.edge(before[spans[start:]], before[spans[start + 1 :]], *spans[start])
+                self.nfa.edge(source, before[spans[1:]], *spans[0])
+
+    def _repeat(self, node: Repeat, source: int, target: int) -> None:
+        nfa = self.nfa
+        copies = max(node.least, 1) if node.most is None else node.most
+        inner = nfa.states(copies + 1)
+        nfa.edge(source, inner)
+        for done in range(copies + 1):
+            if done >= node.least:
+                nfa.edge(inner + done if done else source, target)
+            if done < copies:
+                self.add(node.item, inner + done, inner + done + 1)
+        if node.most is None:
+            nfa.edge(inner + copies, inner + copies - 1)
+
+    def _joined(self, node: Joined, source: int, target: int) -> None:
+        nfa = self.nfa
+        ready, done = source, None  # before a part that needs no separator; after some part
+        for part, required in node.parts:
+            start = nfa.states(3)
+            if ready >= 0:
+                nfa.edge(ready, start)
+            if done is not None:
+                nfa.text(done, start, node.separator)
+            self.add(part, start, start + 1)
+            if required:
+                ready, done = -1, start + 1
+                continue
+            nfa.edge(start + 1, start + 2)
+            if done is not None:
+                nfa.edge(done, start + 2)
+            done = start + 2
+        if done is not None:
+            nfa.edge(done, target)
+
+    def _listed(self, node: Listed, source: int, target: int) -> None:
+        nfa = self.nfa
+        items = [*node.head, node.item][: node.most]
+        loops = node.most is None or node.most > len(items)
+        opening = separating = closing = NO_RULE
+        if loops and (node.most is not None or node.least > len(items)):  # the counter holds the separators
+            opening = nfa.rule(node.counter, 0, UNBOUNDED, RESET)
+            separating = nfa.rule(node.counter, 0, UNBOUNDED if node.most is None else node.most - 2, INCREMENT)
+            closing = nfa.rule(node.counter, max(node.least - 1, 0), UNBOUNDED, KEEP)
+        after = nfa.states()
+        nfa.text(source, after, node.opener, opening)
+        for index, item in enumerate(items):
+            if index >= node.least:
+                nfa.text(after, target, node.closer)
+            start = nfa.states(2)
+            nfa.text(after, start, node.separator if index else "", separating)
+            self.add(item, start, after := start + 1)
+        if loops:
+            nfa.text(after, after - 1, node.separator, separating)
+        nfa.text(after, target, node.closer, closing)

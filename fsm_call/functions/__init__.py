@@ -1,0 +1,1 @@
+"""Every definition format in, one validated `FunctionSet` out."""

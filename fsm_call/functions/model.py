@@ -1,0 +1,36 @@
+"""A function set, whatever format it came in."""
+
+from functools import cached_property
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from fsm_call.jsontext import spell
+
+
+class Function(BaseModel):
+    model_config = ConfigDict(frozen=True, strict=True)
+
+    name: str = Field(min_length=1)
+    description: str = ""
+    parameters: dict[str, Any]  # JSON Schema
+    definition: Any = Field(default=None, exclude=True, repr=False)  # as the user gave it
+
+    def as_tool(self) -> dict[str, Any]:
+        return {"name": self.name, "description": self.description, "parameters": self.parameters}
+
+
+class FunctionSet(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    functions: tuple[Function, ...]
+    source: str = "functions"  # what messages call it
+
+    @cached_property
+    def by_name(self) -> dict[str, Function]:
+        return {function.name: function for function in self.functions}
+
+    @cached_property
+    def text(self) -> str:
+        """JSON that reads back as the same set, and that differs for different sets."""
+        return spell([function.as_tool() for function in self.functions])

@@ -1,0 +1,19 @@
+"""The sizes past which input is refused. docs/limits.md lists them for users."""
+
+DEFINITION_BYTES = 32 * 2**20
+PROMPT_FILE_BYTES = 512 * 2**20
+COMPILED_BYTES = 2**30
+FUNCTIONS = 10_000
+JSON_NESTING = 128  # of the definitions themselves; a nested object takes two levels
+VALUE_NESTING = 48  # of the arguments; each level may need a counter
+DEFAULT_DEPTH = 4  # of recursive and free-form values
+REF_CHAIN = 64
+PATTERN_LENGTH = 20_000
+PATTERN_NESTING = 50
+ALTERNATIVES = 2_000  # that one value's combinators expand to
+SCHEMA_STEPS = 200_000  # values visited and merged for one function
+GRAPH_STATES = 10_000  # of one uniqueItems, multipleOf, property count or inner lookahead
+FRAGMENT_STATES = 100_000  # of one string or number
+FUNCTION_STATES = 500_000
+STATES = 3_000_000
+TRIE_STEPS = 300_000_000  # about a thousand states that each allow most of a large vocabulary

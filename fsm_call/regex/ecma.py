@@ -1,0 +1,176 @@
+"""Parse an ECMA-262 pattern, with the `u` flag's meaning, into a tree that may hold assertions.
+
+Stray braces and escaped punctuation are literals, as they are without the flag, because real
+schemas rely on that. An unknown letter escape is refused: other dialects give it a meaning.
+"""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal
+
+from fsm_call import limits
+from fsm_call.regex.tree import (
+    SCALARS,
+    Chars,
+    Node,
+    Ranges,
+    Repeat,
+    common,
+    concat,
+    inverted,
+    merged,
+    one_of,
+    union,
+)
+
+
+class PatternError(ValueError):
+    """A pattern that is malformed, or that no finite automaton can check."""
+
+
+@dataclass(slots=True, eq=False)
+class Anchor(Node):
+    kind: Literal["^", "$", "b", "B"]
+
+
+@dataclass(slots=True, eq=False)
+class Lookahead(Node):
+    item: Node
+    negated: bool
+
+
+START, END = Anchor("^"), Anchor("$")
+WORD: Ranges = ((48, 57), (65, 90), (95, 95), (97, 122))
+_LINE_ENDS = one_of("\n\r\u2028\u2029").ranges
+_SPACES = merged([*one_of("\t\v\f \xa0\u1680\u202f\u205f\u3000\ufeff").ranges, (0x2000, 0x200A), *_LINE_ENDS])
+_CLASSES: dict[str, Ranges] = {"d": ((48, 57),), "w": WORD, "s": _SPACES}
+_CONTROLS = {"t": 9, "n": 10, "v": 11, "f": 12, "r": 13}
+_QUANTIFIER = r"([*+?])\??|\{([0-9]+)(,([0-9]*))?\}\??"
+
+
+def parse(pattern: str) -> Node:
+    if len(pattern) > limits.PATTERN_LENGTH:
+        raise PatternError(f"is longer than the limit of {limits.PATTERN_LENGTH:,} characters")
+    parser = _Parser(pattern)
+    tree = parser.alternatives(0)
+    if parser.position < len(pattern):
+        raise parser.error("an unmatched ')'")
+    return tree
+
+
+class _Parser:
+    def __init__(self, pattern: str) -> None:
+        self.pattern = pattern
+        self.position = 0
+
+    def error(self, what: str) -> PatternError:
+        return PatternError(f"has {what} at character {min(self.position + 1, len(self.pattern))}")
+
+    def peek(self, expression: str) -> re.Match[str] | None:
+        return re.compile(expression, re.DOTALL).match(self.pattern, self.position)
+
+    def take(self, expression: str) -> re.Match[str] | None:
+        if found := self.peek(expression):
+            self.position = found.end()
+        return found
+
+    def alternatives(self, depth: int) -> Node:
+        if depth > limits.PATTERN_NESTING:
+            raise self.error(f"groups nested past the limit of {limits.PATTERN_NESTING}")
+        options = []
+        while True:
+            parts = []
+            while not self.peek(r"[|)]|\Z"):
+                parts.append(self.term(depth))
+            options.append(concat(*parts))
+            if not self.take(r"\|"):
+                return union(options)
+
+    def term(self, depth: int) -> Node:
+        if anchor := self.take(r"[$^]|\\[bB]"):
+            return {"^": START, "$": END, r"\b": Anchor("b"), r"\B": Anchor("B")}[anchor[0]]
+        atom = self.atom(depth)
+        if not (count := self.take(_QUANTIFIER)):
+            return atom
+        if count[1]:
+            return Repeat(atom, int(count[1] == "+"), 1 if count[1] == "?" else None)
+        if max(len(count[2]), len(count[4] or "")) > 9:
+            raise self.error("a count of over nine digits")
+        least = int(count[2])
+        most = int(count[4]) if count[4] else None if count[3] else least
+        if most is not None and most < least:
+            raise self.error("a count whose bounds are out of order")
+        return Repeat(atom, least, most)
+
+    def atom(self, depth: int) -> Node:
+        if self.peek(_QUANTIFIER):
+            raise self.error("nothing to repeat")
+        if self.peek(r"\(\?<[=!]"):
+            raise self.error("a lookbehind")
+        if group := self.take(r"\((?:\?([:=!])|\?<[^\W\d][\w$]*>|(?!\?))"):
+            inner = self.alternatives(depth + 1)
+            if not self.take(r"\)"):
+                raise self.error("an unclosed group")
+            return Lookahead(inner, group[1] == "!") if group[1] in ("=", "!") else inner
+        if self.peek(r"\("):
+            raise self.error("a kind of group that is not supported")
+        if self.take(r"\."):
+            return Chars(inverted(_LINE_ENDS))
+        if opening := self.take(r"\[\^?"):
+            members = self.class_members()
+            return Chars(inverted(members) if opening[0] == "[^" else common(members, SCALARS))
+        return Chars(common(_as_ranges(self.character()), SCALARS))
+
+    def class_members(self) -> Ranges:
+        members: list[tuple[int, int]] = []
+        while not self.take(r"\]"):
+            first = self.character()
+            if not self.take(r"-(?!\])"):
+                members += _as_ranges(first)
+                continue
+            last = self.character()
+            if not (isinstance(first, int) and isinstance(last, int)):  # [\w-.] has a literal hyphen
+                members += [*_as_ranges(first), (45, 45), *_as_ranges(last)]
+            elif first <= last:
+                members.append((first, last))
+            else:
+                raise self.error("a range whose ends are out of order")
+        return merged(members)
+
+    def character(self) -> int | Ranges:
+        if plain := self.take(r"[^\\]|\\[^0-9A-Za-z]"):
+            return ord(plain[0][-1])
+        if named := self.take(r"\\([dwsDWS])|\\([pP])\{([A-Za-z0-9_=]+)\}"):
+            ranges = _CLASSES[named[1].lower()] if named[1] else _property(named[3])
+            if ranges is None:
+                raise self.error(f"the unknown Unicode property {named[3]}")
+            return inverted(ranges) if (named[1] or named[2]).isupper() else ranges
+        if control := self.take(r"\\([tnvfr])|\\c([A-Za-z])"):
+            return _CONTROLS[control[1]] if control[1] else ord(control[2]) % 32
+        if fixed := self.take(r"\\b|\\0(?![0-9])"):
+            return 8 if fixed[0] == r"\b" else 0
+        if pair := self.take(r"\\u([dD][89abAB][0-9a-fA-F]{2})\\u([dD][c-fC-F][0-9a-fA-F]{2})"):
+            return ord(bytes.fromhex(pair[1] + pair[2]).decode("utf-16-be"))
+        if code := self.take(r"\\x([0-9a-fA-F]{2})|\\u([0-9a-fA-F]{4})|\\u\{0*((?:10|[0-9a-fA-F])?[0-9a-fA-F]{1,4})\}"):
+            return int(code[1] or code[2] or code[3], 16)
+        if self.peek(r"\\[1-9k]"):
+            raise self.error("a backreference")
+        raise self.error("an unknown escape" if self.peek(r"\\") else "an unclosed class")
+
+
+def _as_ranges(member: int | Ranges) -> Ranges:
+    return ((member, member),) if isinstance(member, int) else member
+
+
+@cache
+def _property(name: str) -> Ranges | None:
+    import regex  # only \p needs Unicode's tables
+
+    # The library reads a bare "digit" or "punct" as a POSIX class; ECMA-262 means the category.
+    name = {"digit": "Nd", "punct": "P"}.get(name, name)
+    try:
+        runs = regex.compile(rf"\p{{{name}}}+")
+    except regex.error:
+        return None
+    return tuple((run.start(), run.end() - 1) for run in runs.finditer("".join(map(chr, range(0x110000)))))

@@ -1,0 +1,96 @@
+"""Rewrite "this array or object, unless it is that one" as the ways in which it can differ."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from fsm_call import limits
+from fsm_call.schema.shapes import (
+    ANYTHING,
+    NO_VALUE,
+    Array,
+    Object,
+    Refusal,
+    Shape,
+    Site,
+    TooComplex,
+    Values,
+    meet,
+    other_sizes,
+)
+
+Container = TypeVar("Container", Array, Object)
+_LOOKAHEAD = 3  # levels into which to look for a reason that a shape is empty
+
+
+def resolve(shape: Container) -> list[Container]:
+    """Shapes without `unless` that together hold the same values."""
+    if not shape.unless:
+        return [shape]
+    done: list[Container] = []
+    pending, steps = [shape], 0
+    while pending:
+        current = pending.pop()
+        steps += 1
+        if len(done) > limits.ALTERNATIVES or steps > 10 * limits.ALTERNATIVES:
+            raise TooComplex
+        if _is_empty(current, _LOOKAHEAD):
+            continue
+        if not current.unless:
+            done.append(current)
+            continue
+        (other, site), current = current.unless[0], replace(current, unless=current.unless[1:])
+        if _is_empty(meet(current, other), _LOOKAHEAD):
+            pending.append(current)
+            continue
+        ways = [*_differences(current, other, site), *(inner for inner, _ in other.unless)]
+        pending += filter(None, (meet(current, way) for way in reversed(ways)))
+    return done
+
+
+def _is_empty(shape: Shape | None, depth: int) -> bool:
+    """True is certain; False may only mean that no reason was found."""
+    if isinstance(shape, Array):
+        needed = [shape.item(index) for index in range(min(shape.least, len(shape.head) + 1))]
+    elif isinstance(shape, Object):
+        needed = [shape.member(key) for key in shape.required]
+    else:
+        return shape is None
+    return depth > 0 and any(_holds_nothing(values, depth - 1) for values in needed)
+
+
+def _holds_nothing(values: Values, depth: int) -> bool:
+    return all(_is_empty(shape, depth) for shape in values.shapes)
+
+
+def _differences(shape: Any, other: Any, site: Site | None) -> Iterator[Any]:
+    yield from other_sizes(other)
+    yield from (_array_differences if isinstance(shape, Array) else _object_differences)(shape, other, site)
+
+
+def _array_differences(_: Array, other: Array, site: Site | None) -> Iterator[Array]:
+    if other.unique:
+        raise Refusal(site or other.unique, 'can\'t be enforced around "uniqueItems"')
+    for index, values in enumerate(other.head):
+        yield Array((*[ANYTHING] * index, ~values), least=index + 1)
+    if other.rest is not ANYTHING:
+        yield Array(witnesses=((len(other.head), ~other.rest),))
+    for start, values in other.witnesses:
+        yield Array((ANYTHING,) * start, ~values)
+
+
+def _object_differences(shape: Object, other: Object, site: Site | None) -> Iterator[Object]:
+    blamed = site or other.site
+    if other.keys is not ANYTHING and blamed:
+        raise Refusal(blamed, 'can\'t be enforced around "propertyNames"')
+    for key in other.required:
+        yield Object({key: NO_VALUE})
+    names = {**shape.named, **other.named, **dict.fromkeys(shape.required)}
+    for key in names:
+        if (values := other.member(key)) is not ANYTHING and values is not shape.member(key):
+            yield Object({key: ~values}, required=(key,))
+    is_closed = any(not rule.pattern and not rule.others and rule.values is NO_VALUE for rule in shape.rules)
+    for rule in () if is_closed else other.rules:
+        if rule.values is not ANYTHING and rule not in shape.rules:
+            witness = rule._replace(values=~rule.values)
+            yield Object(dict.fromkeys(names, ANYTHING), witnesses=(witness,), site=blamed)

@@ -1,0 +1,308 @@
+"""Read the keywords of one function's schema into shapes."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from fsm_call import limits
+from fsm_call.errors import InputError
+from fsm_call.regex.ecma import PatternError
+from fsm_call.regex.search import Pattern
+from fsm_call.regex.tree import Repeat
+from fsm_call.schema.formats import format_shape
+from fsm_call.schema.keywords import IMPOSSIBLE, KIND_OF, Malformed, check_form
+from fsm_call.schema.references import References
+from fsm_call.schema.shapes import (
+    ANYTHING,
+    EVERY_SHAPE,
+    NO_VALUE,
+    Array,
+    Bound,
+    Constant,
+    Cycle,
+    KeyRule,
+    Language,
+    Number,
+    Object,
+    Refusal,
+    Shape,
+    Site,
+    String,
+    Values,
+    capped,
+    exact,
+    meet,
+    meet_all,
+    subtract_all,
+)
+
+_OF_TYPE: dict[str, list[Shape]] = {
+    "string": [String()],
+    "number": [Number(floating=True)],
+    "integer": [Number(steps=(Fraction(1),))],
+    "boolean": [Constant(True), Constant(False)],
+    "null": [Constant(None)],
+    "array": [Array()],
+    "object": [Object()],
+}
+
+
+class Context(NamedTuple):
+    place: str
+    references: References
+    test: Site | None = None  # the `not`, `if` or `oneOf` being evaluated, in which nothing is declared
+
+    def at(self, step: str) -> "Context":
+        return Context(self.place + step, self.references, self.test)
+
+
+class Patterns:
+    """Parsed patterns. Equal ones are the same object, so they are compiled once."""
+
+    def __init__(self) -> None:
+        self._patterns: dict[str, Pattern] = {}
+        self._shapes: dict[str, String] = {}
+
+    def pattern(self, source: str) -> Pattern:
+        if source not in self._patterns:
+            self._patterns[source] = Pattern(source)
+        return self._patterns[source]
+
+    def shape(self, source: str) -> String:
+        if source not in self._shapes:
+            run = self.pattern(source).single_run()
+            tree = Repeat(run.item) if run else self.pattern(source).language
+            self._shapes[source] = String(run.least if run else 0, run.most if run else None, None, (Language(tree, tree),))
+        return self._shapes[source]
+
+
+class Reader:
+    def __init__(self, patterns: Patterns, skipped: set[tuple[int, str]]) -> None:
+        self._patterns = patterns
+        self._skipped = skipped  # (schema id, keyword)
+        self._targets: dict[tuple[int, Site | None], Values] = {}
+        self._open_refs = 0
+
+    def values(self, schema: Any, context: Context) -> Values:
+        if isinstance(schema, bool):
+            return ANYTHING if schema else NO_VALUE
+        if not isinstance(schema, dict):
+            raise InputError(f'{context.place}: expected a schema such as {{"type": "string"}}')
+        return Values(lambda: self._read(schema, context))
+
+    def _read(self, whole: dict[str, Any], context: Context) -> list[Shape]:
+        schema = {key: value for key, value in whole.items() if key in KIND_OF and (id(whole), key) not in self._skipped}
+        if len(schema) == 1 and isinstance(schema.get("type"), str) and schema["type"] in _OF_TYPE:
+            return _OF_TYPE[schema["type"]]
+        context = context._replace(references=context.references.inside(whole))
+
+        def site(keyword: str) -> Site:
+            return context.test or Site(context.place, keyword, id(whole))
+
+        for keyword, value in schema.items():
+            try:
+                check_form(keyword, value)
+            except Malformed as error:
+                raise InputError(f'{context.place}: "{keyword}" must be {error}') from None
+        shapes = self._typed(schema, context, site)
+        if "enum" in schema:
+            shapes = meet_all(_choices(schema["enum"], context), shapes)
+        if "const" in schema:
+            shapes = meet_all(_choices([schema["const"]], context), shapes)
+        for combined in self._combinators(schema, context, site):
+            shapes = combined(shapes)
+        if schema.get("nullable") and not any(isinstance(s, Constant) and s.value is None for s in shapes):
+            shapes = [*shapes, Constant(None)]
+        return shapes
+
+    def _typed(self, schema: dict[str, Any], context: Context, site: Callable[[str], Site]) -> list[Shape]:
+        shapes = EVERY_SHAPE
+        if "type" in schema:
+            names = dict.fromkeys(schema["type"] if isinstance(schema["type"], list) else [schema["type"]])
+            shapes = [shape for name in names for shape in _OF_TYPE[name]]
+        kinds = {KIND_OF[keyword] for keyword in schema}
+        for keyword in schema.keys() & IMPOSSIBLE:
+            applies = KIND_OF[keyword] is None or any(type(shape) is KIND_OF[keyword] for shape in shapes)
+            if applies and schema[keyword] is not True:
+                raise _refusal(site(keyword), keyword, "can't be enforced")
+        readers: dict[type, Callable[..., Any]]
+        readers = {String: self._string, Number: _number, Array: self._array, Object: self._object}
+        if not kinds & readers.keys():
+            return shapes
+        return capped(
+            _narrowed(shape, readers[type(shape)](schema, context, site)) if type(shape) in kinds else shape
+            for shape in shapes
+        )
+
+    def _pattern(self, read: Callable[[str], Any], source: str, keyword: str, site: Callable[[str], Site]) -> Any:
+        try:
+            return read(source)
+        except PatternError as error:
+            raise _refusal(site(keyword), keyword, f"{error}, so it can't be enforced") from None
+
+    def _string(self, schema: dict[str, Any], _: Context, site: Callable[[str], Site]) -> String | None:
+        shape: String | None = String(*_counts(schema, "Length"))
+        if "pattern" in schema:
+            shape = meet(shape, self._pattern(self._patterns.shape, schema["pattern"], "pattern", site))
+        if shape and "format" in schema and (formatted := format_shape(schema["format"])):
+            shape = meet(shape, formatted)
+        return shape
+
+    def _array(self, schema: dict[str, Any], context: Context, site: Callable[[str], Site]) -> Array:
+        head, rest = schema.get("prefixItems", []), schema.get("items", True)
+        if isinstance(rest, list):
+            if head:
+                raise InputError(f'{context.place}: "items" must be one schema beside "prefixItems"')
+            head, rest = rest, schema.get("additionalItems", True)
+        return Array(
+            tuple(self.values(item, context.at(f"[{index}]")) for index, item in enumerate(head)),
+            self.values(rest, context.at("[]")),
+            *_counts(schema, "Items"),
+            unique=site("uniqueItems") if schema.get("uniqueItems") else None,
+            witnesses=((0, self.values(schema["contains"], context.at("[]"))),) if "contains" in schema else (),
+        )
+
+    def _object(self, schema: dict[str, Any], context: Context, site: Callable[[str], Site]) -> Object:
+        properties, required = schema.get("properties", {}), schema.get("required", [])
+        # Draft 3, and many tools written by hand, mark a property as required in its own schema.
+        marked = [key for key, inner in properties.items() if isinstance(inner, dict) and inner.get("required") is True]
+        shape = Object(required=tuple(dict.fromkeys([*(required if isinstance(required, list) else []), *marked])))
+        shape.least, shape.most = _counts(schema, "Properties")
+        for source, inner in schema.get("patternProperties", {}).items():
+            self._pattern(lambda source: self._patterns.pattern(source).language, source, "patternProperties", site)
+            shape.rules += (KeyRule(self._patterns.pattern(source), (), self.values(inner, context.at(".*"))),)
+        shape.named = {
+            key: self.values(inner, context.at(f".{key}")) & shape.member(key) for key, inner in properties.items()
+        }
+        if "additionalProperties" in schema:
+            others = tuple(rule.pattern for rule in shape.rules if rule.pattern)
+            shape.rules += (KeyRule(None, others, self.values(schema["additionalProperties"], context.at(".*"))),)
+        if "propertyNames" in schema:
+            shape.keys = self.values(schema["propertyNames"], context)
+        for keyword in ("minProperties", "maxProperties", "propertyNames", "patternProperties"):
+            shape.site = shape.site or (site(keyword) if keyword in schema else None)
+        if not context.test:
+            shape.declared, shape.demanded = tuple(properties), shape.required
+            shape.opened = "patternProperties" in schema or schema.get("additionalProperties", False) is not False
+        return shape
+
+    def _combinators(
+        self, schema: dict[str, Any], context: Context, site: Callable[[str], Site]
+    ) -> Iterator[Callable[[list[Shape]], list[Shape]]]:
+        """Functions that each narrow the shapes by one keyword."""
+
+        def read(inner: Any) -> list[Shape]:
+            return self.values(inner, context).shapes
+
+        def test(inner: Any, keyword: str) -> list[Shape]:
+            return self.values(inner, context._replace(test=site(keyword))).shapes
+
+        def conditional(shapes: list[Shape], condition: list[Shape], then: Any, otherwise: Any, by: str) -> list[Shape]:
+            holding = meet_all(meet_all(shapes, condition), read(then))
+            return capped([*holding, *meet_all(subtract_all(shapes, condition, site(by)), read(otherwise))])
+
+        def exactly_one(shapes: list[Shape]) -> list[Shape]:
+            branches = schema["oneOf"]
+            if len(branches) ** 2 > 5 * limits.SCHEMA_STEPS:
+                raise Refusal(site("oneOf"), "has too many branches to keep them apart")
+            tests = [test(branch, "oneOf") for branch in branches]
+            result: list[Shape] = []
+            for index, branch in enumerate(branches):
+                others = [shape for other, tested in enumerate(tests) if other != index for shape in tested]
+                result += subtract_all(meet_all(shapes, read(branch)), others, site("oneOf"))
+            return capped(result)
+
+        if "$ref" in schema:
+            yield lambda shapes: meet_all(shapes, self._target(schema["$ref"], context, site))
+        for inner in schema.get("allOf", ()):
+            yield lambda shapes: meet_all(shapes, read(inner))  # noqa: B023 (it is called at once)
+        if "anyOf" in schema:
+            yield lambda shapes: meet_all(shapes, capped(shape for inner in schema["anyOf"] for shape in read(inner)))
+        if "oneOf" in schema:
+            yield exactly_one
+        if "not" in schema:
+            yield lambda shapes: subtract_all(shapes, test(schema["not"], "not"), site("not"))
+        if "if" in schema and schema.keys() & {"then", "else"}:
+            then, otherwise = schema.get("then", True), schema.get("else", True)
+            yield lambda shapes: conditional(shapes, test(schema["if"], "if"), then, otherwise, "if")
+        for keyword in ("dependentRequired", "dependentSchemas", "dependencies"):
+            for key, needs in schema.get(keyword, {}).items():
+                needed = read({"required": needs} if isinstance(needs, list) else needs)
+                options = [Object({key: NO_VALUE}), *meet_all([Object(required=(key,))], needed)]
+                options += [shape for shape in EVERY_SHAPE if not isinstance(shape, Object)]
+                yield lambda shapes: meet_all(shapes, options)  # noqa: B023
+
+    def _target(self, reference: str, context: Context, site: Callable[[str], Site]) -> list[Shape]:
+        found = context.references.lookup(reference)
+        if found is None:
+            if reference.startswith("#"):
+                raise InputError(f'{context.place}: "$ref" points to nothing: {reference}')
+            raise _refusal(site("$ref"), "$ref", f"points outside the definition ({reference}), and nothing is fetched")
+        target, references = found
+        key = (id(target), context.test)
+        if key not in self._targets:
+            self._targets[key] = self.values(target, Context(context.place, references, context.test))
+        self._open_refs += 1
+        try:
+            if self._open_refs > limits.REF_CHAIN:
+                raise InputError(f'{context.place}: "$ref" chain is longer than the limit of {limits.REF_CHAIN}')
+            shapes = self._targets[key].shapes
+        except Cycle:
+            raise InputError(f'{context.place}: "$ref" leads back to itself with no value in between') from None
+        finally:
+            self._open_refs -= 1
+        return [replace(s, refs=s.refs | {id(target)}) if isinstance(s, Array | Object) else s for s in shapes]
+
+
+def _refusal(site: Site, keyword: str, reason: str) -> Refusal:
+    return Refusal(site, reason if site.keyword == keyword else f'holds a "{keyword}" that {reason}')
+
+
+def _narrowed(shape: Shape, constraint: Shape | None) -> Shape | None:
+    if isinstance(constraint, Array | Object):  # `shape` says nothing yet
+        return constraint if constraint.most is None or constraint.least <= constraint.most else None
+    return constraint and meet(shape, constraint)
+
+
+def _counts(schema: dict[str, Any], what: str) -> tuple[int, int | None]:
+    most = schema.get(f"max{what}")
+    return int(schema.get(f"min{what}", 0)), None if most is None else int(most)
+
+
+def _number(schema: dict[str, Any], _: Context, site: Callable[[str], Site]) -> Number:
+    def bounds(inclusive: str, exclusive: str) -> Iterator[Bound]:
+        if inclusive in schema:  # in draft 4, the exclusive keyword is a flag on the other
+            yield Bound(exact(schema[inclusive]), schema.get(exclusive) is True)
+        if not isinstance(schema.get(exclusive, False), bool):
+            yield Bound(exact(schema[exclusive]), True)
+
+    low = max(bounds("minimum", "exclusiveMinimum"), default=None)
+    high = min(bounds("maximum", "exclusiveMaximum"), default=None, key=lambda bound: (bound.value, not bound.strict))
+    if "multipleOf" in schema:
+        return Number(low, high, steps=(exact(schema["multipleOf"]),), site=site("multipleOf"))
+    return Number(low, high)
+
+
+def _choices(values: list[Any], context: Context, depth: int = 0) -> list[Shape]:
+    """The shapes that hold exactly these values."""
+    if depth > limits.VALUE_NESTING:
+        raise InputError(f"{context.place}: nested deeper than the limit of {limits.VALUE_NESTING} values")
+
+    def only(value: Any) -> Values:
+        return Values(lambda: _choices([value], context, depth + 1))
+
+    shapes: list[Shape] = []
+    if strings := tuple(dict.fromkeys(value for value in values if isinstance(value, str))):
+        shapes.append(String(choices=strings))
+    if numbers := tuple(value for value in values if isinstance(value, int | float) and not isinstance(value, bool)):
+        shapes.append(Number(choices=numbers))
+    for value in values:
+        if isinstance(value, bool | None):
+            shapes.append(Constant(value))
+        elif isinstance(value, list):
+            shapes.append(Array(tuple(map(only, value)), NO_VALUE, len(value), len(value)))
+        elif isinstance(value, dict):
+            named, no_others = {key: only(inner) for key, inner in value.items()}, KeyRule(None, (), NO_VALUE)
+            shapes.append(Object(named, (no_others,), tuple(value), demanded=() if context.test else tuple(value)))
+    return shapes

@@ -1,0 +1,1 @@
+"""The compiled file and the cache."""

@@ -1,0 +1,78 @@
+"""The cache folder. Losing it, or any entry, only costs time."""
+
+import hashlib
+import logging
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+from fsm_call.store.files import Damaged, replacing
+
+KINDS = ("compiled", "vocabularies", "prefixes")
+_SUFFIX = ".safetensors"
+_COMPILER = ("functions", "regex", "schema", "dfa", "tokens")
+_log = logging.getLogger(__name__)
+Entry = TypeVar("Entry")
+
+
+def folder() -> Path:
+    if named := os.environ.get("FSM_CALL_CACHE"):
+        return Path(named)
+    import platformdirs
+
+    return platformdirs.user_cache_path("fsm-call")
+
+
+@cache
+def compiler_version() -> str:
+    """A digest of the compiler's source, so that no table outlives a fix."""
+    package = Path(__file__).parent.parent
+    paths = [package / "limits.py", *(path for stage in _COMPILER for path in sorted((package / stage).glob("*.py")))]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:16]
+
+
+def entry_path(kind: str, *key: object) -> Path:
+    return folder() / kind / (hashlib.sha256(repr(key).encode()).hexdigest()[:32] + _SUFFIX)
+
+
+def read(path: Path, parse: Callable[[bytes], Entry]) -> Entry | None:
+    try:
+        return parse(path.read_bytes())
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except (Damaged, OSError) as error:
+        _log.warning("%s: rebuilding this cache entry: %s", path, error)
+        return None
+
+
+def write(path: Path, data: bytes) -> bool:
+    try:
+        with replacing(path) as file:
+            file.write(data)
+    except OSError as error:
+        _log.warning("%s: can't write to the cache, so this work will be repeated: %s", folder(), error.strerror)
+        return False
+    return True
+
+
+def entries(kind: str) -> list[tuple[Path, os.stat_result]]:
+    """Oldest first. Only files named as ours count, since the folder may hold others."""
+    found = []
+    for pattern in ("?" * 32 + _SUFFIX, f".*{_SUFFIX}.*.partial"):
+        for path in (folder() / kind).glob(pattern):
+            with suppress(FileNotFoundError):  # another process may have removed it
+                found.append((path, path.stat()))
+    return sorted(found, key=lambda entry: entry[1].st_mtime)
+
+
+def shrink(kind: str, size: int) -> None:
+    """Remove the entries that were used longest ago, until the rest fit in `size` bytes."""
+    found = entries(kind)
+    excess = sum(stat.st_size for _, stat in found) - size
+    for path, stat in found:
+        if excess > 0 or size == 0:
+            path.unlink(missing_ok=True)
+            excess -= stat.st_size

@@ -1,0 +1,68 @@
+"""Checksummed safetensors files, and replacing a file all at once."""
+
+import hashlib
+import json
+import os
+import secrets
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+import safetensors.numpy
+from numpy.typing import NDArray
+
+Arrays = dict[str, NDArray[Any]]
+
+
+class Damaged(Exception):
+    """A stored file is not what was written."""
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Write a file so that a reader, or a crash, finds the whole old one or the whole new one."""
+    path = path.resolve()  # keep a symbolic link
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}.partial")
+    try:
+        with partial.open("xb") as file:
+            if path.exists():
+                partial.chmod(path.stat().st_mode)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def checksum(arrays: Arrays, metadata: Mapping[str, str]) -> str:
+    names = sorted(arrays)
+    layout = [[name, arrays[name].dtype.str, arrays[name].shape] for name in names]
+    digest = hashlib.sha256(json.dumps([metadata, layout], sort_keys=True).encode())
+    for name in names:
+        digest.update(arrays[name].reshape(-1).view(np.uint8).data)
+    return digest.hexdigest()
+
+
+def pack(arrays: Arrays, metadata: Mapping[str, str]) -> bytes:
+    return safetensors.numpy.save(arrays, {**metadata, "checksum": checksum(arrays, metadata)})
+
+
+def unpack(data: bytes) -> tuple[Arrays, dict[str, str]]:
+    try:
+        arrays = safetensors.numpy.load(data)
+        metadata = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])["__metadata__"]
+        stated = metadata.pop("checksum")
+    except (safetensors.SafetensorError, ValueError, KeyError, TypeError, AttributeError):
+        raise Damaged("it is truncated, or its header is broken") from None
+    if stated != checksum(arrays, metadata):
+        raise Damaged("its checksum is wrong")
+    return {name: np.require(array, requirements="CAW") for name, array in arrays.items()}, metadata
+
+
+def is_packed(start: bytes) -> bool:
+    """Whether the first bytes of a file are safetensors' and not text's: a 64-bit length has zeros."""
+    return start[5:8] == b"\0\0\0" or (start[8:10] == b'{"' and b"\0\0\0" in start[:8])

@@ -1,0 +1,108 @@
+"""One sequence's place in an automaton."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fsm_call.dfa.machine import Ints
+from fsm_call.errors import InputError
+from fsm_call.tokens import step as kernels
+from fsm_call.tokens.step import Floats, Step
+from fsm_call.tokens.tables import DISTANCE, LIST, MASK
+from fsm_call.tokens.vocabulary import Vocabulary, members
+
+_DAMAGED = "the compiled tables lead to a dead end; compile the definitions again"
+_LONGEST_RUN = 4096
+_LONGEST_CLOSING = 2_000_000
+
+
+class Matcher:
+    """Made by `Automaton.matcher()`. The methods after `is_finished` serve the decoder."""
+
+    __slots__ = ("_cursor", "_step", "_vocabulary")
+
+    def __init__(self, step: Step, vocabulary: Vocabulary, cursor: Ints) -> None:
+        self._step = step
+        self._vocabulary = vocabulary
+        self._cursor = cursor
+
+    def advance(self, token_id: int) -> bool:
+        """Take a token if it is allowed. False leaves the state as it was."""
+        token = int(token_id)
+        return 0 <= token < 2**31 and kernels.advance(self._step, self._cursor, token)
+
+    def select(self, logits: ArrayLike) -> int:
+        """Take the allowed token with the largest logit, and return it."""
+        row = np.ascontiguousarray(logits, np.float32)
+        token = kernels.select(self._step, self._cursor, row) if row.ndim == 1 else -2
+        if token >= 0:
+            return token
+        if token == -2:
+            raise ValueError(f"expected one row of at least {len(self._vocabulary):,} logits, not shape {row.shape}")
+        raise ValueError("the call is finished: no token is allowed") if self.is_finished else InputError(_DAMAGED)
+
+    def fill_bitmask(self, row: Ints) -> None:
+        """Set bit t % 32 of word t // 32 for each allowed token t, and clear the others."""
+        row, plain = np.asarray(row), self._vocabulary.arrays.plain
+        if row.dtype != np.int32 or row.ndim != 1 or len(row) < len(plain) or not row.flags.writeable:
+            raise ValueError(f"expected one writable int32 row of at least {len(plain):,} words")
+        kernels.fill_bitmask(self._step, plain, self._cursor, row)
+
+    def copy(self) -> "Matcher":
+        """An independent matcher at the same place."""
+        return Matcher(self._step, self._vocabulary, self._cursor.copy())
+
+    __copy__ = copy
+
+    @property
+    def is_finished(self) -> bool:
+        return self._distance == 0
+
+    @property
+    def _state(self) -> int:
+        return int(self._cursor[0, 0])
+
+    @property
+    def _distance(self) -> int:
+        return int(self._step.states[self._cursor[0, 0], DISTANCE])
+
+    @property
+    def _is_wide(self) -> bool:
+        return bool(self._step.states[self._cursor[0, 0], MASK] >= 0)
+
+    def _key(self) -> bytes:
+        return self._cursor[0].tobytes()
+
+    def _advance_text(self, text: bytes) -> bool:
+        return kernels.advance_text(self._step, self._cursor, np.frombuffer(text, np.uint8))
+
+    def _bitmask(self) -> Ints:
+        row = np.empty_like(self._vocabulary.arrays.plain)
+        self.fill_bitmask(row)
+        return row
+
+    def _allowed(self) -> Ints:
+        """The allowed tokens, in order."""
+        if self._is_wide:
+            return members(self._bitmask()).astype(np.int32)
+        number = self._step.states[self._state, LIST]
+        tokens = np.sort(self._step.list_ids[self._step.list_first[number] : self._step.list_first[number + 1]])
+        return tokens[[self.copy().advance(token) for token in tokens]] if len(self._step.rules) and len(tokens) else tokens
+
+    def _best(self, logits: Floats) -> int:
+        return self.copy().select(logits)
+
+    def _forced(self) -> bytes:
+        """The text that must come next."""
+        out = np.empty(_LONGEST_RUN, np.uint8)
+        return out[: kernels.forced(self._step, self._cursor.copy(), out)].tobytes()
+
+    def _closing(self) -> bytes:
+        """The shortest text that finishes the call."""
+        ahead, atoms = self.copy(), []
+        while not ahead.is_finished:
+            atoms.append(kernels.closing_atom(self._step, self._vocabulary.arrays.atoms, ahead._cursor))
+            if not ahead.advance(atoms[-1]):
+                raise InputError(_DAMAGED)
+            if len(atoms) > _LONGEST_CLOSING:
+                raise InputError(f"the shortest valid call is over the limit of {_LONGEST_CLOSING:,} bytes")
+        return self._vocabulary.text(atoms)

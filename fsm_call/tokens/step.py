@@ -1,0 +1,208 @@
+"""The kernels of a decoding step.
+
+A cursor is int32[2, 1 + counters]: row 0 holds the state and the counters, and row 1 is scratch.
+`Step` is small because numba spends time on every array of a call.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fsm_call.dfa.machine import (
+    COUNTER,
+    EFFECT,
+    HIGH,
+    INCREMENT,
+    LEAST,
+    LOW,
+    MOST,
+    NO_RULE,
+    RESET,
+    RULE,
+    TARGET,
+    Ints,
+)
+from fsm_call.jit import inline, kernel
+from fsm_call.tokens.tables import DISTANCE, LIMIT, LIST, MASK, TRUST, TRUST_ALL, TRUST_PLAIN
+from fsm_call.tokens.vocabulary import Bytes
+
+Floats = NDArray[np.float32]
+_BLOCK = 256  # logits between two looks at the best so far
+
+
+class Step(NamedTuple):
+    """The fields of `Tables`, and those of the vocabulary that a step reads."""
+
+    first: Ints
+    edges: Ints
+    rules: Ints
+    states: Ints
+    masks: Ints
+    list_first: Ints
+    list_ids: Ints
+    data: Bytes
+    offsets: Ints
+    fits: Ints
+
+
+@inline
+def _replay(step: Step, cursor: Ints, text: Bytes, begin: int, end: int) -> bool:
+    """Run text[begin:end] from row 0 of the cursor into row 1."""
+    first, edges, rules = step.first, step.edges, step.rules
+    for column in range(1, cursor.shape[1]):
+        cursor[1, column] = cursor[0, column]
+    state = cursor[0, 0] if begin < end else -1
+    while begin < end and state >= 0:
+        byte, edge, last = text[begin], first[state], first[state + 1]
+        state = -1
+        while state < 0 and edge < last and edges[edge, LOW] <= byte:
+            rule = edges[edge, RULE]
+            if byte > edges[edge, HIGH]:
+                pass
+            elif rule == NO_RULE:
+                state = edges[edge, TARGET]
+            elif rules[rule, LEAST] <= cursor[1, 1 + rules[rule, COUNTER]] <= rules[rule, MOST]:
+                state = edges[edge, TARGET]
+                if rules[rule, EFFECT] == INCREMENT:
+                    cursor[1, 1 + rules[rule, COUNTER]] += 1
+                elif rules[rule, EFFECT] == RESET:
+                    cursor[1, 1 + rules[rule, COUNTER]] = 0
+            edge += 1
+        begin += 1
+    cursor[1, 0] = state
+    return bool(state >= 0)
+
+
+@kernel
+def _allows(step: Step, cursor: Ints, token: int) -> bool:
+    fits = _replay(step, cursor, step.data, step.offsets[token], step.offsets[token + 1])
+    return bool(fits and step.states[cursor[1, 0], DISTANCE] >= 0)
+
+
+@inline
+def _commit(cursor: Ints) -> None:
+    for column in range(cursor.shape[1]):
+        cursor[0, column] = cursor[1, column]
+
+
+@kernel
+def advance(step: Step, cursor: Ints, token: int) -> bool:
+    if not (0 <= token < len(step.offsets) - 1 and _allows(step, cursor, token)):
+        return False
+    _commit(cursor)
+    return True
+
+
+@kernel
+def advance_text(step: Step, cursor: Ints, text: Bytes) -> bool:
+    if len(text) and _replay(step, cursor, text, 0, len(text)):
+        _commit(cursor)
+        return True
+    return len(text) == 0
+
+
+@inline
+def _length_mask(step: Step, cursor: Ints) -> int:
+    """The row of `fits` for the room left in the open string, or -1 if that rules nothing out."""
+    room = step.states[cursor[0, 0], LIMIT] - cursor[0, 1]
+    return int(room) if 0 <= room < len(step.fits) else -1
+
+
+@inline
+def _exceeds(logits: Floats, begin: int, bar: np.float32) -> bool:
+    """The loop that vectorises: a fixed length, no branch, and false for NaN."""
+    found = False
+    for offset in range(_BLOCK):
+        found |= logits[np.uint64(begin + offset)] > bar
+    return found
+
+
+@kernel
+def best(step: Step, cursor: Ints, logits: Floats) -> int:
+    """The allowed token with the largest logit, the lowest of equals; -1 if none is allowed.
+
+    NaN counts as -inf. Only a token that would take the lead is checked against the counters.
+    """
+    states, masks, fits, list_ids = step.states, step.masks, step.fits, step.list_ids
+    state, counted = cursor[0, 0], len(step.rules) > 0
+    winner, top = -1, np.float32(-np.inf)
+    mask, short = states[state, MASK], _length_mask(step, cursor)
+    for begin in range(0, 32 * masks.shape[1] if mask >= 0 else 0, _BLOCK):
+        words = range(begin >> 5, min((begin + _BLOCK) >> 5, masks.shape[1]))
+        if winner >= 0 and begin + _BLOCK <= len(logits) and not _exceeds(logits, begin, top):
+            continue
+        for word in words:
+            bits = masks[mask, word] & (fits[short, word] if short >= 0 else -1) & 0xFFFFFFFF
+            token = word << 5
+            while bits:
+                if bits & 1 and (logits[token] > top or winner < 0) and (not counted or _allows(step, cursor, token)):
+                    winner, top = token, logits[token] if logits[token] > top else top
+                bits, token = bits >> 1, token + 1
+    for place in range(step.list_first[states[state, LIST]], step.list_first[states[state, LIST] + 1]):
+        token = list_ids[place]
+        logit = logits[token] if logits[token] == logits[token] else np.float32(-np.inf)
+        leads = winner < 0 or logit > top or (logit == top and token < winner)
+        if leads and (not counted or _allows(step, cursor, token)):
+            winner, top = token, logit
+    return int(winner)
+
+
+@kernel
+def select(step: Step, cursor: Ints, logits: Floats) -> int:
+    """`best`, then `advance`. Returns -2 if the logits don't cover the vocabulary."""
+    if len(logits) < len(step.offsets) - 1:
+        return -2
+    token = best(step, cursor, logits)
+    return token if advance(step, cursor, token) else -1
+
+
+@kernel
+def fill_bitmask(step: Step, plain: Ints, cursor: Ints, row: Ints) -> None:
+    state = cursor[0, 0]
+    mask, trust, short = step.states[state, MASK], step.states[state, TRUST], _length_mask(step, cursor)
+    row[:] = 0
+    for word in range(len(plain) if mask >= 0 else 0):
+        bits = step.masks[mask, word] & (step.fits[short, word] if short >= 0 else -1)
+        doubted = 0 if trust == TRUST_ALL else bits & ~plain[word] if trust == TRUST_PLAIN else bits
+        for bit in range(32 if doubted else 0):
+            if doubted >> bit & 1 and not _allows(step, cursor, 32 * word + bit):
+                bits ^= 1 << bit
+        row[word] = bits
+    for place in range(step.list_first[step.states[state, LIST]], step.list_first[step.states[state, LIST] + 1]):
+        token = step.list_ids[place]
+        if len(step.rules) == 0 or _allows(step, cursor, token):
+            row[token >> 5] |= 1 << (token & 31)
+
+
+@kernel
+def forced(step: Step, cursor: Ints, out: Bytes) -> int:
+    """Advance over the bytes that leave no choice, write them to `out`, and return their number."""
+    for length in range(len(out)):
+        state, choices, only = cursor[0, 0], 0, -1
+        for edge in range(step.first[state], step.first[state + 1]):
+            out[length] = step.edges[edge, LOW]
+            if out[length] != only and _replay(step, cursor, out, length, length + 1):
+                choices += 1 + step.edges[edge, HIGH] - step.edges[edge, LOW]
+                only = out[length]
+        if choices != 1:
+            return length
+        out[length] = only
+        _replay(step, cursor, out, length, length + 1)
+        _commit(cursor)
+    return len(out)
+
+
+@kernel
+def closing_atom(step: Step, atoms: Ints, cursor: Ints) -> int:
+    """The next token on the shortest way to the end: downhill, or else one that feeds a minimum."""
+    here = step.states[cursor[0, 0], DISTANCE]
+    winner, lowest = -1, 1 << 62
+    for atom in atoms:
+        if _allows(step, cursor, atom):
+            rank = int(step.states[cursor[1, 0], DISTANCE])
+            if rank >= here:
+                rank += 1 << 32 if cursor[1, 1:].sum() > cursor[0, 1:].sum() else 1 << 33
+            if rank < lowest:
+                winner, lowest = atom, rank
+    return int(winner)
