@@ -6,15 +6,23 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from fsm_call.automaton import Automaton
     from fsm_call.compiler import compile
+    from fsm_call.decode.decoder import Decoder
+    from fsm_call.decode.results import Call, Decision, Thresholds
     from fsm_call.errors import InputError, ModelError, PromptError
+    from fsm_call.integrations.ray import RayDecoder
+    from fsm_call.integrations.transformers import LogitsProcessor
     from fsm_call.tokens.matcher import Matcher
 
-__all__ = ["Automaton", "InputError", "Matcher", "ModelError", "PromptError", "compile"]
+__all__ = ["Automaton", "Call", "Decision", "Decoder", "InputError", "LogitsProcessor", "Matcher", "ModelError", "PromptError", "RayDecoder", "Thresholds", "compile"]
 
 # Imported on first use, so that a command only pays for the libraries that it needs.
 _HOMES = {
     "Automaton": "automaton",
     "compile": "compiler",
+    "Decoder": "decode.decoder",
+    **dict.fromkeys(("Call", "Decision", "Thresholds"), "decode.results"),
+    "LogitsProcessor": "integrations.transformers",
+    "RayDecoder": "integrations.ray",
     "Matcher": "tokens.matcher",
     **dict.fromkeys(("InputError", "ModelError", "PromptError"), "errors"),
 }

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -31,6 +31,10 @@ class Automaton:
         self._compiled = compiled
         self._tables: Tables = compiled.tables
         self._trees: dict[str, CallTree] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """For Ray's workers: only the tables travel, and the rest is rebuilt on first use."""
+        return Automaton, (self._functions, Vocabulary(self._vocabulary.arrays), self._compiled)
 
     @cached_property
     def regex(self) -> str:

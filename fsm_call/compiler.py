@@ -2,6 +2,7 @@
 
 import logging
 import os
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -32,8 +33,8 @@ def compile(
         raise InputError(f"the depth must be from 0 to the limit of {limits.VALUE_NESTING}")
     if isinstance(functions, Automaton):
         return _adopt(functions._functions, functions._compiled, functions._vocabulary if model is None else model, cache)
-    stored = read_compiled(functions)
-    if stored:
+    if is_compiled(functions):
+        stored = read_compiled(os.fspath(functions))
         return _adopt(definitions_of(stored, os.fspath(functions)), stored, model, cache)
     function_set = read_functions(functions)
     try:
@@ -110,16 +111,17 @@ def _cached(functions: FunctionSet, vocabulary: Vocabulary, plan: Compiled) -> C
     return compiled
 
 
-def read_compiled(path: Any) -> Compiled | None:
-    """None for anything but the path of a compiled file."""
+def is_compiled(path: Any) -> bool:
     if not isinstance(path, str | os.PathLike) or not os.path.isfile(path):
-        return None
+        return False
+    with suppress(OSError), open(path, "rb") as file:  # reading it as definitions will report that
+        return is_packed(file.read(16))
+    return False
+
+
+def read_compiled(path: str) -> Compiled:
     try:
-        with open(path, "rb") as file:
-            start = file.read(16)
-        return from_bytes(jsontext.read_bytes(Path(path), limits.COMPILED_BYTES)) if is_packed(start) else None
-    except OSError as error:
-        raise InputError(f"{path}: can't be read: {error.strerror}") from None
+        return from_bytes(jsontext.read_bytes(Path(path), limits.COMPILED_BYTES))
     except Damaged as error:
         raise InputError(f"{path}: the compiled file is damaged: {error}; compile the definitions again") from None
 

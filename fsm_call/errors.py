@@ -11,3 +11,8 @@ class PromptError(InputError):
 
 class ModelError(RuntimeError):
     """A model or its tokenizer could not be loaded."""
+
+
+class MissingExtra(ImportError):
+    def __init__(self, extra: str) -> None:
+        super().__init__(f"this needs the '{extra}' extra; in a clone of fsm-call, run: pip install '.[{extra}]'")

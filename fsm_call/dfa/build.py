@@ -10,7 +10,6 @@ from fsm_call.dfa.machine import (
     ACCEPTS,
     CEILING,
     INCREMENT,
-    KEEP,
     NO_RULE,
     ORIGIN,
     RESET,
@@ -121,7 +120,8 @@ class _Fragments:
         edges = np.concatenate([[[quote, quote, 1, 0]], [[quote, quote, last, 0]] * len(finals), body.edges])
         edges[len(finals) + 1 :, TARGET] += 1
         rules = np.zeros((len(edges), 4), np.int32)
-        rules[0], rules[1 : len(finals) + 1] = (0, 0, UNBOUNDED, RESET), (0, least, UNBOUNDED, KEEP)
+        # Closing clears the counter too, so that equal places compare equal.
+        rules[0], rules[1 : len(finals) + 1] = (0, 0, UNBOUNDED, RESET), (0, least, UNBOUNDED, RESET)
         room = UNBOUNDED if node.most is None else most - counts - needed[body.edges[:, TARGET]]
         rules[len(finals) + 1 :, 2], rules[len(finals) + 1 :, 3] = room, counts * INCREMENT
         counted = least > 0 or node.most is not None
@@ -258,7 +258,7 @@ class _Walk:
         if loops and (node.most is not None or node.least > len(items)):  # the counter holds the separators
             opening = nfa.rule(node.counter, 0, UNBOUNDED, RESET)
             separating = nfa.rule(node.counter, 0, UNBOUNDED if node.most is None else node.most - 2, INCREMENT)
-            closing = nfa.rule(node.counter, max(node.least - 1, 0), UNBOUNDED, KEEP)
+            closing = nfa.rule(node.counter, max(node.least - 1, 0), UNBOUNDED, RESET)
         after = nfa.states()
         nfa.text(source, after, node.opener, opening)
         for index, item in enumerate(items):

@@ -26,6 +26,12 @@ class FunctionSet(BaseModel):
     functions: tuple[Function, ...]
     source: str = "functions"  # what messages call it
 
+    def __hash__(self) -> int:
+        return hash(self.text)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, FunctionSet) and self.text == other.text
+
     @cached_property
     def by_name(self) -> dict[str, Function]:
         return {function.name: function for function in self.functions}

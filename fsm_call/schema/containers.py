@@ -145,7 +145,7 @@ def _only(shape: String) -> Values:
 
 def closed(shape: Object, is_root: bool) -> Object:
     """Forbid the undeclared keys of an object that declares some. Arguments are closed even if none."""
-    if shape.opened or not (shape.declared or is_root):
+    if shape.opened or not (shape.declared or (is_root and shape.least <= len(shape.demanded))):
         return shape
     named = {key: shape.member(key) for key in (*shape.declared, *shape.demanded)}
     return replace(shape, named=named, rules=(KeyRule(None, (), NO_VALUE),))

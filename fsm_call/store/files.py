@@ -4,7 +4,8 @@ import hashlib
 import json
 import os
 import secrets
-from collections.abc import Iterator, Mapping
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -12,6 +13,8 @@ from typing import Any, BinaryIO
 import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
+
+from fsm_call.errors import InputError
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -36,6 +39,22 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def check_writable(target: str, inputs: Iterable[str | None]) -> None:
+    """Refuse now what would otherwise fail, or destroy an input, after the work is done."""
+    path = Path(target)
+    try:
+        if path.is_dir() or target.endswith(("/", os.sep)):
+            raise InputError(f"{target}: is a folder; name a file")
+        if path.exists() and any(source and os.path.exists(source) and path.samefile(source) for source in inputs):
+            raise InputError(f"{target}: is one of the inputs; name another output")
+        if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
+            raise InputError(f"{target}: can't be written: it is read-only, or no regular file")
+        path.resolve().parent.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=path.resolve().parent).close()
+    except OSError as error:
+        raise InputError(f"{target}: can't be written: {error.strerror}") from None
 
 
 def checksum(arrays: Arrays, metadata: Mapping[str, str]) -> str:

@@ -44,3 +44,12 @@ def tokenizer_file(model: str) -> Path:
     except Exception as error:  # the hub's client raises many kinds
         cause = str(error).strip().partition("\n")[0]
         raise ModelError(f"{model}: is no folder, and the hub does not serve its tokenizer: {cause}") from None
+
+
+def fingerprint(model: str) -> str:
+    """Changes when the model's files do: a hub model's commit, or a folder's weights by size and time."""
+    folder = tokenizer_file(model).parent
+    if not os.path.isdir(model):
+        return folder.name
+    files = [path for path in sorted(folder.iterdir()) if path.suffix in (".safetensors", ".bin")]
+    return " ".join(f"{path.name}:{path.stat().st_size}:{path.stat().st_mtime_ns}" for path in files)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fsm_call.dfa.machine import Ints
+from fsm_call.dfa.machine import MOST, NO_RULE, RULE, UNBOUNDED, Ints
 from fsm_call.errors import InputError
 from fsm_call.tokens import step as kernels
 from fsm_call.tokens.step import Floats, Step
@@ -16,7 +16,7 @@ _LONGEST_CLOSING = 2_000_000
 
 
 class Matcher:
-    """Made by `Automaton.matcher()`. The methods after `is_finished` serve the decoder."""
+    """Made by `Automaton.matcher()`. The underscored members serve the rest of this package."""
 
     __slots__ = ("_cursor", "_step", "_vocabulary")
 
@@ -69,6 +69,15 @@ class Matcher:
     def _is_wide(self) -> bool:
         return bool(self._step.states[self._cursor[0, 0], MASK] >= 0)
 
+    @property
+    def _is_bounded(self) -> bool:
+        """Whether some edge from here depends on a counter's maximum."""
+        rules = self._edges()[:, RULE]
+        return bool((self._step.rules[rules[rules != NO_RULE], MOST] < UNBOUNDED).any())
+
+    def _edges(self) -> Ints:
+        return self._step.edges[self._step.first[self._state] : self._step.first[self._state + 1]]
+
     def _key(self) -> bytes:
         return self._cursor[0].tobytes()
 
@@ -95,6 +104,10 @@ class Matcher:
         """The text that must come next."""
         out = np.empty(_LONGEST_RUN, np.uint8)
         return out[: kernels.forced(self._step, self._cursor.copy(), out)].tobytes()
+
+    def _next_bytes(self) -> list[int]:
+        """The bytes that may come next if the counters are ignored."""
+        return sorted({byte for low, high, _, _ in self._edges().tolist() for byte in range(low, high + 1)})
 
     def _closing(self) -> bytes:
         """The shortest text that finishes the call."""

@@ -1,0 +1,86 @@
+"""The baseline of the model benchmarks: transformers `generate` with xgrammar, greedy."""
+
+import copy
+import json
+from typing import Any
+
+import torch
+import xgrammar
+from transformers import AutoModelForCausalLM, AutoTokenizer
+from xgrammar.contrib.hf import LogitsProcessor
+
+_JSON_TYPES = {"dict": "object", "float": "number", "tuple": "array"}
+
+
+def standard_schema(schema: dict[str, Any]) -> dict[str, Any]:
+    """Respell BFCL's type names for the peers, which only read JSON Schema."""
+    schema = {key: value for key, value in schema.items() if (key, value) != ("type", "any")}
+    if "type" in schema:
+        schema["type"] = _JSON_TYPES.get(schema["type"], schema["type"])
+    if "items" in schema:
+        schema["items"] = standard_schema(schema["items"])
+    if "properties" in schema:
+        schema["properties"] = {name: standard_schema(inner) for name, inner in schema["properties"].items()}
+    return schema
+
+
+def call_schema(functions: list[dict[str, Any]]) -> dict[str, Any]:
+    """The JSON Schema of one call to any of the functions."""
+    return {
+        "anyOf": [
+            {
+                "type": "object",
+                "properties": {"name": {"const": function["name"]}, "arguments": function["parameters"]},
+                "required": ["name", "arguments"],
+                "additionalProperties": False,
+            }
+            for function in functions
+        ]
+    }
+
+
+class Baseline:
+    def __init__(self, name: str, model: Any = None, dtype: torch.dtype = torch.float32) -> None:
+        self.tokenizer: Any = AutoTokenizer.from_pretrained(name, padding_side="left")
+        self.model: Any = model or AutoModelForCausalLM.from_pretrained(name, dtype=dtype)
+        vocabulary = xgrammar.TokenizerInfo.from_huggingface(self.tokenizer, vocab_size=self.model.config.vocab_size)
+        self._compiler = xgrammar.GrammarCompiler(vocabulary)
+
+    def grammar(self, schema: dict[str, Any]) -> Any:
+        return self._compiler.compile_json_schema(json.dumps(schema), any_whitespace=False, separators=(", ", ": "))
+
+    @torch.inference_mode()
+    def prefill(self, tokens: list[int]) -> Any:
+        return self.model(torch.tensor([tokens]), use_cache=True, logits_to_keep=1).past_key_values
+
+    @torch.inference_mode()
+    def generate(
+        self,
+        prompts: list[list[int]],
+        grammars: list[Any],
+        max_tokens: int,
+        prefix: Any = None,
+        steer: list[Any] | None = None,
+    ) -> list[str]:
+        """Decode one batch. `prefix` is the KV cache of tokens that start every prompt."""
+        shared = prefix.get_seq_length() if prefix else 0
+        width = max(map(len, prompts))
+        rows, masks = [], []
+        for tokens in prompts:  # the padding goes after the shared prefix, which keeps its cache valid
+            gap = width - len(tokens)
+            rows.append(tokens[:shared] + [self.tokenizer.pad_token_id] * gap + tokens[shared:])
+            masks.append([1] * shared + [0] * gap + [1] * (len(tokens) - shared))
+        if prefix:
+            prefix = copy.deepcopy(prefix)
+            prefix.batch_repeat_interleave(len(prompts))
+        output = self.model.generate(
+            input_ids=torch.tensor(rows),
+            attention_mask=torch.tensor(masks),
+            past_key_values=prefix,
+            logits_processor=[*(steer or []), LogitsProcessor(grammars)],
+            max_new_tokens=max_tokens,
+            do_sample=False,
+            pad_token_id=self.tokenizer.pad_token_id,
+        )
+        texts: list[str] = self.tokenizer.batch_decode(output[:, width:], skip_special_tokens=True)
+        return texts

@@ -1,0 +1,43 @@
+"""Print a benchmark's tables, and keep them in docs/benchmarks.md, where each has its marked place."""
+
+import re
+from typing import Any, NamedTuple
+
+from benchmarks.outside import ROOT
+
+PAGE = ROOT / "docs" / "benchmarks.md"
+
+
+class Table(NamedTuple):
+    title: str
+    header: list[str]
+    rows: list[list[Any]]
+
+    def markdown(self) -> str:
+        rows = [self.header, ["---"] * len(self.header), *self.rows]
+        return "\n".join("| " + " | ".join(map(_cell, row)) + " |" for row in rows)
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+    return f"{value:,}" if isinstance(value, int) else str(value)
+
+
+def target(what: str, value: float, goal: float, at_least: bool = True) -> list[Any]:
+    is_met = value >= goal if at_least else value <= goal
+    return [what, value, f"{'≥' if at_least else '≤'} {goal:,.3g}", "met" if is_met else "**missed**"]
+
+
+def targets(title: str, rows: list[list[Any]]) -> Table:
+    return Table(title, ["target", "measured", "goal", ""], rows)
+
+
+def publish(tables: list[Table], record: bool) -> None:
+    for table in tables:
+        print(f"\n## {table.title}\n\n{table.markdown()}", flush=True)
+        if record:
+            mark = f"<!-- {table.title} -->\n"
+            before, found, after = PAGE.read_text().partition(mark)
+            after = re.sub(r"\A(\|.*\n)*", "", after)
+            PAGE.write_text(f"{before}{'' if found else chr(10)}{mark}{table.markdown()}\n{after}")

@@ -1,0 +1,3 @@
+from fsm_call.cli.main import main
+
+main()

@@ -1,0 +1,88 @@
+"""Results as they finish, so that a run that dies can go on. docs/files.md describes the format."""
+
+import json
+import os
+import time
+import zlib
+from array import array
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from fsm_call.errors import InputError
+
+FORMAT, VERSION = "fsm-call journal", 1
+_SYNC_SECONDS = 2.0  # a power cut loses at most this much; a killed process loses nothing
+Row = dict[str, Any]
+
+
+def journal_path(output: Path) -> Path:
+    return output.with_name(output.name + ".journal")
+
+
+def _line(value: Any) -> bytes:
+    body = json.dumps(value).encode()
+    return b"%08x %b\n" % (zlib.crc32(body), body)
+
+
+def _value(line: bytes) -> Any:
+    """None for a line that is torn or damaged."""
+    body = line[9:-1]
+    return json.loads(body) if line[:9] + line[-1:] == b"%08x \n" % zlib.crc32(body) else None
+
+
+class Journal:
+    """Only each row's offset is kept in memory."""
+
+    def __init__(self, file: BinaryIO, name: str, origin: dict[str, Any], count: int, resume: bool) -> None:
+        """`origin` is everything that decides the results; a journal with another is refused."""
+        self._file = file
+        self._offsets = array("q", [-1]) * count
+        self._synced = time.monotonic()
+        self._end = self._recover(name, origin) if resume else 0
+        file.truncate(self._end)
+        if not self._end:
+            self._append({"format": FORMAT, "version": VERSION, "origin": origin})
+
+    def _recover(self, name: str, origin: dict[str, Any]) -> int:
+        self._file.seek(0)
+        first = self._file.readline()
+        if not first.endswith(b"\n"):  # it died while writing the header
+            return 0
+        header = _value(first)
+        if not isinstance(header, dict) or (header.get("format"), header.get("version")) != (FORMAT, VERSION):
+            raise InputError(f"{name}: line 1: is not a journal that this version can read; run without --resume")
+        # An option that a later version adds has None as its default, and so does not get in the way.
+        if other := [key for key in {**header["origin"], **origin} if header["origin"].get(key) != origin.get(key)]:
+            raise InputError(f"{name}: was made with other settings ({', '.join(other)}); run without --resume to start over")
+        place = end = len(first)
+        for line in self._file:
+            if (entry := _value(line)) and 0 <= entry["index"] < len(self._offsets):
+                self._offsets[entry["index"]], end = place, place + len(line)
+            place += len(line)
+        return end
+
+    def _append(self, value: Any) -> None:
+        line = _line(value)
+        self._file.seek(self._end)
+        self._file.write(line)
+        self._file.flush()
+        self._end += len(line)
+        if time.monotonic() > self._synced + _SYNC_SECONDS:
+            os.fsync(self._file.fileno())
+            self._synced = time.monotonic()
+
+    def missing(self) -> list[int]:
+        return [index for index, offset in enumerate(self._offsets) if offset < 0]
+
+    def add(self, index: int, row: Row, truncated: bool) -> None:
+        offset = self._end
+        self._append({"index": index, "row": row, "truncated": truncated})
+        self._offsets[index] = offset
+
+    def rows(self) -> Iterator[tuple[Row, bool]]:
+        """In the order of the input."""
+        for offset in self._offsets:
+            self._file.seek(offset)
+            entry = _value(self._file.readline())
+            yield entry["row"], entry["truncated"]

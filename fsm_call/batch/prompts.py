@@ -1,0 +1,159 @@
+"""Read prompts from JSON, JSON Lines, CSV, TSV or plain text."""
+
+import csv
+import hashlib
+import io
+import json
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from fsm_call import jsontext, limits
+from fsm_call.errors import InputError
+from fsm_call.functions.model import FunctionSet
+from fsm_call.functions.read import read_functions
+
+_DELIMITERS = ",;\t"
+_TITLE_ROWS = 20
+_BLANK = re.compile(r"[ \t\r\n]*")
+_EXPECTED = {"expected", "ground_truth"}
+_KEYS = {"prompt", "id", "functions", "question", "function", *_EXPECTED}
+
+
+class Record(NamedTuple):
+    line: int
+    prompt: str
+    id: Any = None
+    functions: FunctionSet | None = None  # its own
+    extra: dict[str, Any] | None = None  # what `eval` reads
+
+
+class Prompts(NamedTuple):
+    name: str
+    digest: str
+    records: list[Record]
+
+
+def read_prompts(source: str) -> Prompts:
+    """`source` is a path, or "-" for standard input."""
+    name = "standard input" if source == "-" else source
+    if source == "-":
+        data = sys.stdin.buffer.read(limits.PROMPT_FILE_BYTES + 1)
+        if len(data) > limits.PROMPT_FILE_BYTES:
+            raise InputError(f"{name}: is larger than the limit of {limits.PROMPT_FILE_BYTES // 2**20} MiB")
+    else:
+        data = jsontext.read_bytes(Path(source), limits.PROMPT_FILE_BYTES)
+    text = jsontext.decode(data, name)
+    if not text.strip():
+        raise InputError(f"{name}: is empty")
+    records = list(_records(text, name, Path(source).suffix.lower()))
+    return Prompts(name, hashlib.sha256(data).hexdigest(), records)
+
+
+def one_prompt(text: str) -> Prompts:
+    return Prompts("the prompt", hashlib.sha256(ascii(text).encode()).hexdigest(), [Record(1, text)])
+
+
+def _records(text: str, name: str, suffix: str) -> Iterator[Record]:
+    if suffix in (".csv", ".tsv"):
+        return _table(text, name, "\t" if suffix == ".tsv" else _DELIMITERS)
+    if suffix in (".json", ".jsonl", ".ndjson") or (suffix != ".txt" and re.match(r'\s*(\{\s*"|\[\s*[{"\]])', text)):
+        return (_record(value, name, line) for line, value in json_values(text, name))
+    lines = [(number, line.strip()) for number, line in enumerate(io.StringIO(text, newline=None), 1) if line.strip()]
+    if _columns(re.split("[,;\t]", lines[0][1].replace('"', ""))).get("prompt") is not None:
+        raise InputError(f"{name}: line {lines[0][0]}: looks like the header of a table; name the file .csv or .tsv")
+    return (Record(*line) for line in lines)
+
+
+def json_values(text: str, name: str) -> Iterator[tuple[int, Any]]:
+    """The items of an array, or the values of JSON Lines, each with its line."""
+    is_array = text.lstrip().startswith("[")
+    if is_array:
+        jsontext.parse(text, name)  # for its messages; the walk below then meets no fault
+    place = text.index("[") + 1 if is_array else 0
+    line, counted = 1, 0
+    while True:
+        place = _BLANK.match(text, place).end()  # type: ignore[union-attr]
+        if place == len(text) or (is_array and text[place] == "]"):
+            return
+        if is_array and text[place] == ",":
+            place += 1
+            continue
+        line, counted = line + text.count("\n", counted, place), place
+        try:
+            value, place = jsontext.DECODER.raw_decode(text, place)
+        except (ValueError, RecursionError):
+            start = text.rfind("\n", 0, place) + 1
+            jsontext.parse(text[start:].partition("\n")[0] if text[place + 1 : place + 2] not in "\r\n" else text[start:], name, line)
+            raise InputError(f"{name}: line {line}: invalid JSON") from None
+        yield line, value
+
+
+def _record(value: Any, name: str, line: int) -> Record:
+    if isinstance(value, str):
+        return Record(line, value)
+    if not isinstance(value, dict):
+        raise InputError(f'{name}: line {line}: expected text or an object with a "prompt", not {json.dumps(value)[:40]}')
+    fields: dict[str, Any] = {}
+    for key, inner in value.items():
+        if (known := key.strip().lower()) in _KEYS:
+            if known in fields:
+                raise InputError(f'{name}: line {line}: has more than one "{known}" key')
+            fields[known] = inner
+    if "prompt" not in fields and isinstance(fields.get("question"), list):
+        fields |= {"prompt": _bfcl_prompt(fields["question"]), "functions": fields.get("function")}
+    if "prompt" not in fields:
+        raise InputError(f'{name}: line {line}: has no "prompt" key')
+    if not isinstance(fields["prompt"], str):
+        raise InputError(f'{name}: line {line}: "prompt" must be text in quotes, not {json.dumps(fields["prompt"])[:40]}')
+    if (functions := fields.get("functions")) is not None:
+        if not isinstance(functions, list | dict):  # a string would be opened as a path
+            raise InputError(f'{name}: line {line}: "functions" must be a list of definitions')
+        fields["functions"] = read_functions(functions, f"{name}: line {line}")
+    extra = {key: fields[key] for key in fields.keys() & _EXPECTED} or None
+    return Record(line, fields["prompt"], fields.get("id"), fields.get("functions"), extra)
+
+
+def _bfcl_prompt(turns: list[Any]) -> str | None:
+    try:
+        (messages,) = turns
+        return "\n\n".join(message["content"] for message in messages)
+    except (ValueError, TypeError, KeyError):
+        return None
+
+
+def _columns(cells: list[str]) -> dict[str, int]:
+    return {cell.strip().lower(): index for index, cell in enumerate(cells)}
+
+
+def _table(text: str, name: str, delimiters: str) -> Iterator[Record]:
+    """The header is the first row with a `prompt` cell, and its delimiter is the one that gives it that cell."""
+    csv.field_size_limit(limits.PROMPT_FILE_BYTES)
+    stream, skipped = io.StringIO(text, newline=""), 0
+    for skipped, line in zip(range(1, _TITLE_ROWS + 1), stream, strict=False):  # noqa: B007
+        splits = [(next(csv.reader([line], delimiter=mark, skipinitialspace=True), []), mark) for mark in delimiters]
+        if headers := [split for split in splits if "prompt" in _columns(split[0])]:
+            break
+    else:
+        raise InputError(f'{name}: line 1: no header row has a "prompt" column')
+    header, delimiter = max(headers, key=lambda split: len(split[0]))
+    columns = _columns(header)
+    for key in ("prompt", "id"):
+        if sum(cell.strip().lower() == key for cell in header) > 1:
+            raise InputError(f'{name}: line {skipped}: has more than one "{key}" column')
+    rows = csv.reader(stream, delimiter=delimiter, skipinitialspace=True, strict=True)
+    number = skipped + 1
+    try:
+        for row in rows:
+            if any(cell.strip() for cell in row[len(header) :]):
+                raise InputError(f"{name}: line {number}: has more cells than the header; put a cell with {delimiter!r} in quotes")
+            if any(cell.strip() for cell in row) and row != header:
+                if len(row) <= columns["prompt"]:
+                    raise InputError(f'{name}: line {number}: ends before the "prompt" column')
+                cells = [cell.strip().replace("\r\n", "\n") for cell in row] + [""] * len(header)
+                yield Record(number, cells[columns["prompt"]], cells[columns["id"]] or None if "id" in columns else None)
+            number = skipped + rows.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"{name}: line {number}: broken quoting: {error}") from None

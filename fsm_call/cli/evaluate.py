@@ -1,0 +1,51 @@
+"""The `eval` command."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from fsm_call.cli.options import answering, settings_from
+from fsm_call.cli.run import prepare
+from fsm_call.cli.terminal import Progress, printable, say
+
+
+@click.command("eval")
+@click.argument("cases")
+@answering
+@click.option("--answers", metavar="FILE", help="A BFCL category's answers.  [default: possible_answer/ beside it]")
+@click.option("--fit", metavar="FILE", help="Refit the probabilities of --decide on these cases, and write them here.")
+@click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
+def evaluate(
+    cases: str, functions_definition: str, decide: bool, answers: str | None, fit: str | None, as_json: bool, **options: Any
+) -> None:
+    """Score CASES, a file of prompts with their expected calls or a BFCL category, and list the misses."""
+    from fsm_call.batch.answers import Answerer
+    from fsm_call.batch.output import dump
+    from fsm_call.batch.prompts import read_prompts
+    from fsm_call.evaluate.cases import expectations
+    from fsm_call.evaluate.fitting import cross_validated, refit
+    from fsm_call.evaluate.scoring import score
+    from fsm_call.store.files import check_writable, replacing
+
+    settings, prompts = settings_from(options, decide or bool(fit)), read_prompts(cases)
+    expected = expectations(prompts, answers)
+    settings, automaton = prepare(settings, functions_definition, prompts)
+    if fit:
+        check_writable(fit, [cases, functions_definition, answers])
+    answerer, progress, found = Answerer(settings, automaton), Progress(len(expected)), []
+    for answer in answerer.answers(enumerate(prompts.records), thorough=bool(fit)):
+        found.append(answer)
+        progress.tick()
+    found.sort(key=lambda answer: answer.number)
+    report = score([answer.row for answer in found], expected)
+    if fit and settings.thresholds:
+        labelled = [(answer.evidence, wanted) for answer, wanted in zip(found, expected, strict=True) if answer.evidence]
+        calibration = answerer.decoder._pipeline.calibration
+        held_out = score(cross_validated(labelled, calibration, settings.thresholds), [wanted for _, wanted in labelled])
+        report.figures |= {f"{name}, refitted in two folds": value for name, value in held_out.figures.items()}
+        with replacing(Path(fit)) as file:
+            file.write(refit(labelled, calibration).model_dump_json(indent=1).encode())
+        say(f"wrote {fit}; pass it to --calibration")
+    for line in [dump(report.to_dict())] if as_json else report.lines():
+        click.echo(line if as_json else printable(line))

@@ -1,0 +1,44 @@
+"""The `fsm-call` command, and its exit statuses."""
+
+import logging
+import os
+import sys
+from typing import Any
+
+import click
+
+from fsm_call.cli.evaluate import evaluate
+from fsm_call.cli.run import run
+from fsm_call.cli.serve import serve
+from fsm_call.cli.tables import cache, compile_, inspect
+from fsm_call.cli.terminal import Warnings, say
+from fsm_call.errors import InputError, MissingExtra, ModelError
+
+
+class _Commands(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        logger, handler = logging.getLogger("fsm_call"), Warnings(logging.WARNING)
+        logger.addHandler(handler)
+        try:
+            return super().invoke(context)
+        except (InputError, MissingExtra, ModelError) as error:
+            say(f"error: {error}")
+            context.exit(1 if isinstance(error, ModelError) else 2)
+        except BrokenPipeError:  # the reader has seen enough
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            context.exit(1)
+        except (OSError, MemoryError) as error:
+            say(f"error: {error or 'out of memory'}")
+            context.exit(1)
+        finally:
+            logger.removeHandler(handler)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.version_option(package_name="fsm-call")
+def main() -> None:
+    """Turn plain-language requests into function calls that are valid by construction."""
+
+
+for command in (run, compile_, inspect, cache, evaluate, serve):
+    main.add_command(command)

@@ -1,0 +1,94 @@
+"""The options that several commands share."""
+
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from fsm_call import limits
+from fsm_call.cli.terminal import say
+from fsm_call.store.hub import DEFAULT_MODEL
+
+if TYPE_CHECKING:
+    from fsm_call.automaton import Automaton
+    from fsm_call.batch.answers import Settings
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+_SHARE = click.FloatRange(0, 1)
+
+
+def _together(*decorators: Decorator) -> Decorator:
+    def apply(command: Callable[..., Any]) -> Callable[..., Any]:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+compiling = _together(
+    click.option("--model", metavar="M", help=f"A hub name or a folder.  [default: {DEFAULT_MODEL}]"),
+    click.option("--lenient", is_flag=True, help="Leave out what can't be enforced, and check it after decoding."),
+    click.option(
+        "--depth",
+        type=click.IntRange(0, limits.VALUE_NESTING),
+        default=limits.DEFAULT_DEPTH,
+        help="How deep recursive and free-form values may nest.",
+    ),
+)
+decoding = _together(
+    compiling,
+    click.option("--device", help="cpu, cuda or mps.  [default: the fastest present]"),
+    click.option(
+        "--dtype",
+        type=click.Choice(["float32", "bfloat16", "float16", "int8"]),
+        help="[default: bfloat16 where the hardware has it, else float32]",
+    ),
+    click.option("--max-tokens", type=click.IntRange(1), default=limits.DEFAULT_TOKENS, help="The budget of one call."),
+    click.option("--reject-below", type=_SHARE, default=0.3, help="The is_command under which a prompt is no command."),
+    click.option("--clarify-from", type=_SHARE, default=0.7, help="The is_command from which to ask which function."),
+    click.option("--min-probability", type=_SHARE, default=0.8, help="What a function or an argument needs to be certain."),
+    click.option("--min-margin", type=_SHARE, default=0.2, help="The lead over the next that it also needs."),
+    click.option("--calibration", metavar="FILE", help="Weights written by `eval --fit`."),
+    click.option("--encoder", metavar="M", help="The sentence encoder for decisions and shortlists."),
+)
+answering = _together(
+    click.option(
+        "--functions_definition",
+        metavar="FILE",
+        default="data/input/functions_definition.json",
+        help="Definitions, or a compiled file.",
+    ),
+    decoding,
+    click.option("--decide", is_flag=True, help="Give each prompt a status, and call only when sure."),
+    click.option("--max-calls", type=click.IntRange(1), help='Allow up to this many calls a prompt, in a "calls" list.'),
+)
+
+
+def settings_from(options: dict[str, Any], decide: bool) -> "Settings":
+    from fsm_call.batch.answers import Settings
+    from fsm_call.decode.results import Thresholds
+
+    if decide and options.get("max_calls"):
+        raise click.UsageError("--decide judges one call, so it can't be combined with --max-calls")
+    if options["reject_below"] > options["clarify_from"]:
+        raise click.UsageError("--reject-below must not be above --clarify-from")
+    thresholds = Thresholds(*(options.pop(name) for name in ("reject_below", "clarify_from", "min_probability", "min_margin")))
+    return Settings(**options, thresholds=thresholds if decide else None)
+
+
+def load_automaton(source: str, model: str | None, lenient: bool, depth: int) -> "Automaton":
+    from fsm_call import jsontext
+    from fsm_call.compiler import compile
+    from fsm_call.functions.read import read_functions
+
+    functions: Any = source
+    if source == "-":
+        name = "standard input"
+        document = jsontext.parse(jsontext.decode(sys.stdin.buffer.read(limits.DEFINITION_BYTES), name), name)
+        functions = read_functions([document] if isinstance(document, str) else document, name)
+    automaton = compile(functions, model, lenient=lenient, depth=depth)
+    for note in automaton.omitted:
+        say(f"warning: left out, and checked after decoding: {note}")
+    return automaton

@@ -1,0 +1,38 @@
+"""The `serve` command."""
+
+from dataclasses import replace
+from typing import Any
+
+import click
+
+from fsm_call.cli.options import decoding, settings_from
+from fsm_call.cli.terminal import say
+from fsm_call.errors import MissingExtra
+
+
+@click.command()
+@decoding
+@click.option("--host", default="127.0.0.1", help="The address to listen on.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8000)
+@click.option("--api-key", envvar="FSM_CALL_API_KEY", show_envvar=True, help="Require this bearer token.")
+@click.option("--max-queue", type=click.IntRange(1), default=256, help="Requests under way; one more gets 429.")
+@click.option("--max-body", type=click.IntRange(1), default=4 * 2**20, help="Bytes of a request; more gets 413.")
+def serve(host: str, port: int, api_key: str | None, max_queue: int, max_body: int, **options: Any) -> None:
+    """Serve OpenAI's chat completions, with tools."""
+    import socket
+
+    try:
+        import uvicorn
+
+        from fsm_call.integrations.server.app import create_app
+    except ImportError:
+        raise MissingExtra("serve") from None
+    from fsm_call.store.hub import model_name
+
+    settings = settings_from(options, decide=True)
+    settings = replace(settings, model=model_name(settings.model))
+    # Bound first, so that a port in use is reported before the model loads.
+    with socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET) as listener:
+        app = create_app(settings, api_key=api_key, max_queue=max_queue, max_body=max_body)
+        say(f"serving {settings.model} on http://{host}:{listener.getsockname()[1]}/v1")
+        uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])

@@ -1,0 +1,131 @@
+"""The commands that need no model: compile, inspect and cache."""
+
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from fsm_call.cli.options import compiling, load_automaton
+from fsm_call.cli.terminal import counted, printable, say, size_text
+from fsm_call.errors import InputError
+
+if TYPE_CHECKING:
+    from fsm_call.automaton import Automaton
+
+
+@click.command("compile")
+@click.argument("functions")
+@compiling
+@click.option("-o", "--output", metavar="FILE", help="Write the compiled file here, as well as to the cache.")
+@click.option("--verify", is_flag=True, help="Build the DFA a second way, through interegular, and compare the two.")
+def compile_(functions: str, output: str | None, verify: bool, **options: Any) -> None:
+    """Compile FUNCTIONS to the allowed tokens of every state."""
+    from fsm_call.compiler import cache_path
+    from fsm_call.store.compiled import to_bytes
+    from fsm_call.store.files import check_writable, replacing
+
+    started = time.monotonic()
+    if output == "-":
+        raise click.UsageError("a compiled file is binary; give -o a file name")
+    if output:
+        check_writable(output, [functions])
+    automaton = load_automaton(functions, **options)
+    seconds = time.monotonic() - started
+    if verify and not _verified(automaton):
+        raise SystemExit(1)
+    if output:
+        if Path(output).exists():
+            say(f"warning: replacing {output}")
+        with replacing(Path(output)) as file:
+            file.write(to_bytes(automaton._compiled))
+    counts = f"{counted(len(automaton._functions.functions), 'function')}, {counted(len(automaton._tables.states), 'state')}"
+    cached = cache_path(automaton._compiled)
+    say(f"{counts}, {seconds:.2f} s: {output or (cached if cached.exists() else 'not stored')}")
+
+
+def _verified(automaton: "Automaton") -> bool:
+    from fsm_call.verify import verify
+
+    proved = sampled = 0
+    for finding in verify(automaton):
+        if finding.difference is not None:
+            ours = "accepts" if automaton.accepts(finding.difference) else "rejects"
+            say(f"error: {finding.part}: the DFA differs from the regex; only the DFA {ours}: {finding.difference}")
+            return False
+        if finding.sampled_because:
+            say(f"{finding.part}: only sampled, with no difference found: {finding.sampled_because}")
+        proved, sampled = proved + (not finding.sampled_because), sampled + bool(finding.sampled_because)
+    rest = f"; {sampled:,} only sampled" if sampled else ""
+    say(f"verified: the DFA is proved equal to interegular's for the names and {counted(proved - 1, 'function')}{rest}")
+    return True
+
+
+@click.command()
+@click.argument("functions", default="data/input/functions_definition.json")
+@compiling
+@click.option("--after", metavar="TEXT", help="List the tokens that are allowed after this start of a call.")
+@click.option("--limit", type=click.IntRange(0), default=40, help="How many tokens to list; 0 lists all.")
+@click.option("--dot", metavar="FILE", help="Draw the automaton as Graphviz source; - is standard output.")
+def inspect(functions: str, after: str | None, limit: int, dot: str | None, **options: Any) -> None:
+    """Show the regex and the tables of FUNCTIONS: definitions, or a compiled file."""
+    from fsm_call.store.compiled import to_bytes
+    from fsm_call.store.files import check_writable, replacing
+    from fsm_call.tokens.tables import MASK
+
+    if dot and dot != "-":
+        check_writable(dot, [functions])
+    automaton = load_automaton(functions, **options)
+    if dot:
+        from fsm_call.drawing import to_dot
+
+        drawing = to_dot(automaton)
+        if dot == "-":
+            click.echo(drawing)
+            return
+        with replacing(Path(dot)) as file:
+            file.write(drawing.encode())
+    tables = automaton._tables
+    listing = [] if after is None else _allowed_after(automaton, after, limit)
+    facts = {
+        "regex": automaton.regex,
+        "functions": f"{len(automaton._functions.functions):,}",
+        "states": f"{len(tables.states):,} ({(tables.states[:, MASK] >= 0).sum():,} wide)",
+        "masks": f"{len(tables.masks):,}",
+        "token lists": f"{len(tables.list_first) - 1:,}",
+        "vocabulary": counted(len(automaton._vocabulary), "token"),
+        "size": size_text(len(to_bytes(automaton._compiled))),
+    }
+    for line in [*(f"{name + ':':13}{value}" for name, value in facts.items()), *listing]:
+        click.echo(printable(line))
+
+
+def _allowed_after(automaton: "Automaton", text: str, limit: int) -> list[str]:
+    matcher = automaton.matcher()
+    for place, char in enumerate(text):
+        if not matcher._advance_text(char.encode(errors="surrogatepass")):
+            raise InputError(f"--after: no call starts like this: character {place + 1}, {char!r}, is not allowed")
+    allowed = matcher._allowed()
+    lines = [f"state {matcher._state} allows {counted(len(allowed), 'token')}{', and ends the call' * matcher.is_finished}"]
+    for token in allowed[: limit or None]:
+        ahead = matcher.copy()
+        ahead.advance(token)
+        spelled = automaton._vocabulary.tokens[token].decode(errors="backslashreplace")
+        lines.append(f"{token:>8}  {spelled!r:24} -> state {ahead._state}")
+    return lines + [f"and {len(allowed) - limit:,} more; --limit 0 lists all"] * (0 < limit < len(allowed))
+
+
+@click.command()
+@click.argument("action", type=click.Choice(["list", "clear"]), default="list")
+def cache(action: str) -> None:
+    """List or clear the cache. FSM_CALL_CACHE names its folder."""
+    from fsm_call.store import cache as store
+
+    found = [(kind, *entry) for kind in store.KINDS for entry in store.entries(kind)]
+    for kind in store.KINDS if action == "clear" else ():
+        store.shrink(kind, 0)
+    for kind, path, stat in found if action == "list" else ():
+        used = time.strftime("%Y-%m-%d %H:%M", time.localtime(stat.st_mtime))
+        click.echo(printable(f"{kind:13}{size_text(stat.st_size):>11}  {used}  {path}"))
+    total = f"{counted(len(found), 'file')}, {size_text(sum(stat.st_size for _, _, stat in found))}"
+    say(f"removed {total} from {store.folder()}" if action == "clear" else f"{total} in {store.folder()}")

@@ -1,0 +1,45 @@
+"""Messages and progress, on standard error. Users' text never reaches the terminal as control codes."""
+
+import logging
+import sys
+import time
+import unicodedata
+
+
+def printable(text: str) -> str:
+    return "".join(ascii(c)[1:-1] if unicodedata.category(c) in ("Cc", "Cf", "Cs", "Zl", "Zp") else c for c in text)
+
+
+def say(text: str) -> None:
+    print(("\r\x1b[K" if sys.stderr.isatty() else "") + printable(text), file=sys.stderr, flush=True)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def size_text(size: int) -> str:
+    return f"{size / 2**20:.1f} MiB" if size >= 2**20 else f"{size / 2**10:.1f} KiB"
+
+
+class Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(f"warning: {record.getMessage()}")
+
+
+class Progress:
+    """One line that is redrawn on a terminal, and a new line now and then elsewhere."""
+
+    def __init__(self, total: int, done: int = 0) -> None:
+        self._total, self._first, self._done = total, done, done
+        self._started = self._shown = time.monotonic()
+        self._is_terminal = sys.stderr.isatty()
+
+    def tick(self) -> None:
+        self._done += 1
+        now = time.monotonic()
+        if self._total > 1 and (now - self._shown > (0.1 if self._is_terminal else 5) or self._done == self._total):
+            self._shown = now
+            left = (now - self._started) / (self._done - self._first) * (self._total - self._done)
+            line = f"{self._done:,}/{self._total:,} prompts" + (f", about {left:.0f} s left" if left else "")
+            print(f"\r\x1b[K{line}" if self._is_terminal else line, end="" if self._is_terminal else "\n", file=sys.stderr, flush=True)

@@ -1,0 +1,1 @@
+"""Prompts to calls. A model is seen only through the protocols in `engine`."""

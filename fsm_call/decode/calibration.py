@@ -1,0 +1,45 @@
+"""The weights that turn scores into probabilities. `fsm-call eval --fit` writes such a file."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, ValidationError
+
+from fsm_call import jsontext, limits
+from fsm_call.decode.fit import FEATURES, Table
+from fsm_call.errors import InputError
+
+SHIPPED = Path(__file__).with_name("calibration.json")
+
+
+class Calibration(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    version: Literal[1] = 1
+    encoder: str
+    is_command: Annotated[list[FiniteFloat], Field(min_length=len(FEATURES), max_length=len(FEATURES))]
+    function: tuple[FiniteFloat, FiniteFloat]  # of the model's log probability, and of the cosine
+    closed_value: tuple[FiniteFloat, FiniteFloat]  # the same
+    free_value: tuple[FiniteFloat, FiniteFloat, FiniteFloat]  # bias, log probability, whether the request holds it
+
+
+def load_calibration(path: str | os.PathLike[str] | None) -> Calibration:
+    name = os.fspath(path or SHIPPED)
+    text = jsontext.decode(jsontext.read_bytes(Path(name), limits.DEFINITION_BYTES), name)
+    try:
+        return Calibration.model_validate(jsontext.parse(text, name))
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise InputError(f"{name}: is not a calibration file: {'.'.join(map(str, problem['loc']))}: {problem['msg']}") from None
+
+
+def softmax(scores: Table) -> Table:
+    weights = np.exp(scores - scores.max())
+    shares: Table = weights / weights.sum()
+    return shares
+
+
+def sigmoid(score: float) -> float:
+    return float(softmax(np.array([0.0, score]))[1])

@@ -1,0 +1,91 @@
+"""How well each function fits a request, by a small sentence encoder. It ranks shortlists and detects non-commands."""
+
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fsm_call.decode.profiles import ClosedSet, Profile, profile
+from fsm_call.decode.values import Request
+from fsm_call.errors import ModelError
+from fsm_call.functions.model import FunctionSet
+
+Table = NDArray[np.float64]
+FEATURES = (
+    "bias",
+    "summary",  # cosine with the name and description, or with those and one value of an enum
+    "details",  # cosine with all of the function's text
+    "closed",  # it takes no free value; a command bar's requests are short and indirect, so their cosines are lower
+    "closed x summary",
+    "lacking",  # the share of its required numbers that the request can't supply
+    "length",  # the log of the request's words, over ten
+)
+_CLOSEST = 3
+_REMEMBERED = 30_000  # vectors
+
+
+class Fit(NamedTuple):
+    features: Table  # [the closest few functions, FEATURES]
+    cosines: Table  # [functions]
+
+
+class _Catalogue(NamedTuple):
+    profiles: list[Profile]
+    vectors: NDArray[np.float32]  # each function's details, then its summaries
+    starts: NDArray[np.intp]
+
+
+class Fitter:
+    def __init__(self, encoder: str) -> None:
+        self._name = encoder
+        self._vectors: dict[str, NDArray[np.float32]] = {}
+        self._catalogue = lru_cache(maxsize=32)(self._make_catalogue)
+
+    @cached_property
+    def encoder(self) -> Any:
+        from llm_sdk.encoder import Encoder
+
+        try:
+            return Encoder(self._name)
+        except Exception as error:  # transformers and the hub's client raise many kinds
+            cause = str(error).strip().partition("\n")[0]
+            raise ModelError(f"{self._name}: the encoder can't be loaded: {cause}") from error
+
+    def _embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        if len(self._vectors) > _REMEMBERED:
+            self._vectors.clear()
+        if new := [text for text in dict.fromkeys(texts) if text not in self._vectors]:
+            self._vectors.update(zip(new, self.encoder.embed(new), strict=True))
+        return np.stack([self._vectors[text] for text in texts])
+
+    def _make_catalogue(self, functions: FunctionSet) -> _Catalogue:
+        profiles = [profile(function) for function in functions.functions]
+        texts = [text for own in profiles for text in (own.details, *own.summaries)]
+        return _Catalogue(profiles, self._embed(texts), np.cumsum([0, *(1 + len(own.summaries) for own in profiles[:-1])]))
+
+    def _cosines(self, vectors: NDArray[np.float32], request: str) -> Table:
+        cosines: Table = np.einsum("ij,j", vectors, self._embed([request])[0])  # BLAS's threads would fight torch's
+        return cosines.astype(np.float64)
+
+    def fit(self, functions: FunctionSet, request: str) -> Fit:
+        profiles, vectors, starts = self._catalogue(functions)
+        every = self._cosines(vectors, request)
+        details = every[starts]
+        every[starts] = -1
+        summary = np.maximum.reduceat(every, starts)
+        cosines = (summary + details) / 2
+        given, length = len(Request(request).numbers), np.log(max(len(request.split()), 1) / 10)
+        rows = []
+        for index in np.argsort(-cosines, kind="stable")[:_CLOSEST]:
+            is_closed, needed = profiles[index].is_closed, profiles[index].numbers
+            lacking = max(needed - given, 0) / max(needed, 1)
+            rows.append([1, summary[index], details[index], is_closed, is_closed * summary[index], lacking, length])
+        return Fit(np.array(rows, np.float64), cosines)
+
+    def closeness(self, request: str, group: ClosedSet) -> Table:
+        """The request's cosine with each value. "True" and "false" mean nothing to an encoder."""
+        if not all(isinstance(value, str) for value in group.values):
+            return np.zeros(len(group.values))
+        return self._cosines(self._embed(group.meanings), request)

@@ -1,0 +1,77 @@
+"""The KV caches of function lists: in memory, and on disk so that the next command starts warm."""
+
+import os
+from collections import OrderedDict
+from contextlib import suppress
+from typing import Any
+
+from fsm_call.decode.engine import Engine
+from fsm_call.store import cache
+from fsm_call.store.files import Damaged, pack, unpack
+
+_MEMORY_TOKENS = 8192
+_DISK_BYTES = 2 * 2**30
+_WORTH_STORING = 64  # tokens
+
+
+class Prefixes:
+    def __init__(self, engine: Engine, identity: str | None) -> None:
+        """`identity` names the weights and the dtype. Without it, nothing goes to disk."""
+        self._engine: Any = engine
+        self._identity = identity
+        self._known: OrderedDict[tuple[int, ...], Any] = OrderedDict()
+
+    def get(self, tokens: tuple[int, ...], lasting: bool) -> Any:
+        """`lasting` says that later commands are likely to want it too."""
+        if tokens not in self._known:
+            stored = lasting and self._identity and len(tokens) >= _WORTH_STORING
+            self._known[tokens] = self._from_disk(tokens) if stored else self._compute(tokens)
+            while len(self._known) > 2 and sum(map(len, self._known)) > _MEMORY_TOKENS:
+                self._known.popitem(last=False)
+        self._known.move_to_end(tokens)
+        return self._known[tokens]
+
+    def approach(self, tokens: tuple[int, ...], step: int) -> bool:
+        """Compute up to `step` more tokens of a prefix. False once `get` has no more than that left."""
+        common, known = (len(tokens), None) if tokens in self._known else self._nearest(tokens)
+        if len(tokens) - common <= step:
+            return False
+        self._known[tokens[: common + step]] = self._engine.prefill(list(tokens[: common + step]), known, common)
+        self._known.pop(tokens[:common], None)
+        return True
+
+    def _compute(self, tokens: tuple[int, ...]) -> Any:
+        """Start from the known prefix that agrees the longest: the instructions, or a conversation's earlier turns."""
+        common, known = self._nearest(tokens)
+        return self._engine.prefill(list(tokens), known, common)
+
+    def _nearest(self, tokens: tuple[int, ...]) -> tuple[int, Any]:
+        common, known = 0, None
+        for other, prefix in self._known.items():
+            if (length := len(os.path.commonprefix([other, tokens]))) > common:
+                common, known = length, prefix
+        return common, known
+
+    def _from_disk(self, tokens: tuple[int, ...]) -> Any:
+        path = cache.entry_path("prefixes", self._identity, tokens)
+        metadata = {"format": "fsm-call prefix", "key": path.stem}
+
+        def parse(data: bytes) -> Any:
+            arrays, found = unpack(data)
+            with suppress(KeyError, ValueError):
+                if found == metadata:
+                    return self._engine.from_array(arrays["cache"], len(tokens))
+            raise Damaged("it holds another prefix")
+
+        prefix = cache.read(path, parse)
+        with suppress(OSError):  # the folder may be read-only
+            if prefix is not None:
+                os.utime(path)
+                return prefix
+        if prefix is None:
+            prefix = self._compute(tokens)
+            array = self._engine.to_array(prefix)
+            if array.nbytes < _DISK_BYTES // 2 and cache.write(path, pack({"cache": array}, metadata)):
+                with suppress(OSError):
+                    cache.shrink("prefixes", _DISK_BYTES)
+        return prefix

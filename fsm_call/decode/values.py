@@ -1,0 +1,72 @@
+"""Find the values in a call that is still being written, and tell whether the request holds them."""
+
+import re
+from functools import cached_property
+from typing import NamedTuple
+
+from fsm_call.jsontext import spell
+
+NAMED = re.compile(rb'\{"name": "(?:[^"\\]|\\.)*"')  # a call whose name is complete
+_PIECE = re.compile(rb'"((?:[^"\\]|\\.?)*)(")?|(-?[0-9][-+.0-9eE]*|-)|([a-z]+)|([\[\]{}:,])', re.DOTALL)
+_NUMBER = re.compile(rb"(?:(?<![0-9A-Za-z])-)?[0-9]+(?:,[0-9]{3}(?![0-9]))*(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
+
+
+class Scalar(NamedTuple):
+    kind: str  # "key", "string", "number" or "word"
+    text: bytes  # as written, without quotes
+    start: int
+    end: int
+    closed: bool
+    path: tuple[bytes, ...]  # the keys that lead to it
+
+
+def scalars(text: bytes) -> list[Scalar]:
+    found: list[Scalar] = []
+    keys: list[bytes | None] = []  # for each open container: its current key, or None in an array
+    expects_key = False
+    for piece in _PIECE.finditer(text):
+        if mark := piece[5]:
+            if mark in b"[{":
+                keys.append(b"" if mark == b"{" else None)
+            elif mark in b"]}" and keys:
+                keys.pop()
+            expects_key = mark in b"{," and bool(keys) and keys[-1] is not None
+            continue
+        kind = "key" if expects_key else "string" if piece[1] is not None else "number" if piece[3] else "word"
+        if expects_key:
+            keys[-1] = piece[1]
+        closed = bool(piece[2]) if piece[1] is not None else piece.end() < len(text)
+        path = tuple(key for key in keys if key is not None)
+        found.append(Scalar(kind, piece[3] or piece[4] or piece[1], piece.start(), piece.end(), closed, path))
+    return found
+
+
+class Request:
+    """The user's words, spelled as they would be inside a JSON string."""
+
+    def __init__(self, text: str) -> None:
+        self.text = spell(text)[1:-1].encode()
+        self.lowered = self.text.lower()
+
+    @cached_property
+    def numbers(self) -> list[bytes]:
+        return [re.sub(rb"^0+(?=[0-9])", b"", found[0].replace(b",", b"")) for found in _NUMBER.finditer(self.text)]
+
+    def holds(self, value: Scalar) -> bool:
+        """Whether the value, or as much of it as is written, is a piece of the request."""
+        if value.kind == "number":
+            text = re.sub(rb"\.0*$", b"", value.text)
+            return any(number == text if value.closed else number.startswith(text) for number in self.numbers)
+        piece = value.text.lower()
+        if not piece:
+            return not value.closed
+        place = self.lowered.find(piece)
+        while place >= 0:
+            if self._is_edge(place) and (not value.closed or self._is_edge(place + len(piece))):
+                return True
+            place = self.lowered.find(piece, place + 1)
+        return False
+
+    def _is_edge(self, place: int) -> bool:
+        pair = self.lowered[max(place - 1, 0) : place + 1]
+        return len(pair) < 2 or not pair.isalnum() or self.lowered[max(place - 2, 0) : place - 1] == b"\\"

@@ -1,0 +1,1 @@
+"""Score results against expected calls, and fit the probabilities of decisions."""

@@ -1,0 +1,53 @@
+"""Refit a calibration on labelled evidence."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from fsm_call.batch.journal import Row
+from fsm_call.decode.calibration import Calibration
+from fsm_call.decode.deciding import Evidence, weigh
+from fsm_call.decode.results import Thresholds
+from fsm_call.evaluate.cases import Expectation
+from fsm_call.evaluate.matching import Expected
+from fsm_call.evaluate.regression import Sample, fit_weights, yes_or_no
+
+Labelled = Sequence[tuple[Evidence, Expectation]]
+_STIFFNESS = 0.3  # a few dozen cases move the weights; a handful hardly do
+
+
+def refit(labelled: Labelled, prior: Calibration, stiffness: float = _STIFFNESS) -> Calibration:
+    samples: dict[str, list[Sample]] = {"is_command": [], "function": [], "closed_value": [], "free_value": []}
+    for evidence, wanted in labelled:
+        samples["is_command"].append(yes_or_no(evidence.fit, wanted.is_command))
+        if len(wanted.calls) != 1 or (call := wanted.calls[0]).name not in evidence.names:
+            continue
+        samples["function"].append((evidence.function, evidence.names.index(call.name)))
+        if not evidence.call or evidence.call.name != call.name:
+            continue
+        for name, (values, table) in evidence.closed.items():
+            if len(right := [index for index, value in enumerate(values) if _takes(call, name, value)]) == 1:
+                samples["closed_value"].append((table, right[0]))
+        for name, free in evidence.free.items():
+            samples["free_value"].append(yes_or_no(free.features, _takes(call, name, evidence.call.parameters[name])))
+    weights = {name: fit_weights(found, getattr(prior, name), stiffness) for name, found in samples.items()}
+    return Calibration.model_validate(prior.model_dump() | weights)
+
+
+def cross_validated(labelled: Labelled, prior: Calibration, thresholds: Thresholds, stiffness: float = _STIFFNESS) -> list[Row]:
+    """Each case's decision under weights that were fitted on the other half."""
+    folds = [refit(labelled[1 - fold :: 2], prior, stiffness) for fold in (0, 1)]
+    return [weigh(_recalled(e, folds[n % 2]), folds[n % 2], thresholds).to_dict() for n, (e, _) in enumerate(labelled)]
+
+
+def _takes(call: Expected, name: str, value: object) -> bool:
+    return name in call.arguments and call._replace(arguments={name: call.arguments[name]}).matches(call.name, {name: value})
+
+
+def _recalled(evidence: Evidence, calibration: Calibration) -> Evidence:
+    """The call under other weights. If they prefer another function, its arguments aren't known."""
+    if not evidence.call or evidence.call.name != evidence.names[np.argmax(evidence.function @ calibration.function)]:
+        return replace(evidence, call=None)
+    best = {name: values[np.argmax(table @ calibration.closed_value)] for name, (values, table) in evidence.closed.items()}
+    return replace(evidence, call=replace(evidence.call, parameters=evidence.call.parameters | best))

@@ -1,0 +1,73 @@
+"""Python functions and pydantic models as definitions. Pydantic makes the schemas."""
+
+import inspect
+import re
+import typing
+from collections.abc import Callable
+from typing import Any
+
+from pydantic import BaseModel, Field, PydanticUserError, create_model
+from pydantic.fields import FieldInfo
+
+from fsm_call.errors import InputError
+from fsm_call.jsontext import spell
+
+_VARIADIC = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
+
+
+def describe(target: Callable[..., Any], source: str) -> dict[str, Any]:
+    from docstring_parser import parse
+
+    name = getattr(target, "__name__", None)
+    if not name or name == "<lambda>":
+        raise InputError(f"{source}: {target!r} has no name to be called by")
+    try:
+        schema = _model(target).model_json_schema()
+    except (PydanticUserError, NameError, TypeError, ValueError) as error:
+        raise InputError(f"{source}: {name}: its signature has no JSON Schema: {str(error).splitlines()[0]}") from None
+    documentation = parse(inspect.cleandoc(target.__doc__ or ""))
+    schema.pop("title", None)
+    schema.pop("description", None)
+    properties = schema.get("properties", {})
+    for key, inner in properties.items():
+        if inner.get("title") == key.title().replace("_", " ").strip():  # it would only lengthen the prompt
+            del inner["title"]
+    for parameter in documentation.params:
+        if parameter.arg_name in properties and parameter.description:
+            properties[parameter.arg_name].setdefault("description", parameter.description)
+    description = re.sub(r"\s+", " ", documentation.description or "").strip()
+    return {"name": name, "description": description, "parameters": schema}
+
+
+def invoke(target: Callable[..., Any], arguments: dict[str, Any]) -> Any:
+    converted = _model(target).model_validate_json(spell(arguments))
+    if _is_model(target):
+        return converted
+    positional, named = [], {}
+    for index, parameter in enumerate(_parameters(target)):
+        field = f"field{index}"
+        if parameter.kind is parameter.POSITIONAL_ONLY:
+            positional.append(getattr(converted, field))
+        elif field in converted.model_fields_set or isinstance(parameter.default, FieldInfo):
+            named[parameter.name] = getattr(converted, field)
+    return target(*positional, **named)
+
+
+def _is_model(target: Any) -> bool:
+    return isinstance(target, type) and issubclass(target, BaseModel)
+
+
+def _parameters(target: Callable[..., Any]) -> list[inspect.Parameter]:
+    return [parameter for parameter in inspect.signature(target).parameters.values() if parameter.kind not in _VARIADIC]
+
+
+def _model(target: Any) -> type[BaseModel]:
+    """Fields go by aliases, since a parameter may have a name that pydantic reserves."""
+    if _is_model(target):
+        return typing.cast(type[BaseModel], target)
+    hints = typing.get_type_hints(target, include_extras=True)
+    fields: dict[str, Any] = {}
+    for index, parameter in enumerate(_parameters(target)):
+        annotation = typing.Annotated[hints.get(parameter.name, Any), Field(alias=parameter.name)]  # type: ignore[valid-type]
+        fields[f"field{index}"] = (annotation, ... if parameter.default is parameter.empty else parameter.default)
+    return create_model(target.__name__, **fields)

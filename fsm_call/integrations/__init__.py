@@ -1,0 +1,1 @@
+"""Thin shells over the automaton and the decoder. Each needs its own extra."""

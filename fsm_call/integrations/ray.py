@@ -1,0 +1,106 @@
+"""Spread prompts over a Ray cluster. The driver compiles once, and each worker loads one model."""
+
+import logging
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from fsm_call import limits
+from fsm_call.automaton import Automaton
+from fsm_call.batch.answers import Answer, Answerer, Settings
+from fsm_call.batch.prompts import Record
+from fsm_call.compiler import compile
+from fsm_call.errors import InputError, MissingExtra, ModelError
+from fsm_call.jsontext import spell
+from fsm_call.store.hub import model_name
+
+_CHUNK = 64  # prompts in one task: enough to fill a worker's batches, and little to do again
+_RETRIES = 5
+Chunk = list[tuple[int, Record]]
+
+
+class RayDecoder:
+    """A callable class for Ray Data's `map_batches`.
+
+    It adds the columns `name`, `parameters` and `error` to a batch with a `prompt` column.
+    `parameters` is JSON text, since a column has one type and functions differ.
+    """
+
+    def __init__(
+        self,
+        functions: Any,
+        model: Any = None,
+        *,
+        device: str | None = None,
+        dtype: str | None = None,
+        max_tokens: int = limits.DEFAULT_TOKENS,
+    ) -> None:
+        if isinstance(functions, Automaton):
+            model = model or functions._compiled.model or None
+        self._answerer = Answerer(Settings(model, device, dtype, max_tokens), compile(functions, model))
+
+    def __call__(self, batch: dict[str, Any]) -> dict[str, Any]:
+        records = [Record(line, prompt) for line, prompt in enumerate(np.asarray(batch["prompt"]).tolist(), 1)]
+        rows = [answer.row for answer in sorted(self._answerer.answers(enumerate(records)))]
+        columns = {key: [row.get(key, "") for row in rows] for key in ("name", "error")}
+        columns["parameters"] = [spell(row["parameters"]) if "parameters" in row else "" for row in rows]
+        return {**batch, **{key: np.array(values, object) for key, values in columns.items()}}
+
+
+class _Worker:
+    def __init__(self, settings: Settings, automaton: Automaton | None) -> None:
+        self._arguments = settings, automaton
+        self._answerer: Answerer | None = None
+
+    def answer(self, chunk: Chunk) -> list[Answer] | Exception:
+        try:
+            self._answerer = self._answerer or Answerer(*self._arguments)
+        except (InputError, ModelError) as error:  # raised, it would be wrapped in a traceback
+            return error
+        return [answer._replace(evidence=None) for answer in self._answerer.answers(chunk)]
+
+
+def answers_on_cluster(
+    address: str, workers: int | None, settings: Settings, automaton: Automaton | None, records: Iterable[tuple[int, Record]]
+) -> Iterator[Answer]:
+    """Ray restarts a worker that dies, and repeats its task. A task's answers arrive together or not at all."""
+    os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+    if address == "local":
+        os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # keeps it on loopback
+    try:
+        import ray
+    except ImportError:
+        raise MissingExtra("ray") from None
+    waiting = deque(records)
+    try:
+        local = {"include_dashboard": False, "_node_ip_address": "127.0.0.1"} if address == "local" else {}
+        ray.init(address, log_to_driver=False, logging_level=logging.ERROR, **local)
+    except (ConnectionError, ValueError, RuntimeError) as error:
+        raise ModelError(f"{address}: no Ray cluster answers there: {str(error).strip().splitlines()[0]}") from None
+    try:
+        cores = [int(node["Resources"].get("CPU", 0)) for node in ray.nodes() if node["Alive"]]
+        cores = [count for count in cores if count] or [1]
+        count = min(workers or len(cores), len(waiting))
+        share = min(cores) / -(-count // len(cores))
+        gpus = int(ray.cluster_resources().get("GPU", 0) >= count and settings.device != "cpu")
+        options = {"num_cpus": int(share) or share, "num_gpus": gpus, "max_restarts": -1, "max_task_retries": _RETRIES}
+        arguments = ray.put(replace(settings, model=model_name(settings.model))), ray.put(automaton)
+        idle = [ray.remote(_Worker).options(**options).remote(*arguments) for _ in range(count)]
+        size, running = min(_CHUNK, -(-len(waiting) // (2 * count))), {}
+        while waiting or running:
+            while idle and waiting:
+                worker, chunk = idle.pop(), [waiting.popleft() for _ in range(min(size, len(waiting)))]
+                running[worker.answer.remote(chunk)] = worker
+            (done,), _ = ray.wait(list(running))
+            idle.append(running.pop(done))
+            if isinstance(answers := ray.get(done), Exception):
+                raise answers
+            yield from answers
+    except ray.exceptions.RayError as error:
+        raise ModelError(f"{address}: a Ray worker kept failing: {str(error).strip().splitlines()[-1]}") from None
+    finally:
+        ray.shutdown()

@@ -1,0 +1,61 @@
+"""Choose the device and the number type, and load from disk before asking the hub."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+from transformers.utils import logging
+
+_DTYPES = {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}
+
+
+def pick_device(device: str | torch.device | None) -> torch.device:
+    if device is None:
+        device = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+    try:
+        return torch.ones(1, device=device).device
+    except (RuntimeError, AssertionError, ImportError):
+        raise ValueError(f"the device {str(device)!r} is not available") from None
+
+
+def pick_dtype(dtype: str | torch.dtype | None, device: torch.device) -> torch.dtype:
+    """The type of the activations. With "int8", only the weights are rounded."""
+    if isinstance(dtype, torch.dtype):
+        return dtype
+    if dtype == "int8" and device.type == "cpu":
+        return torch.float32
+    if dtype is None:
+        return torch.bfloat16 if _has_bfloat16(device) else torch.float32
+    if dtype not in _DTYPES:
+        raise ValueError(f"the dtype must be one of {', '.join(_DTYPES)}, or int8 on a CPU, not {dtype!r}")
+    return _DTYPES[dtype]
+
+
+def _has_bfloat16(device: torch.device) -> bool:
+    """In hardware: emulated, it is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    if device.type == "cpu":
+        return any(torch.cpu.get_capabilities().get(flag) for flag in ("avx512_bf16", "amx_bf16", "bf16"))
+    return device.type == "mps" and torch.backends.mps.is_macos_or_newer(14, 0)
+
+
+def pretrained(load: Callable[..., Any], name: str, **options: Any) -> Any:
+    """A downloaded model then works offline, and starts without a round trip."""
+    try:
+        with _no_progress_bars():
+            return load(name, local_files_only=True, **options)
+    except (OSError, ValueError):
+        return load(name, **options)
+
+
+@contextmanager
+def _no_progress_bars() -> Iterator[None]:
+    shown = logging.is_progress_bar_enabled()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        if shown:
+            logging.enable_progress_bar()

@@ -1,0 +1,154 @@
+"""The forward pass of Qwen3, Qwen2 and Llama over packed tokens, with no padding."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+from torch.nn.functional import silu
+
+from llm_sdk.linear import Linear, pack
+
+
+class Block(NamedTuple):
+    """Rows that attend together to their own sequences' tokens."""
+
+    rows: slice
+    slots: Tensor  # [keys] in the pool
+    mask: Tensor  # [rows * queries per KV head, keys], 0 or -inf
+
+
+class Layout(NamedTuple):
+    tokens: Tensor  # [T]
+    positions: Tensor  # [T]
+    slots: Tensor  # [T] where in the pool each token's key and value go
+    blocks: Sequence[Block]
+    prefixes: Sequence[tuple[slice, Tensor]]  # rows, and the [layers, 2, KV heads, P, dim] that they all see
+    wanted: Tensor  # the rows whose output is needed
+
+
+class _Layer(NamedTuple):
+    attention_norm: Tensor
+    qkv: Linear
+    qk_norm: Tensor | None  # [heads + KV heads, dim]
+    out: Linear
+    mlp_norm: Tensor
+    gate_up: Linear
+    down: Linear
+
+
+def is_supported(model: Any) -> bool:
+    config = model.config
+    return (
+        type(model).__name__ in ("Qwen3ForCausalLM", "Qwen2ForCausalLM", "LlamaForCausalLM", "MistralForCausalLM")
+        and config.hidden_act == "silu"
+        and not getattr(config, "sliding_window", None)
+        and not getattr(config, "quantization_config", None)
+        and model.model.rotary_emb.rope_type in ("default", "linear", "llama3", "yarn")  # the others vary with length
+    )
+
+
+class Network:
+    def __init__(self, model: Any, device: torch.device, dtype: torch.dtype, int8: bool = False) -> None:
+        config, body = model.config, model.model
+        self.device, self.dtype = device, dtype
+        self.heads: int = config.num_attention_heads
+        self.kv_heads: int = config.num_key_value_heads
+        self.dim: int = body.layers[0].self_attn.head_dim
+        self._epsilon: float = config.rms_norm_eps
+        self._rotary = body.rotary_emb.to(device)
+        # These two stay in their stored type: only a few rows are read at a time.
+        self._embedding: Tensor = body.embed_tokens.weight.to(device)
+        tied = model.lm_head.weight is body.embed_tokens.weight
+        self._head_rows: Tensor = self._embedding if tied else model.lm_head.weight.to(device)
+
+        def vector(module: Any) -> Tensor:
+            weight: Tensor = module.weight.to(device, dtype, copy=True)
+            return weight
+
+        def fused(*modules: Any, rounded: bool = int8) -> Linear:
+            bias = None if modules[0].bias is None else torch.cat([m.bias for m in modules]).to(device, dtype)
+            return pack(torch.cat([m.weight for m in modules]).to(device, dtype), bias, int8=rounded)
+
+        def layer(source: Any) -> _Layer:
+            attention, mlp = source.self_attn, source.mlp
+            qk_norm = None
+            if hasattr(attention, "q_norm"):
+                qk_norm = torch.stack([vector(attention.q_norm)] * self.heads + [vector(attention.k_norm)] * self.kv_heads)
+            return _Layer(
+                vector(source.input_layernorm),
+                fused(attention.q_proj, attention.k_proj, attention.v_proj),
+                qk_norm,
+                fused(attention.o_proj),
+                vector(source.post_attention_layernorm),
+                fused(mlp.gate_proj, mlp.up_proj),
+                fused(mlp.down_proj),
+            )
+
+        with ThreadPoolExecutor(min(torch.get_num_threads(), 4)) as threads:  # packing uses one core
+            head = threads.submit(fused, model.lm_head)
+            self.layers = list(threads.map(layer, body.layers))
+        self.head = head.result()
+        self._norm = vector(body.norm)
+
+    def head_rows(self, hidden: Tensor, ids: Tensor) -> Tensor:
+        """The logits of a few tokens, for one hidden state."""
+        return self._head_rows[ids].to(self.dtype) @ hidden
+
+    def forward(self, layout: Layout, pool: Tensor) -> Tensor:
+        """Returns [wanted, hidden]. `pool` is [layers, slots, 2 * KV heads, dim]."""
+        heads, rotated, half = self.heads, self.heads + self.kv_heads, self.dim // 2
+        x = self._embedding[layout.tokens].to(self.dtype)
+        cos, sin = (table[0, :, None] for table in self._rotary(x, layout.positions[None]))
+        sin = torch.cat([-sin[..., :half], sin[..., half:]], -1)
+        for index, layer in enumerate(self.layers):
+            qkv = layer.qkv(self._normed(x, layer.attention_norm)).view(len(x), -1, self.dim)
+            qk = qkv[:, :rotated] if layer.qk_norm is None else self._normed(qkv[:, :rotated], layer.qk_norm)
+            qkv[:, :rotated] = torch.addcmul(qk * cos, qk.roll(half, -1), sin)
+            pool[index].index_copy_(0, layout.slots, qkv[:, heads:])
+            is_last = index == len(self.layers) - 1
+            if is_last and not len(layout.wanted):
+                return x[:0]
+            attended = self._attention(qkv[:, :heads], layout, pool[index], index)
+            if is_last:  # no later layer reads the other rows
+                x, attended = x[layout.wanted], attended[layout.wanted]
+            x += layer.out(attended)
+            gate, up = layer.gate_up(self._normed(x, layer.mlp_norm)).chunk(2, -1)
+            x += layer.down(silu(gate).mul_(up))
+        return self._normed(x, self._norm)
+
+    def _normed(self, x: Tensor, weight: Tensor) -> Tensor:
+        wide = x.float()
+        scale = torch.linalg.vector_norm(wide, dim=-1, keepdim=True).square_().div_(x.shape[-1])
+        return (wide * scale.add_(self._epsilon).rsqrt_()).to(x.dtype).mul_(weight)
+
+    def _attention(self, queries: Tensor, layout: Layout, pool: Tensor, layer: int) -> Tensor:
+        """Attend to the own tokens and to the shared prefix apart, then weigh the two by their softmax totals."""
+        count, group = len(queries), self.heads // self.kv_heads
+        # [1, KV heads, T * group, dim]: the heads that share keys become rows of one head.
+        queries = queries.unflatten(1, (self.kv_heads, group)).transpose(0, 1).reshape(1, self.kv_heads, -1, self.dim)
+        parts = []
+        for rows, slots, mask in layout.blocks:
+            keys, values = pool.index_select(0, slots).transpose(0, 1)[None].chunk(2, 1)
+            parts.append(_attend(queries[:, :, rows.start * group : rows.stop * group], keys, values, mask))
+        mixed, totals = parts[0] if len(parts) == 1 else (torch.cat(part, 2) for part in zip(*parts, strict=True))
+        for rows, cached in layout.prefixes:
+            span = slice(rows.start * group, rows.stop * group)
+            shared, total = _attend(queries[:, :, span], cached[layer, :1], cached[layer, 1:], None)
+            mixed[:, :, span].lerp_(shared, (total - totals[:, :, span]).sigmoid_()[..., None].to(self.dtype))
+        return mixed[0].unflatten(1, (count, group)).transpose(0, 1).reshape(count, -1)
+
+
+def _attend(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None) -> tuple[Tensor, Tensor]:
+    """Attention, and the log of each row's softmax total."""
+    if queries.device.type == "cpu":
+        mixed, totals = torch.ops.aten._scaled_dot_product_flash_attention_for_cpu(queries, keys, values, attn_mask=mask)
+        return mixed, totals
+    return attend_anywhere(queries, keys, values, mask)
+
+
+def attend_anywhere(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None) -> tuple[Tensor, Tensor]:
+    scores = (queries @ keys.mT).float() * queries.shape[-1] ** -0.5
+    scores = scores if mask is None else scores + mask
+    return scores.softmax(-1).to(values.dtype) @ values, scores.logsumexp(-1)

@@ -1,0 +1,167 @@
+"""Oracles and stand-in models that several test files share."""
+
+import json
+import re
+import sys
+from decimal import Decimal, localcontext
+from functools import cache
+from pathlib import Path
+
+import jsonschema
+import numpy as np
+import pytest
+from tokenizers import Tokenizer
+
+import fsm_call
+from benchmarks.outside import ROOT, SHARED
+from fsm_call.tokens.spelling import BYTE_OF_CHAR
+from fsm_call.tokens.vocabulary import prepare
+
+SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+COMMAND = [sys.executable, "-m", "fsm_call"]
+EXAMPLE_FUNCTIONS = ROOT / "data/input/functions_definition.json"
+EXAMPLE_PROMPTS = ROOT / "data/input/function_calling_tests.json"
+needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared is absent")
+_TOKENS = [bytes([byte]) for byte in range(256)] + [b'{"', b'":', b'",', b' "', b'"}}', b"}}", b"name", b"ab", b"12"]
+BYTES = prepare(_TOKENS)
+
+TOOLS = [
+    {
+        "name": "order",
+        "description": "Order a dish.",
+        "parameters": {
+            "type": "object",
+            "properties": {
+                "dish": {"type": "string", "maxLength": 12},
+                "count": {"type": "integer", "minimum": 1, "maximum": 40},
+                "extras": {"type": "array", "items": {"enum": ["rice", "riceBall", "é😀"]}, "maxItems": 3},
+                "tip": {"type": ["number", "null"]},
+            },
+            "required": ["dish", "count"],
+        },
+    },
+    {"name": "orderId", "description": "Look up an order.", "parameters": {"note": {"type": "string"}}},
+    {"name": "ping", "description": "Check the line.", "parameters": {"loud": {"type": "boolean"}}},
+    {"name": "stop"},
+]
+
+
+def byte_vocabulary():
+    char_of = {byte: char for char, byte in BYTE_OF_CHAR.items()}
+    return {"".join(char_of[byte] for byte in token): index for index, token in enumerate(_TOKENS)}
+
+
+def call_text(arguments, name="f"):
+    return json.dumps({"name": name, "arguments": arguments}, ensure_ascii=False)
+
+
+def one_value(schema, **more):
+    """A function whose one argument, `v`, has this schema."""
+    return [{"name": "f", "parameters": {"type": "object", "properties": {"v": schema}, "required": ["v"], **more}}]
+
+
+def compile_value(schema, model=BYTES, **options):
+    return fsm_call.compile(one_value(schema), model, cache=False, **options)
+
+
+def takes(automaton, value):
+    return automaton.accepts(call_text({"v": value}))
+
+
+def takes_text(automaton, text):
+    return automaton.accepts(f'{{"name": "f", "arguments": {{"v": {text}}}}}')
+
+
+def is_valid(schema, arguments_text):
+    """jsonschema's verdict, with exact decimals."""
+
+    def number(text):
+        return int(Decimal(text)) if Decimal(text) == Decimal(text).to_integral() else Decimal(text)
+
+    with localcontext(prec=2000):
+        validator = jsonschema.Draft202012Validator(json.loads(json.dumps(schema), parse_float=number))
+        return validator.is_valid(json.loads(arguments_text, parse_float=number))
+
+
+def random_call(automaton, rng, steps=150):
+    """A random walk over the bytes, closed by the shortest way."""
+    matcher, text = automaton.matcher(), b""
+    for _ in range(steps):
+        if matcher.is_finished:
+            break
+        options = [byte for byte in matcher._next_bytes() if matcher.copy()._advance_text(bytes([byte]))]
+        favoured = [byte for byte in options if byte in b'",]}ab.']
+        byte = bytes([rng.choice(favoured if favoured and rng.random() < 0.6 else options)])
+        matcher._advance_text(byte)
+        text += byte
+    return (text + matcher._closing()).decode()
+
+
+def arguments_text(text):
+    return text[text.index('"arguments": ') + 13 : -1]
+
+
+@cache
+def _tokenizer(folder):
+    return Tokenizer.from_file(f"{folder}/tokenizer.json")
+
+
+class Scripted:
+    """Has only the four methods, and wants to write `script`: a text, or a function of the prompt."""
+
+    def __init__(self, folder, script, margin=30.0):
+        self.tokenizer, self.folder, self.script, self.margin = _tokenizer(folder), folder, script, margin
+        self.inputs = []
+
+    def encode(self, text):
+        return self.tokenizer.encode(text).ids
+
+    def decode(self, ids):
+        return self.tokenizer.decode(ids, skip_special_tokens=False)
+
+    def get_path_to_vocab_file(self):
+        return f"{self.folder}/tokenizer.json"
+
+    def get_logits_from_input_ids(self, ids):
+        self.inputs.append(list(ids))
+        prompt, _, written = self.decode(ids).rpartition("assistant\n<tool_call>\n")
+        script = self.script(re.findall(r"user\n(.*)<\|im_end", prompt, re.S)[0]) if callable(self.script) else self.script
+        logits = np.zeros(151_936, np.float32)
+        if script.startswith(written) and len(script) > len(written):
+            logits[self.encode(script[len(written) :])[0]] = self.margin
+        return logits
+
+
+def tiny_model(folder, kind, tokenizer, **settings):
+    """Save a randomly initialised model, with weights large enough that its choices depend on the prompt."""
+    import torch
+    from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
+
+    loaded = AutoTokenizer.from_pretrained(tokenizer)
+    shape = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2, "num_attention_heads": 4}
+    shape |= {"num_key_value_heads": 2, "head_dim": 16} if kind != "gpt2" else {}
+    shape |= {"vocab_size": -(-len(loaded) // 128) * 128, "initializer_range": 0.3, "max_position_embeddings": 2048}
+    torch.manual_seed(0)
+    model = AutoModelForCausalLM.from_config(AutoConfig.for_model(kind, **shape | settings))
+    for name, parameter in model.named_parameters():
+        if "norm" in name or "bias" in name:
+            parameter.data += 0.2 * torch.randn_like(parameter)
+    model.save_pretrained(folder)
+    loaded.save_pretrained(folder)
+    return str(folder)
+
+
+def tuned(decoder, **changes):
+    """The decoder with other constants."""
+    from dataclasses import replace
+
+    from fsm_call.decode.pipeline import Pipeline
+
+    old = decoder._pipeline
+    decoder._pipeline = Pipeline(old.model, replace(old.tuning, **changes), old.calibration)
+    return decoder
+
+
+def write_json(path, value):
+    Path(path).write_text(json.dumps(value))
+    return path

@@ -1,0 +1,116 @@
+"""The tables and the kernels against brute force over Qwen's vocabulary."""
+
+import json
+
+import numpy as np
+import pytest
+
+import fsm_call
+from benchmarks.qwen import LOGITS, from_wheel
+from fsm_call.dfa.machine import INCREMENT, RESET
+from fsm_call.store.vocabularies import vocabulary_of
+from fsm_call.tokens.vocabulary import members
+from tests.support import TOOLS, arguments_text, compile_value, is_valid, needs_shared
+
+START = '{"name": "f", "arguments": {"v": '
+
+
+def brute_force(automaton, text, tokens):
+    """Walk every token's bytes in plain Python."""
+    first, edges, rules = (array.tolist() for array in automaton._tables[:3])
+
+    def walk(state, counters, data):
+        for byte in data:
+            for low, high, target, rule in edges[first[state] : first[state + 1]]:
+                if low <= byte <= high:
+                    counter, least, most, effect = rules[rule] if rule >= 0 else (0, 0, 2**31, 0)
+                    if least <= counters.get(counter, 0) <= most:
+                        if effect in (INCREMENT, RESET):
+                            counters = {**counters, counter: 0 if effect == RESET else counters.get(counter, 0) + 1}
+                        state = target
+                        break
+            else:
+                return None
+        return state, counters
+
+    here = walk(0, {}, text)
+    return [index for index, token in enumerate(tokens) if token and walk(*here, token)]
+
+
+def check(automaton, text, tokens):
+    wanted, matcher = brute_force(automaton, text, tokens), automaton.matcher()
+    assert matcher._advance_text(text)
+    row = np.full(-(-LOGITS // 32), -1, np.int32)
+    matcher.fill_bitmask(row)
+    assert members(row).tolist() == wanted, text
+    rng = np.random.default_rng(len(text))
+    for logits in (rng.standard_normal(LOGITS, np.float32), np.arange(LOGITS, dtype=np.float32), np.zeros(LOGITS, np.float32)):
+        assert matcher.copy().select(logits) == wanted[np.argmax(logits[wanted])], text
+    allowed = set(wanted)
+    assert all(matcher.copy().advance(token) == (token in allowed) for token in [*wanted[:50], *rng.integers(0, LOGITS, 200)])
+
+
+def test_every_state_on_a_path(qwen, qwen_tokens):
+    automaton = fsm_call.compile(TOOLS, qwen, cache=False)
+    text = '{"name": "order", "arguments": {"dish": "é\\n", "count": 12, "extras": ["é😀"], "tip": -1.5e+3}}'.encode()
+    for length in range(len(text)):
+        check(automaton, text[:length], qwen_tokens)
+
+
+@pytest.mark.parametrize(
+    ("schema", "texts"),
+    [
+        ({"type": "string"}, [b'"', b'"\\', b'"\\u00', b'"\xf0', b'"\xf0\x9f\x98']),
+        ({"type": "string", "minLength": 3, "maxLength": 65_536}, [b'"', b'"aa', *(b'"' + b"a" * (65_536 - n) for n in (0, 1, 5, 130))]),
+        ({"type": "string", "pattern": "^[a-z ]+!!$", "maxLength": 8}, [b'"', b'"abcde', b'"abcdef']),
+        ({"anyOf": [{"type": "string", "maxLength": 3}, {"type": "string", "pattern": "^[a-z]*$", "maxLength": 6}]}, [b'"a', b'"abc']),
+        ({"type": "array", "items": {"type": "string", "maxLength": 2}, "minItems": 2, "maxItems": 3}, [b'["a', b'["", "', b'["", "", "a']),
+    ],
+)
+def test_strings_and_counters(qwen, qwen_tokens, schema, texts):
+    automaton = compile_value(schema, qwen)
+    for text in texts:
+        check(automaton, START.encode() + text, qwen_tokens)
+
+
+@pytest.mark.parametrize("fill", [np.nan, -np.inf, np.inf, None])
+def test_any_logits_give_a_valid_call(qwen, qwen_tokens, fill):
+    automaton, rng = fsm_call.compile(TOOLS, qwen), np.random.default_rng(0)
+    closers = [index for index, token in enumerate(qwen_tokens) if b'"' in token]
+    for _ in range(30 if fill is None else 3):
+        matcher, text = automaton.matcher(), b""
+        while not matcher.is_finished and len(text) < 300:
+            logits = rng.standard_normal(LOGITS, np.float32)
+            logits[closers] += 1
+            logits[151_643:] = 99
+            if fill is not None:
+                logits[rng.random(LOGITS) < rng.choice([0.5, 1])] = fill
+            text += qwen_tokens[matcher.select(logits)]
+        text = (text + matcher._closing()).decode()
+        assert is_valid(automaton._functions.by_name[json.loads(text)["name"]].parameters, arguments_text(text))
+
+
+def test_misuse_is_refused_and_changes_nothing(qwen):
+    matcher = fsm_call.compile(TOOLS, qwen).matcher()
+    assert not any(map(matcher.advance, [-1, 0, 151_645, 151_657, LOGITS, 2**70])) and matcher._state == 0
+    for logits in (np.zeros(1000, np.float32), np.zeros((1, LOGITS), np.float32)):
+        with pytest.raises(ValueError, match="logits"):
+            matcher.select(logits)
+    with pytest.raises(ValueError, match="words"):
+        matcher.fill_bitmask(np.zeros(10, np.int32))
+    assert matcher._advance_text(b'{"name": "stop", "arguments": {}}') and matcher.is_finished
+    with pytest.raises(ValueError, match="finished"):
+        matcher.select(np.zeros(LOGITS, np.float32))
+
+
+@needs_shared
+def test_the_wheel_gives_the_same_tokenizer(qwen):
+    from transformers import AutoTokenizer
+
+    assert vocabulary_of(from_wheel()).digest == vocabulary_of(qwen).digest
+    arguments = {"tools": TOOLS, "add_generation_prompt": True, "enable_thinking": False, "return_dict": False}
+    first, second = (
+        AutoTokenizer.from_pretrained(path).apply_chat_template([{"role": "user", "content": "Héllo 123"}], **arguments)
+        for path in (qwen, from_wheel())
+    )
+    assert first == second
