@@ -9,35 +9,6 @@ import xgrammar
 from transformers import AutoModelForCausalLM, AutoTokenizer
 from xgrammar.contrib.hf import LogitsProcessor
 
-_JSON_TYPES = {"dict": "object", "float": "number", "tuple": "array"}
-
-
-def standard_schema(schema: dict[str, Any]) -> dict[str, Any]:
-    """Respell BFCL's type names for the peers, which only read JSON Schema."""
-    schema = {key: value for key, value in schema.items() if (key, value) != ("type", "any")}
-    if "type" in schema:
-        schema["type"] = _JSON_TYPES.get(schema["type"], schema["type"])
-    if "items" in schema:
-        schema["items"] = standard_schema(schema["items"])
-    if "properties" in schema:
-        schema["properties"] = {name: standard_schema(inner) for name, inner in schema["properties"].items()}
-    return schema
-
-
-def call_schema(functions: list[dict[str, Any]]) -> dict[str, Any]:
-    """The JSON Schema of one call to any of the functions."""
-    return {
-        "anyOf": [
-            {
-                "type": "object",
-                "properties": {"name": {"const": function["name"]}, "arguments": function["parameters"]},
-                "required": ["name", "arguments"],
-                "additionalProperties": False,
-            }
-            for function in functions
-        ]
-    }
-
 
 class Baseline:
     def __init__(self, name: str, model: Any = None, dtype: torch.dtype = torch.float32) -> None:

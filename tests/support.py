@@ -151,17 +151,6 @@ def tiny_model(folder, kind, tokenizer, **settings):
     return str(folder)
 
 
-def tuned(decoder, **changes):
-    """The decoder with other constants."""
-    from dataclasses import replace
-
-    from fsm_call.decode.pipeline import Pipeline
-
-    old = decoder._pipeline
-    decoder._pipeline = Pipeline(old.model, replace(old.tuning, **changes), old.calibration)
-    return decoder
-
-
 def write_json(path, value):
     Path(path).write_text(json.dumps(value))
     return path

@@ -10,6 +10,7 @@ from fsm_call.automaton import Automaton
 from fsm_call.decode.engine import Ask
 from fsm_call.decode.language import Language
 from fsm_call.decode.prompt import OPENING, Wrapping
+from fsm_call.decode.tuning import Tuning
 from fsm_call.dfa.machine import Ints
 from fsm_call.tokens.matcher import Matcher
 from fsm_call.tokens.vocabulary import Vocabulary
@@ -33,20 +34,21 @@ class Choice:
     matcher: Matcher
     wide: bool
     ids: Ints  # in order: every allowed token, or if `wide` only those that span the end of the call
+    sparse: bool  # a narrow choice only needs its own rows of the head
     moves: dict[int, Move] = field(default_factory=dict)
 
     def ask(self, place: int, on_device: bool) -> Ask:
-        return Ask(place, self.ids, self.wide, self.matcher._bitmask() if self.wide and on_device else None)
+        return Ask(place, self.ids, self.wide or not self.sparse, self.matcher._bitmask() if self.wide and on_device else None)
 
 
 class Grammar:
     """Works each choice and each forced run out on first use, and remembers it."""
 
-    def __init__(self, automaton: Automaton, language: Language, wrapping: Wrapping, forced_runs: bool = True) -> None:
+    def __init__(self, automaton: Automaton, language: Language, wrapping: Wrapping, tuning: Tuning) -> None:
         self.automaton = automaton
         self.language = language
         self._tokens = language.vocabulary.tokens
-        self._forced_runs = forced_runs
+        self._tuning = tuning
         self._enders = _enders(language.vocabulary, wrapping)
         self._longest_ender = max(map(len, self._enders.values()), default=0)
         self._choices: dict[bytes, Choice] = {}
@@ -86,7 +88,7 @@ class Grammar:
         return self._runs[key]
 
     def _run(self, matcher: Matcher) -> Move:
-        forced = matcher._forced() if self._forced_runs else b""
+        forced = matcher._forced() if self._tuning.forced_runs else b""
         end = matcher.copy()
         end._advance_text(forced)
         if end.is_finished:
@@ -119,7 +121,7 @@ class Grammar:
                 for token, inside in self._enders.items():
                     ahead = matcher.copy()
                     ids += [token] if ahead._advance_text(inside) and ahead.is_finished else []
-            self._choices[key] = Choice(matcher, matcher._is_wide, np.array(sorted(ids), np.int32))
+            self._choices[key] = Choice(matcher, matcher._is_wide, np.array(sorted(ids), np.int32), self._tuning.sparse_head)
         return self._choices[key]
 
     def _remember(self) -> None:

@@ -72,11 +72,6 @@ class Picker:
         text = written + added
         if not NAMED.match(written):
             return next(cost for header, cost in self._names if header.startswith(text[: len(header)]))
-        if self._tuning.key_bias and b"}" in added:
-            return self._tuning.key_bias + self._copying(written, text)
-        return self._copying(written, text)
-
-    def _copying(self, written: bytes, text: bytes) -> float:
         if self._tuning.repeat_penalty and self._loops(text):
             return self._tuning.repeat_penalty
         for value in scalars(text) if self._tuning.copy_bias else ():

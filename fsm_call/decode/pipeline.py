@@ -57,7 +57,7 @@ class Menu:
     def __init__(self, pipeline: "Pipeline", automaton: Automaton, several: bool) -> None:
         self.tools = [function.as_tool() for function in automaton._functions.functions]
         self.frame = make_frame(pipeline.model.language, pipeline.is_native, self.tools, several)
-        self.grammar = Grammar(automaton, pipeline.model.language, self.frame.wrapping, pipeline.tuning.forced_runs)
+        self.grammar = Grammar(automaton, pipeline.model.language, self.frame.wrapping, pipeline.tuning)
         self.affinity = Affinity(pipeline.model.language, pipeline.model.embed, automaton._functions.functions)
 
 

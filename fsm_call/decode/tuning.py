@@ -15,10 +15,9 @@ class Tuning:
     # These change what the model sees or which token wins. Penalties are in logits.
     forced_runs: bool = True
     name_bias: float = 3.0  # for each word of the request that a function explains less than the best one does
-    key_bias: float = 0.0
     copy_bias: float = 3.0  # against a value that stops being a piece of the request
     repeat_penalty: float = 6.0  # against text that loops
-    doubt: float = 0.5  # an optional value that the request doesn't hold is left out below this probability
+    doubt: float = 0.7  # an optional value that the request doesn't hold is left out below this probability
     listing_tokens: int = 3000  # past this, each prompt gets a shortlist
     shortlist: int = 8
 

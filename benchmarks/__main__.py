@@ -1,0 +1,25 @@
+"""`python -m benchmarks PART...` runs benchmarks. docs/benchmarks.md gives their methods."""
+
+from importlib import import_module
+
+import click
+
+from benchmarks.report import publish
+
+PARTS = ("steps", "compiling", "conformance", "throughput", "scaling", "precision", "serving", "plots")
+
+
+@click.command()
+@click.argument("parts", nargs=-1, required=True, type=click.Choice(PARTS))
+@click.option("--record", is_flag=True, help="Also write the tables into docs/benchmarks.md.")
+@click.option("--model", "models", multiple=True, help="For the parts that run a model, instead of their own.")
+def main(parts: tuple[str, ...], record: bool, models: tuple[str, ...]) -> None:
+    for part in parts:
+        module = import_module(f"benchmarks.{part}")
+        if not hasattr(module, "MODELS"):
+            publish(module.measure(), record)
+        for model in models or module.MODELS if hasattr(module, "MODELS") else ():
+            publish(module.measure(model), record)
+
+
+main()

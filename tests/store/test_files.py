@@ -1,0 +1,103 @@
+import json
+import os
+import random
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import fsm_call
+from fsm_call.store import cache, files, hub, vocabularies
+from fsm_call.store.compiled import to_bytes
+from tests.support import BYTES, COMMAND, EXAMPLE_FUNCTIONS, TOOLS, call_text, write_json
+
+STOP = call_text({}, "stop")
+
+
+def test_a_saved_automaton_is_the_same(tmp_path, qwen):
+    built = fsm_call.compile(TOOLS, qwen, cache=False)
+    (tmp_path / "f.fsm").write_bytes(to_bytes(built._compiled))
+    loaded = fsm_call.compile(tmp_path / "f.fsm")
+    assert loaded.regex == built.regex and all((a == b).all() for a, b in zip(loaded._tables, built._tables, strict=True))
+    with pytest.raises(fsm_call.InputError, match="f.fsm: was compiled for another vocabulary"):
+        fsm_call.compile(tmp_path / "f.fsm", BYTES)
+
+
+def test_the_key_covers_descriptions_order_and_options(empty_cache):
+    first, second = {"a": {"type": "null"}}, {"b": {"type": "null"}}
+    base = {"name": "f", "parameters": first | second}
+    for change, options in [({}, {}), ({}, {}), ({"description": "d"}, {}), ({"parameters": second | first}, {}), ({}, {"depth": 2})]:
+        fsm_call.compile([base | change], BYTES, **options)
+    fsm_call.compile(TOOLS, BYTES, cache=False)
+    assert len(cache.entries("compiled")) == 4
+
+
+def outdated(data):
+    arrays, metadata = files.unpack(data)
+    return files.pack(arrays, metadata | {"compiler": "older"})
+
+
+@pytest.mark.parametrize("damage", [lambda d: d[: len(d) // 2], lambda d: b"", lambda d: d[:-9] + b"\xff" + d[-8:], outdated])
+def test_a_bad_cache_entry_is_rebuilt_with_a_warning(empty_cache, bytes_folder, caplog, damage):
+    for kind in ("compiled", "vocabularies")[: 1 if damage is outdated else 2]:
+        vocabularies._of_file.cache_clear()
+        fsm_call.compile(TOOLS, bytes_folder)
+        ((path, _),) = cache.entries(kind)
+        good = files.unpack(path.read_bytes())[1]
+        path.write_bytes(damage(path.read_bytes()))
+        vocabularies._of_file.cache_clear()
+        assert fsm_call.compile(TOOLS, bytes_folder).accepts(STOP) and f"{path}: rebuilding" in caplog.text
+        assert files.unpack(path.read_bytes())[1] == good
+
+
+def test_a_named_file_is_recompiled_if_outdated_and_refused_if_damaged(tmp_path, caplog):
+    path, data = tmp_path / "f.fsm", to_bytes(fsm_call.compile(TOOLS, BYTES)._compiled)
+    path.write_bytes(outdated(data))
+    assert fsm_call.compile(path, BYTES).accepts(STOP) and "another version" in caplog.text
+    path.write_bytes(data[:-1] + b"?")
+    with pytest.raises(fsm_call.InputError, match="f.fsm: the compiled file is damaged: its checksum"):
+        fsm_call.compile(path, BYTES)
+
+
+def test_corruptions_never_crash_or_read_out_of_bounds(tmp_path):
+    """In a process of its own, where the kernels check every index."""
+    code = "from benchmarks.fuzz import corrupt_many; print(corrupt_many(1000))"
+    environment = {**os.environ, "NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": ".downloads/checked-kernels"}
+    done = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert 20 < int(done.stdout) < 1000  # some load, and are decoded with
+
+
+def test_eight_processes_fill_one_empty_cache(empty_cache, bytes_folder):
+    def run(_):
+        return subprocess.run([*COMMAND, "compile", EXAMPLE_FUNCTIONS, "--model", bytes_folder], capture_output=True, text=True)
+
+    fsm_call.compile(TOOLS, BYTES, cache=False)  # so that they share the kernels' machine code
+    with ThreadPoolExecutor(8) as threads:
+        assert [(done.returncode, "warning" in done.stderr) for done in threads.map(run, range(8))] == [(0, False)] * 8
+    assert len(list(empty_cache.rglob("*.*"))) == 2
+
+
+def test_a_cache_that_cannot_be_written_only_costs_time(tmp_path, monkeypatch, caplog):
+    monkeypatch.setenv("FSM_CALL_CACHE", str(write_json(tmp_path / "a-file", 0) / "cache"))
+    assert fsm_call.compile(TOOLS, BYTES).accepts(STOP) and "can't write to the cache" in caplog.text
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path):
+    path = write_json(tmp_path / "out.json", "old")
+    with pytest.raises(OSError), files.replacing(path) as file:
+        file.write(random.randbytes(100_000))
+        raise OSError
+    assert json.loads(path.read_text()) == "old" and list(tmp_path.iterdir()) == [path]
+
+
+def test_only_the_default_model_falls_back(monkeypatch, caplog):
+    def refuse(*_, **__):
+        raise OSError("403")
+
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_: None)
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", refuse)
+    assert hub._default_model.__wrapped__() == hub.FALLBACK_MODEL and hub.FALLBACK_MODEL in caplog.text
+    with pytest.raises(fsm_call.ModelError, match="Qwen3-0.6B"):
+        fsm_call.compile(TOOLS, hub.DEFAULT_MODEL)
