@@ -19,7 +19,7 @@ from benchmarks.report import Table, target, targets
 from fsm_call.store.compiled import to_bytes
 
 SIZES = (5, 50, 300, 3000)
-_CAP_SECONDS = 90
+_CAP_SECONDS = 40
 
 
 class Ours:
@@ -30,7 +30,12 @@ class Ours:
         return len(to_bytes(compiled._compiled))
 
 
-ENGINES: dict[str, Any] = {"fsm-call": Ours, "xgrammar": peers.Xgrammar, "llguidance": peers.Llguidance, "outlines-core": peers.Outlines}
+ENGINES: dict[str, Any] = {
+    "fsm-call": Ours,
+    "xgrammar": peers.Xgrammar,
+    "llguidance": peers.Llguidance,
+    "outlines-core": peers.Outlines,
+}
 
 
 def memory(field: str) -> float:
@@ -48,7 +53,10 @@ def _child(name: str, count: int) -> None:
     """Prints the median time over sets that this process has not seen, and the first one's memory and size."""
     engine = ENGINES[name]()
     is_slow = name == "outlines-core"
-    sets = [function_set(count, 7 * number, "abcdefg"[number]) for number in range(1 if is_slow else 3 if count > 300 else 7)]
+    sets = [
+        function_set(count, 7 * number, "abcdefg"[number])
+        for number in range(1 if is_slow else 3 if count > 300 else 7)
+    ]
     if not is_slow:
         engine.compile(function_set(2, 150, "warm"))
     ctypes.CDLL(None).malloc_trim(0)
@@ -56,7 +64,7 @@ def _child(name: str, count: int) -> None:
     before, began = memory("VmRSS"), time.perf_counter()
     compiled = engine.compile(sets[0])
     times, peak = [time.perf_counter() - began], memory("VmHWM") - before
-    size = engine.size(compiled)
+    size = engine.size(compiled) if count <= 50 or name == "fsm-call" else None  # xgrammar takes minutes to write more
     del compiled
     times += [_seconds(engine.compile, functions) for functions in sets[1:]]
     print(json.dumps({"ms": 1000 * statistics.median(times), "memory": peak, "size": size and size / 2**20}))
@@ -73,7 +81,10 @@ def _measure(name: str, count: int) -> dict[str, Any] | str:
 
 def _bounds() -> list[list[Any]]:
     def ratio(bounded: dict[str, Any], free: dict[str, Any]) -> float:
-        times = [[_seconds(Ours().compile, [{"name": f"f{n}", "parameters": {"v": v}}]) for v in (bounded, free)] for n in range(21)]
+        times = [
+            [_seconds(Ours().compile, [{"name": f"f{n}", "parameters": {"v": v}}]) for v in (bounded, free)]
+            for n in range(21)
+        ]
         return statistics.median(pair[0] for pair in times) / statistics.median(pair[1] for pair in times)
 
     text = {"type": "string"}
@@ -89,7 +100,11 @@ def _loading() -> tuple[Table, list[Any]]:
         path, compiled = Path(folder, "functions.json"), Path(folder, "functions.fsm")
         path.write_text(json.dumps(function_set(50)))
         command = [sys.executable, "-m", "fsm_call", "compile", str(path), "--model", str(qwen.folder())]
-        options: dict[str, Any] = {"env": {**os.environ, "FSM_CALL_CACHE": folder}, "check": True, "capture_output": True}
+        options: dict[str, Any] = {
+            "env": {**os.environ, "FSM_CALL_CACHE": folder},
+            "check": True,
+            "capture_output": True,
+        }
         cold = _seconds(subprocess.run, [*command, "-o", str(compiled)], **options)
         imports = [sys.executable, "-c", "import transformers, torch"]
         pairs = [[_seconds(subprocess.run, run, **options) for run in (command, imports)] for _ in range(5)]
@@ -101,7 +116,9 @@ def _loading() -> tuple[Table, list[Any]]:
         ['`python -c "import transformers, torch"`', 1000 * heavy],
         ["loading and validating the compiled file, in a running process", 1000 * loading],
     ]
-    return Table("Commands", ["50 functions", "ms"], rows), target("cached compile / those imports", cached / heavy, 1 / 3, False)
+    return Table("Commands", ["50 functions", "ms"], rows), target(
+        "cached compile / those imports", cached / heavy, 1 / 3, False
+    )
 
 
 def measure() -> list[Table]:
@@ -122,9 +139,14 @@ def measure() -> list[Table]:
 
     outlines = found["outlines-core", 50]
     slowest = 1000 * _CAP_SECONDS if isinstance(outlines, str) else outlines["ms"]
-    goals = [target(f"fsm-call / xgrammar, {n} functions", ours(n) / found["xgrammar", n]["ms"], 1, False) for n in SIZES[:3]]
+    goals = [
+        target(f"fsm-call / xgrammar, {n} functions", ours(n) / found["xgrammar", n]["ms"], 1, False) for n in SIZES[:3]
+    ]
     goals.append(target("outlines-core / fsm-call, 50 functions", slowest / ours(50), 100))
-    goals += [target(f"3,000 / 300 functions, {what}", ours(3000, key) / ours(300, key), 12, False) for what, key in (("time", "ms"), ("memory", "memory"))]
+    goals += [
+        target(f"3,000 / 300 functions, {what}", ours(3000, key) / ours(300, key), 12, False)
+        for what, key in (("time", "ms"), ("memory", "memory"))
+    ]
     commands, start_up = _loading()
     header = ["functions", "engine", "ms", "peak MiB", "file MiB"]
     return [Table("Compiling", header, rows), commands, targets("Compile targets", [*goals, *_bounds(), start_up])]

@@ -31,10 +31,16 @@ def measure() -> list[Table]:
 
     if not FOLDER.is_dir():
         return []
-    judges = {"fsm-call": ours(qwen.folder()), "xgrammar": peers.Xgrammar().judge, "llguidance": peers.Llguidance().judge}
+    judges = {
+        "fsm-call": ours(qwen.folder()),
+        "xgrammar": peers.Xgrammar().judge,
+        "llguidance": peers.Llguidance().judge,
+    }
     rows = []
     for name in SETS:
         for engine, judge in judges.items():
             found = tally(name, judge)
-            rows.append([name, engine, *(found[verdict] for verdict in VERDICTS), f"{found['pass'] / found.total():.1%}"])
+            rows.append(
+                [name, engine, *(found[verdict] for verdict in VERDICTS), f"{found['pass'] / found.total():.1%}"]
+            )
     return [Table("Conformance", ["set", "engine", *VERDICTS, "passing"], rows)]

@@ -40,4 +40,7 @@ def expected_call(case: dict[str, Any]) -> dict[str, Any]:
 
     ((name, answer),) = case["ground_truth"][0].items()
     arguments = first(answer)
-    return {"name": name, "arguments": {k: arguments[k] for k in case["tool"]["parameters"]["properties"] if k in arguments}}
+    return {
+        "name": name,
+        "arguments": {k: arguments[k] for k in case["tool"]["parameters"]["properties"] if k in arguments},
+    }

@@ -59,7 +59,9 @@ def _file(data: bytes) -> Path:
 
 
 def patterns(data: bytes) -> None:
-    _exercise([{"name": "f", "parameters": {"v": {"type": ["string", "null"], "pattern": data.decode(errors="ignore")}}}])
+    _exercise(
+        [{"name": "f", "parameters": {"v": {"type": ["string", "null"], "pattern": data.decode(errors="ignore")}}}]
+    )
 
 
 def definitions(data: bytes) -> None:
@@ -76,8 +78,30 @@ def _mutate(document: Any, rng: random.Random) -> None:
 
     parts = [document]
     for part in parts:
-        parts += [inner for inner in (part.values() if isinstance(part, dict) else part) if isinstance(inner, dict | list)]
-    odd = [None, True, False, 0, -1, 2, 0.5, 1e308, 10**30, "", "#", "a", "object", "date", [], {}, [[]], ["a"], {"a": 1}]
+        parts += [
+            inner for inner in (part.values() if isinstance(part, dict) else part) if isinstance(inner, dict | list)
+        ]
+    odd = [
+        None,
+        True,
+        False,
+        0,
+        -1,
+        2,
+        0.5,
+        1e308,
+        10**30,
+        "",
+        "#",
+        "a",
+        "object",
+        "date",
+        [],
+        {},
+        [[]],
+        ["a"],
+        {"a": 1},
+    ]
     value, part = json.loads(json.dumps(rng.choice([*odd, *parts]))), rng.choice(parts)
     if isinstance(part, dict):
         part[rng.choice([*part, *part, *KIND_OF, "$id", "$schema", "$anchor", "args", "function", "tools"])] = value
@@ -106,7 +130,9 @@ def compiled(data: bytes) -> bool:
     for name in rng.choices(sorted(arrays), k=rng.randint(1, 3)):
         array = arrays[name]
         if rng.random() < 0.15:
-            arrays[name] = rng.choice([array[:-1], array[:0], array.ravel(), array.astype(np.int64), array[None]]).copy()
+            arrays[name] = rng.choice(
+                [array[:-1], array[:0], array.ravel(), array.astype(np.int64), array[None]]
+            ).copy()
         elif array.size:
             value = rng.choice([-(2**31), -2, -1, 0, 1, 255, 256, 2**31 - 1, rng.randrange(len(array) + 2)])
             array.flat[rng.randrange(array.size)] = np.int64(value).astype(array.dtype)
@@ -126,14 +152,27 @@ def main() -> None:
     logging.disable()
     target, seconds = sys.argv[1:]
     # numba can't compile instrumented bytecode, so only the modules without kernels are traced.
-    traced = ["fsm_call.regex", "fsm_call.schema", "fsm_call.functions", "fsm_call.jsontext", "fsm_call.store", "fsm_call.tokens.tables"]
+    traced = [
+        "fsm_call.regex",
+        "fsm_call.schema",
+        "fsm_call.functions",
+        "fsm_call.jsontext",
+        "fsm_call.store",
+        "fsm_call.tokens.tables",
+    ]
     with atheris.instrument_imports(include=["fsm_call"], exclude=_untraced(traced), enable_loader_override=False):
         compiled(b"")
     corpus = Path(_SCRATCH.name, "corpus")
     corpus.mkdir()
     for number, seed in enumerate([*_PATTERNS, json.dumps(_FUNCTIONS)]):
         (corpus / str(number)).write_text(seed)
-    options = [f"-max_total_time={seconds}", "-timeout=30", "-max_len=600", "-rss_limit_mb=4096", "-artifact_prefix=.downloads/"]
+    options = [
+        f"-max_total_time={seconds}",
+        "-timeout=30",
+        "-max_len=600",
+        "-rss_limit_mb=4096",
+        "-artifact_prefix=.downloads/",
+    ]
     atheris.Setup([sys.argv[0], str(corpus), *options], lambda data: globals()[target](data) and None)
     atheris.Fuzz()
 

@@ -13,7 +13,6 @@ SHARED = ROOT.parent / "shared"
 RESULTS = ROOT / "benchmarks" / "results"
 
 
-
 def wheel(name: str, version: str) -> zipfile.ZipFile:
     """Fetch a wheel once, without its dependencies."""
     path = DOWNLOADS / f"{name}-{version}-py3-none-any.whl"

@@ -35,7 +35,11 @@ def closed(schema: Any) -> Any:
         return schema
     schema = {**schema, **({"items": closed(schema["items"])} if "items" in schema else {})}
     if schema.get("properties"):
-        return {"additionalProperties": False, **schema, "properties": {k: closed(v) for k, v in schema["properties"].items()}}
+        return {
+            "additionalProperties": False,
+            **schema,
+            "properties": {k: closed(v) for k, v in schema["properties"].items()},
+        }
     return schema
 
 
@@ -89,7 +93,9 @@ class Xgrammar:
 
         def accepts(text: str) -> bool:
             matcher = self._library.GrammarMatcher(compiled)
-            return bool(matcher.accept_string(_arguments(text).encode(errors="surrogatepass")) and matcher.accept_token(_END))
+            return bool(
+                matcher.accept_string(_arguments(text).encode(errors="surrogatepass")) and matcher.accept_token(_END)
+            )
 
         return accepts
 
@@ -155,7 +161,9 @@ class Outlines:
 
         self._library = outlines_core
         tokens = vocabulary_of(qwen.folder()).tokens
-        self._vocabulary = outlines_core.Vocabulary(_END, {token: [index] for index, token in enumerate(tokens) if token})
+        self._vocabulary = outlines_core.Vocabulary(
+            _END, {token: [index] for index, token in enumerate(tokens) if token}
+        )
 
     def compile(self, functions: Functions) -> Any:
         from outlines_core.json_schema import build_regex_from_schema

@@ -47,7 +47,12 @@ def from_wheel() -> Path:
     if not (path / "config.json").exists():
         path.mkdir(parents=True, exist_ok=True)
         _tokenizer().save(str(path / "tokenizer.json"))
-        settings = {"tokenizer_class": "Qwen2Tokenizer", "eos_token": _ADDED[2], "pad_token": _ADDED[0], "unk_token": None}
+        settings = {
+            "tokenizer_class": "Qwen2Tokenizer",
+            "eos_token": _ADDED[2],
+            "pad_token": _ADDED[0],
+            "unk_token": None,
+        }
         (path / "tokenizer_config.json").write_text(json.dumps({**settings, "chat_template": _template()}))
         (path / "config.json").write_text(json.dumps(SHAPE))
     return path

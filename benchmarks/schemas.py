@@ -79,7 +79,10 @@ def _orderings(value: Any, schemas: list[Any], root: Any, closing: bool = False)
     found = {}
     for merge in _merges(schemas, root):
         if isinstance(value, list):
-            inner = [_orderings(item, [True, *(_item(s, index) for s in merge)], root, closing) for index, item in enumerate(value)]
+            inner = [
+                _orderings(item, [True, *(_item(s, index) for s in merge)], root, closing)
+                for index, item in enumerate(value)
+            ]
             forms: list[Any] = [list(items) for items in islice(product(*inner), 64)]
         else:
             declared = [key for schema in merge for key in schema.get("properties", ())]
@@ -88,7 +91,10 @@ def _orderings(value: Any, schemas: list[Any], root: Any, closing: bool = False)
             if closing and (declared or schemas[0] is root) and not opened and value.keys() - set(names):
                 continue
             keys = list(dict.fromkeys([key for key in names if key in value] + list(value)))
-            inner = [_orderings(value[key], [True, *(m for s in merge for m in _members(s, key))], root, closing) for key in keys]
+            inner = [
+                _orderings(value[key], [True, *(m for s in merge for m in _members(s, key))], root, closing)
+                for key in keys
+            ]
             forms = [dict(zip(keys, members, strict=True)) for members in islice(product(*inner), 64)]
         found |= {json.dumps(form): form for form in forms}
     return list(found.values())

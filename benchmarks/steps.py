@@ -75,7 +75,9 @@ def _naive(automaton: Any) -> peers.Step:
     return step
 
 
-def _compare(label: str, functions: list[Any], calls: list[Any], with_naive: bool) -> tuple[list[list[Any]], list[list[Any]]]:
+def _compare(
+    label: str, functions: list[Any], calls: list[Any], with_naive: bool
+) -> tuple[list[list[Any]], list[list[Any]]]:
     automaton = fsm_call.compile(functions, qwen.folder(), cache=False)
     tokenizer, lists = Tokenizer.from_file(str(qwen.folder() / "tokenizer.json")), dict[bytes, list[int]]()
     paths = [_path(automaton, tokenizer, call, lists) for call in calls if automaton.accepts(spell(call))]
@@ -90,11 +92,21 @@ def _compare(label: str, functions: list[Any], calls: list[Any], with_naive: boo
         "llguidance, numpy kernel": lambda _: llguidance.stepper(parser, "numpy"),
         "numpy mask from an id list": _from_lists,
     }
-    rounds = [{name: _replay(paths, start, "argmax" not in name) for name, start in engines.items()} for _ in range(_ROUNDS)]
+    rounds = [
+        {name: _replay(paths, start, "argmax" not in name) for name, start in engines.items()} for _ in range(_ROUNDS)
+    ]
     times = {name: np.median([found[name] for found in rounds], 0) for name in engines}
     rows = [[label, name, own.mean(), own[wide].mean(), own[~wide].mean()] for name, own in times.items()]
     if with_naive:
-        rows.append([label, "every token in Python (one call)", float(np.mean(_replay(paths[:1], lambda _: _naive(automaton)))), "", ""])
+        rows.append(
+            [
+                label,
+                "every token in Python (one call)",
+                float(np.mean(_replay(paths[:1], lambda _: _naive(automaton)))),
+                "",
+                "",
+            ]
+        )
     ours, floor = times["fsm-call"], times["np.argmax, no mask"].mean()
     peer = min(own.mean() for name, own in times.items() if name.startswith(("xgrammar", "llguidance")))
     label += f" ({len(wide):,} steps, {wide.mean():.0%} wide)"

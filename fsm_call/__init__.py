@@ -13,7 +13,20 @@ if TYPE_CHECKING:
     from fsm_call.integrations.transformers import LogitsProcessor
     from fsm_call.tokens.matcher import Matcher
 
-__all__ = ["Automaton", "Call", "Decision", "Decoder", "InputError", "LogitsProcessor", "Matcher", "ModelError", "PromptError", "RayDecoder", "Thresholds", "compile"]
+__all__ = [
+    "Automaton",
+    "Call",
+    "Decision",
+    "Decoder",
+    "InputError",
+    "LogitsProcessor",
+    "Matcher",
+    "ModelError",
+    "PromptError",
+    "RayDecoder",
+    "Thresholds",
+    "compile",
+]
 
 # Imported on first use, so that a command only pays for the libraries that it needs.
 _HOMES = {

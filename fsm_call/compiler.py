@@ -32,7 +32,9 @@ def compile(
     if not 0 <= depth <= limits.VALUE_NESTING:
         raise InputError(f"the depth must be from 0 to the limit of {limits.VALUE_NESTING}")
     if isinstance(functions, Automaton):
-        return _adopt(functions._functions, functions._compiled, functions._vocabulary if model is None else model, cache)
+        return _adopt(
+            functions._functions, functions._compiled, functions._vocabulary if model is None else model, cache
+        )
     if is_compiled(functions):
         stored = read_compiled(os.fspath(functions))
         return _adopt(definitions_of(stored, os.fspath(functions)), stored, model, cache)
@@ -46,7 +48,11 @@ def compile(
     name = model if isinstance(model, str) else ""
     name = os.path.abspath(name) if os.path.isdir(name) else name
     plan = Compiled(function_set.text, depth, lenient, (), name, vocabulary.digest, len(vocabulary), None)
-    return Automaton(function_set, vocabulary, _cached(function_set, vocabulary, plan) if cache else _build(function_set, vocabulary, plan))
+    return Automaton(
+        function_set,
+        vocabulary,
+        _cached(function_set, vocabulary, plan) if cache else _build(function_set, vocabulary, plan),
+    )
 
 
 def _build(functions: FunctionSet, vocabulary: Vocabulary, plan: Compiled) -> Compiled:
@@ -64,7 +70,9 @@ def _build(functions: FunctionSet, vocabulary: Vocabulary, plan: Compiled) -> Co
         dfa, place_of = build_dfa([tree.node for tree in trees])
         tables = build_tables(dfa, vocabulary)
     except TooManyStates as error:
-        raise InputError(f"{error.place or functions.source}: needs more than the limit of {error.limit:,} states") from None
+        raise InputError(
+            f"{error.place or functions.source}: needs more than the limit of {error.limit:,} states"
+        ) from None
     except RecursionError:
         raise InputError(f"{functions.source}: a pattern or a numeric bound is nested past Python's limit") from None
     except TooManyWideStates as error:
@@ -76,7 +84,9 @@ def _build(functions: FunctionSet, vocabulary: Vocabulary, plan: Compiled) -> Co
     for name in functions.by_name:
         state = follow_text(dfa.first, dfa.edges, 0, np.frombuffer(call_header(name).encode(), np.uint8))
         if state < 0:
-            raise InputError(f"{functions.source}: {name}: no arguments satisfy its schema (within a depth of {plan.depth})")
+            raise InputError(
+                f"{functions.source}: {name}: no arguments satisfy its schema (within a depth of {plan.depth})"
+            )
         if min(tables.states[state, DISTANCE], tables.states[0, DISTANCE]) < 0:
             raise InputError(f"{functions.source}: {name}: the model's vocabulary can't spell a call to it")
     return replace(plan, omitted=tuple(note for tree in trees for note in tree.omitted), tables=tables)
@@ -137,9 +147,13 @@ def _adopt(functions: FunctionSet, stored: Compiled, model: Any, cache: bool) ->
     vocabulary = vocabulary_of((stored.model or None) if model is None else model)
     if (vocabulary.digest, len(vocabulary)) != (stored.vocabulary, stored.tokens):
         made_for = f" ({stored.model})" if stored.model else ""
-        raise InputError(f"{functions.source}: was compiled for another vocabulary{made_for}; compile it for this model")
+        raise InputError(
+            f"{functions.source}: was compiled for another vocabulary{made_for}; compile it for this model"
+        )
     if stored.tables:
         return Automaton(functions, vocabulary, stored)
-    logging.getLogger(__name__).warning("%s: is from another version, so its definitions are recompiled", functions.source)
+    logging.getLogger(__name__).warning(
+        "%s: is from another version, so its definitions are recompiled", functions.source
+    )
     fresh = compile(functions, vocabulary, cache, lenient=stored.lenient, depth=stored.depth)
     return Automaton(functions, vocabulary, replace(fresh._compiled, model=stored.model))

@@ -18,11 +18,17 @@ def to_dot(automaton: Automaton) -> str:
     """The inside of a number, an escape or a multi-byte character is one edge too: it would hide the rest."""
     tables = automaton._tables
     if len(tables.states) > _MOST_STATES:
-        raise InputError(f"{automaton._functions.source}: has more than the limit of {_MOST_STATES:,} states for a drawing")
+        raise InputError(
+            f"{automaton._functions.source}: has more than the limit of {_MOST_STATES:,} states for a drawing"
+        )
     bits = np.unpackbits(tables.masks.view(np.uint8), axis=1).sum(1, dtype=np.int64)
     allowed = np.append(bits, 0)[tables.states[:, MASK]] + np.diff(tables.list_first)[tables.states[:, LIST]]
     folder = _Folder(automaton)
-    lines = ["digraph calls {", "  rankdir=LR;", '  node [shape=box, style="rounded,filled", fillcolor=white, fontname=Helvetica];']
+    lines = [
+        "digraph calls {",
+        "  rankdir=LR;",
+        '  node [shape=box, style="rounded,filled", fillcolor=white, fontname=Helvetica];',
+    ]
     lines.append("  edge [fontname=Courier];")
     pending, seen = [(0, False)], {0}
     for state, in_string in pending:
@@ -56,7 +62,9 @@ class _Folder:
             if len(text) == length:
                 found[text] = at
             else:
-                pending += [(text + bytes([byte]), to) for to, byte in {t: b for b, t in self._steps(at).items()}.items()]
+                pending += [
+                    (text + bytes([byte]), to) for to, byte in {t: b for b, t in self._steps(at).items()}.items()
+                ]
         return found
 
     def ways(self, state: int, in_string: bool) -> dict[tuple[int, bool], list[str]]:

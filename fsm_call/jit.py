@@ -4,6 +4,8 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.extending import intrinsic
+from numpy.typing import NDArray
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -22,3 +24,20 @@ def inline(function: Function) -> Function:
     numba's own inlining, and closures, are avoided: they drop writes to arrays unpacked from tuples.
     """
     return cast(Function, numba.njit(forceinline=True)(function))
+
+
+def _as_pointer(_context: Any, address: Any) -> Any:
+    def generate(_context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.inttoptr(arguments[0], _context.get_value_type(signature.return_type))
+
+    return numba.types.voidptr(address), generate
+
+
+_pointer = intrinsic(_as_pointer)
+
+
+@inline
+def view(address: int, shape: Any, dtype: Any) -> NDArray[Any]:
+    """An array over memory that the caller keeps alive. It has no reference count to update."""
+    array: NDArray[Any] = numba.carray(_pointer(address), shape, dtype)
+    return array

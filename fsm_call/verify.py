@@ -167,7 +167,9 @@ def _ending(ours: dict[int, Matcher], second: Machine, targets: dict[int, int], 
         return ours[odd[0]]._closing() if odd else b""
     ending, state, distance = b"", targets[odd[0]], distances(second)
     while distance[state]:
-        byte, _, state, _ = min(second.edges[second.first[state] : second.first[state + 1]].tolist(), key=lambda e: distance[e[2]])
+        byte, _, state, _ = min(
+            second.edges[second.first[state] : second.first[state + 1]].tolist(), key=lambda e: distance[e[2]]
+        )
         ending += bytes([byte])
     return ending
 

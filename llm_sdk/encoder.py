@@ -25,6 +25,8 @@ class Encoder:
         options = {"padding": True, "truncation": True, "max_length": _LONGEST, "split_special_tokens": True}
         sums = []
         for start in range(0, len(order), _BATCH):
-            batch = self._tokenizer([texts[index] for index in order[start : start + _BATCH]], return_tensors="pt", **options)
+            batch = self._tokenizer(
+                [texts[index] for index in order[start : start + _BATCH]], return_tensors="pt", **options
+            )
             sums.append((self._model(**batch).last_hidden_state * batch["attention_mask"][..., None]).sum(1))
         return torch.nn.functional.normalize(torch.cat(sums)).numpy()[np.argsort(order)]

@@ -75,7 +75,9 @@ class Network:
             attention, mlp = source.self_attn, source.mlp
             qk_norm = None
             if hasattr(attention, "q_norm"):
-                qk_norm = torch.stack([vector(attention.q_norm)] * self.heads + [vector(attention.k_norm)] * self.kv_heads)
+                qk_norm = torch.stack(
+                    [vector(attention.q_norm)] * self.heads + [vector(attention.k_norm)] * self.kv_heads
+                )
             return _Layer(
                 vector(source.input_layernorm),
                 fused(attention.q_proj, attention.k_proj, attention.v_proj),
@@ -143,7 +145,9 @@ class Network:
 def _attend(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None) -> tuple[Tensor, Tensor]:
     """Attention, and the log of each row's softmax total."""
     if queries.device.type == "cpu":
-        mixed, totals = torch.ops.aten._scaled_dot_product_flash_attention_for_cpu(queries, keys, values, attn_mask=mask)
+        mixed, totals = torch.ops.aten._scaled_dot_product_flash_attention_for_cpu(
+            queries, keys, values, attn_mask=mask
+        )
         return mixed, totals
     return attend_anywhere(queries, keys, values, mask)
 

@@ -70,7 +70,9 @@ class PackedModel:
             try:
                 self.run([(branch, chunk, list(range(-1, len(chunk) - 1)), [])])
                 for layer, pool in enumerate(self._pool):
-                    cached[layer, :, :, start : start + len(chunk)] = pool[branch.tentative].movedim(0, 1).unflatten(0, (2, -1))
+                    cached[layer, :, :, start : start + len(chunk)] = (
+                        pool[branch.tentative].movedim(0, 1).unflatten(0, (2, -1))
+                    )
             finally:
                 self.close(branch)
         return cached
@@ -101,7 +103,9 @@ class PackedModel:
         order = sorted(range(len(feeds)), key=lambda number: id(feeds[number][0].prefix))
         ordered = [feeds[number] for number in order]
         layout = self._lay_out(ordered)
-        scores = iter(self._score(self._network.forward(layout, self._pool), [ask for feed in ordered for ask in feed[3]]))
+        scores = iter(
+            self._score(self._network.forward(layout, self._pool), [ask for feed in ordered for ask in feed[3]])
+        )
         results = {number: [next(scores) for _ in feeds[number][3]] for number in order}
         return [results[number] for number in range(len(feeds))]
 

@@ -54,4 +54,6 @@ def cli(tmp_path, monkeypatch):
     from fsm_call.cli.main import main
 
     monkeypatch.chdir(tmp_path)
-    return lambda *arguments, **options: CliRunner().invoke(main, map(str, arguments), catch_exceptions=False, **options)
+    return lambda *arguments, **options: CliRunner().invoke(
+        main, map(str, arguments), catch_exceptions=False, **options
+    )

@@ -125,7 +125,9 @@ class Scripted:
     def get_logits_from_input_ids(self, ids):
         self.inputs.append(list(ids))
         prompt, _, written = self.decode(ids).rpartition("assistant\n<tool_call>\n")
-        script = self.script(re.findall(r"user\n(.*)<\|im_end", prompt, re.S)[0]) if callable(self.script) else self.script
+        script = (
+            self.script(re.findall(r"user\n(.*)<\|im_end", prompt, re.S)[0]) if callable(self.script) else self.script
+        )
         logits = np.zeros(151_936, np.float32)
         if script.startswith(written) and len(script) > len(written):
             logits[self.encode(script[len(written) :])[0]] = self.margin

@@ -65,7 +65,9 @@ class Answerer:
                 decision = weigh(result, self.decoder._pipeline.calibration, self._settings.thresholds)
                 yield Answer(number, row | decision.to_dict(), bool(decision.call and decision.call.truncated), result)
             else:
-                row |= {"calls": [call.to_dict() for call in result]} if self._settings.max_calls else result[0].to_dict()
+                row |= (
+                    {"calls": [call.to_dict() for call in result]} if self._settings.max_calls else result[0].to_dict()
+                )
                 yield Answer(number, row, any(call.truncated for call in result))
 
     def _answer(self, record: Record, thorough: bool, job: Job) -> Work[Any]:

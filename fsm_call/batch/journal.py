@@ -54,7 +54,9 @@ class Journal:
             raise InputError(f"{name}: line 1: is not a journal that this version can read; run without --resume")
         # An option that a later version adds has None as its default, and so does not get in the way.
         if other := [key for key in {**header["origin"], **origin} if header["origin"].get(key) != origin.get(key)]:
-            raise InputError(f"{name}: was made with other settings ({', '.join(other)}); run without --resume to start over")
+            raise InputError(
+                f"{name}: was made with other settings ({', '.join(other)}); run without --resume to start over"
+            )
         place = end = len(first)
         for line in self._file:
             if (entry := _value(line)) and 0 <= entry["index"] < len(self._offsets):

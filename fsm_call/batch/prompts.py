@@ -86,7 +86,11 @@ def json_values(text: str, name: str) -> Iterator[tuple[int, Any]]:
             value, place = jsontext.DECODER.raw_decode(text, place)
         except (ValueError, RecursionError):
             start = text.rfind("\n", 0, place) + 1
-            jsontext.parse(text[start:].partition("\n")[0] if text[place + 1 : place + 2] not in "\r\n" else text[start:], name, line)
+            jsontext.parse(
+                text[start:].partition("\n")[0] if text[place + 1 : place + 2] not in "\r\n" else text[start:],
+                name,
+                line,
+            )
             raise InputError(f"{name}: line {line}: invalid JSON") from None
         yield line, value
 
@@ -95,7 +99,9 @@ def _record(value: Any, name: str, line: int) -> Record:
     if isinstance(value, str):
         return Record(line, value)
     if not isinstance(value, dict):
-        raise InputError(f'{name}: line {line}: expected text or an object with a "prompt", not {json.dumps(value)[:40]}')
+        raise InputError(
+            f'{name}: line {line}: expected text or an object with a "prompt", not {json.dumps(value)[:40]}'
+        )
     fields: dict[str, Any] = {}
     for key, inner in value.items():
         if (known := key.strip().lower()) in _KEYS:
@@ -107,7 +113,9 @@ def _record(value: Any, name: str, line: int) -> Record:
     if "prompt" not in fields:
         raise InputError(f'{name}: line {line}: has no "prompt" key')
     if not isinstance(fields["prompt"], str):
-        raise InputError(f'{name}: line {line}: "prompt" must be text in quotes, not {json.dumps(fields["prompt"])[:40]}')
+        raise InputError(
+            f'{name}: line {line}: "prompt" must be text in quotes, not {json.dumps(fields["prompt"])[:40]}'
+        )
     if (functions := fields.get("functions")) is not None:
         if not isinstance(functions, list | dict):  # a string would be opened as a path
             raise InputError(f'{name}: line {line}: "functions" must be a list of definitions')
@@ -148,12 +156,16 @@ def _table(text: str, name: str, delimiters: str) -> Iterator[Record]:
     try:
         for row in rows:
             if any(cell.strip() for cell in row[len(header) :]):
-                raise InputError(f"{name}: line {number}: has more cells than the header; put a cell with {delimiter!r} in quotes")
+                raise InputError(
+                    f"{name}: line {number}: has more cells than the header; put a cell with {delimiter!r} in quotes"
+                )
             if any(cell.strip() for cell in row) and row != header:
                 if len(row) <= columns["prompt"]:
                     raise InputError(f'{name}: line {number}: ends before the "prompt" column')
                 cells = [cell.strip().replace("\r\n", "\n") for cell in row] + [""] * len(header)
-                yield Record(number, cells[columns["prompt"]], cells[columns["id"]] or None if "id" in columns else None)
+                yield Record(
+                    number, cells[columns["prompt"]], cells[columns["id"]] or None if "id" in columns else None
+                )
             number = skipped + rows.line_num + 1
     except csv.Error as error:
         raise InputError(f"{name}: line {number}: broken quoting: {error}") from None

@@ -17,7 +17,13 @@ from fsm_call.cli.terminal import Progress, printable, say
 @click.option("--fit", metavar="FILE", help="Refit the probabilities of --decide on these cases, and write them here.")
 @click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
 def evaluate(
-    cases: str, functions_definition: str, decide: bool, answers: str | None, fit: str | None, as_json: bool, **options: Any
+    cases: str,
+    functions_definition: str,
+    decide: bool,
+    answers: str | None,
+    fit: str | None,
+    as_json: bool,
+    **options: Any,
 ) -> None:
     """Score CASES, a file of prompts with their expected calls or a BFCL category, and list the misses."""
     from fsm_call.batch.answers import Answerer
@@ -40,9 +46,13 @@ def evaluate(
     found.sort(key=lambda answer: answer.number)
     report = score([answer.row for answer in found], expected)
     if fit and settings.thresholds:
-        labelled = [(answer.evidence, wanted) for answer, wanted in zip(found, expected, strict=True) if answer.evidence]
+        labelled = [
+            (answer.evidence, wanted) for answer, wanted in zip(found, expected, strict=True) if answer.evidence
+        ]
         calibration = answerer.decoder._pipeline.calibration
-        held_out = score(cross_validated(labelled, calibration, settings.thresholds), [wanted for _, wanted in labelled])
+        held_out = score(
+            cross_validated(labelled, calibration, settings.thresholds), [wanted for _, wanted in labelled]
+        )
         report.figures |= {f"{name}, refitted in two folds": value for name, value in held_out.figures.items()}
         with replacing(Path(fit)) as file:
             file.write(refit(labelled, calibration).model_dump_json(indent=1).encode())

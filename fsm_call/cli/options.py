@@ -48,7 +48,9 @@ decoding = _together(
     click.option("--max-tokens", type=click.IntRange(1), default=limits.DEFAULT_TOKENS, help="The budget of one call."),
     click.option("--reject-below", type=_SHARE, default=0.3, help="The is_command under which a prompt is no command."),
     click.option("--clarify-from", type=_SHARE, default=0.7, help="The is_command from which to ask which function."),
-    click.option("--min-probability", type=_SHARE, default=0.8, help="What a function or an argument needs to be certain."),
+    click.option(
+        "--min-probability", type=_SHARE, default=0.8, help="What a function or an argument needs to be certain."
+    ),
     click.option("--min-margin", type=_SHARE, default=0.2, help="The lead over the next that it also needs."),
     click.option("--calibration", metavar="FILE", help="Weights written by `eval --fit`."),
     click.option("--encoder", metavar="M", help="The sentence encoder for decisions and shortlists."),
@@ -62,7 +64,9 @@ answering = _together(
     ),
     decoding,
     click.option("--decide", is_flag=True, help="Give each prompt a status, and call only when sure."),
-    click.option("--max-calls", type=click.IntRange(1), help='Allow up to this many calls a prompt, in a "calls" list.'),
+    click.option(
+        "--max-calls", type=click.IntRange(1), help='Allow up to this many calls a prompt, in a "calls" list.'
+    ),
 )
 
 
@@ -74,7 +78,9 @@ def settings_from(options: dict[str, Any], decide: bool) -> "Settings":
         raise click.UsageError("--decide judges one call, so it can't be combined with --max-calls")
     if options["reject_below"] > options["clarify_from"]:
         raise click.UsageError("--reject-below must not be above --clarify-from")
-    thresholds = Thresholds(*(options.pop(name) for name in ("reject_below", "clarify_from", "min_probability", "min_margin")))
+    thresholds = Thresholds(
+        *(options.pop(name) for name in ("reject_below", "clarify_from", "min_probability", "min_margin"))
+    )
     return Settings(**options, thresholds=thresholds if decide else None)
 
 

@@ -84,11 +84,16 @@ def run(
         except (KeyboardInterrupt, OSError) as error:
             if output == "-":
                 raise
-            cause = "interrupted" if isinstance(error, KeyboardInterrupt) else f"error: {output}: {error.strerror or error}"
+            cause = (
+                "interrupted" if isinstance(error, KeyboardInterrupt) else f"error: {output}: {error.strerror or error}"
+            )
             say(f"{cause}; finished prompts are kept, and --resume does the rest")
             raise SystemExit(1) from None
     notes = "".join(f", {count:,} {what}" for what, count in tally.items())
-    say(f"{counted(len(prompts.records), 'prompt')}{notes}, {time.monotonic() - started:.1f} s" + f": {output}" * (output != "-"))
+    say(
+        f"{counted(len(prompts.records), 'prompt')}{notes}, {time.monotonic() - started:.1f} s"
+        + f": {output}" * (output != "-")
+    )
     if tally["failed"]:
         raise SystemExit(1)
 
@@ -116,7 +121,11 @@ def _origin(settings: "Settings", automaton: "Automaton | None", prompts: "Promp
     origin["calibration"] = settings.calibration and digest(Path(settings.calibration).read_bytes())
     if automaton:
         compiled = automaton._compiled
-        origin |= {"functions": digest(compiled.definitions.encode()), "lenient": compiled.lenient, "depth": compiled.depth}
+        origin |= {
+            "functions": digest(compiled.definitions.encode()),
+            "lenient": compiled.lenient,
+            "depth": compiled.depth,
+        }
     return origin
 
 

@@ -39,7 +39,9 @@ def compile_(functions: str, output: str | None, verify: bool, **options: Any) -
             say(f"warning: replacing {output}")
         with replacing(Path(output)) as file:
             file.write(to_bytes(automaton._compiled))
-    counts = f"{counted(len(automaton._functions.functions), 'function')}, {counted(len(automaton._tables.states), 'state')}"
+    counts = (
+        f"{counted(len(automaton._functions.functions), 'function')}, {counted(len(automaton._tables.states), 'state')}"
+    )
     cached = cache_path(automaton._compiled)
     say(f"{counts}, {seconds:.2f} s: {output or (cached if cached.exists() else 'not stored')}")
 
@@ -106,7 +108,9 @@ def _allowed_after(automaton: "Automaton", text: str, limit: int) -> list[str]:
         if not matcher._advance_text(char.encode(errors="surrogatepass")):
             raise InputError(f"--after: no call starts like this: character {place + 1}, {char!r}, is not allowed")
     allowed = matcher._allowed()
-    lines = [f"state {matcher._state} allows {counted(len(allowed), 'token')}{', and ends the call' * matcher.is_finished}"]
+    lines = [
+        f"state {matcher._state} allows {counted(len(allowed), 'token')}{', and ends the call' * matcher.is_finished}"
+    ]
     for token in allowed[: limit or None]:
         ahead = matcher.copy()
         ahead.advance(token)

@@ -42,4 +42,9 @@ class Progress:
             self._shown = now
             left = (now - self._started) / (self._done - self._first) * (self._total - self._done)
             line = f"{self._done:,}/{self._total:,} prompts" + (f", about {left:.0f} s left" if left else "")
-            print(f"\r\x1b[K{line}" if self._is_terminal else line, end="" if self._is_terminal else "\n", file=sys.stderr, flush=True)
+            print(
+                f"\r\x1b[K{line}" if self._is_terminal else line,
+                end="" if self._is_terminal else "\n",
+                file=sys.stderr,
+                flush=True,
+            )

@@ -13,8 +13,13 @@ def tracer(vocabulary: Vocabulary) -> Trace:
         if choice is None:
             say("a new call")
         for index, token in enumerate([*move.tokens, *vocabulary.spell(move.unfed)]):
-            how, text = "chosen" if choice and not index else "forced", vocabulary.tokens[token].decode(errors="backslashreplace")
-            say(f"  state {matcher._state:>6}  {len(matcher._allowed()):>7,} allowed  {how}  token {token:>6}  {text!r}")
+            how, text = (
+                "chosen" if choice and not index else "forced",
+                vocabulary.tokens[token].decode(errors="backslashreplace"),
+            )
+            say(
+                f"  state {matcher._state:>6}  {len(matcher._allowed()):>7,} allowed  {how}  token {token:>6}  {text!r}"
+            )
             matcher.advance(token)
 
     return trace

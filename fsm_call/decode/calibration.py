@@ -32,7 +32,9 @@ def load_calibration(path: str | os.PathLike[str] | None) -> Calibration:
         return Calibration.model_validate(jsontext.parse(text, name))
     except ValidationError as error:
         problem = error.errors()[0]
-        raise InputError(f"{name}: is not a calibration file: {'.'.join(map(str, problem['loc']))}: {problem['msg']}") from None
+        raise InputError(
+            f"{name}: is not a calibration file: {'.'.join(map(str, problem['loc']))}: {problem['msg']}"
+        ) from None
 
 
 def softmax(scores: Table) -> Table:

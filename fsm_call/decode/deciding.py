@@ -114,7 +114,9 @@ def _complete(pipeline: Pipeline, seat: Seat, function: Function, evidence: Evid
         evidence.closed = {name: scored for name, scored in evidence.closed.items() if name in decoded}
         for argument in arguments_of(written, seat.request):
             if argument.name in decoded and argument.name not in best:
-                evidence.free[argument.name] = FreeValue(argument.probability, argument.is_given, argument.name in required)
+                evidence.free[argument.name] = FreeValue(
+                    argument.probability, argument.is_given, argument.name in required
+                )
     evidence.call = to_call(automaton, text, truncated, seat.task.functions.by_name)
 
 
@@ -133,7 +135,10 @@ def _status(is_command: float, chances: Table, thresholds: Thresholds) -> Status
 
 def weigh(evidence: Evidence, calibration: Calibration, thresholds: Thresholds) -> Decision:
     """`confidence` is the probability that the likeliest call is the right answer."""
-    is_command, chances = sigmoid(evidence.fit @ calibration.is_command), softmax(evidence.function @ calibration.function)
+    is_command, chances = (
+        sigmoid(evidence.fit @ calibration.is_command),
+        softmax(evidence.function @ calibration.function),
+    )
     ranked = dict(sorted(zip(evidence.names, chances.tolist(), strict=True), key=lambda entry: -entry[1]))
     status = _status(is_command, chances, thresholds)
     functions = ranked | {name: 0.0 for name in evidence.offered if name not in ranked}
@@ -146,7 +151,9 @@ def weigh(evidence: Evidence, calibration: Calibration, thresholds: Thresholds) 
         if name in evidence.closed:
             values, table = evidence.closed[name]
             shares = softmax(table @ calibration.closed_value)
-            arguments[name] = {v if isinstance(v, str) else spell(v): float(p) for v, p in zip(values, shares, strict=True)}
+            arguments[name] = {
+                v if isinstance(v, str) else spell(v): float(p) for v, p in zip(values, shares, strict=True)
+            }
             share = float(shares[values.index(value)]) if value in values else 0.0
             is_sure = share >= thresholds.choice and _is_certain(shares, thresholds)
         else:
@@ -156,4 +163,6 @@ def weigh(evidence: Evidence, calibration: Calibration, thresholds: Thresholds) 
         confidence *= share
         unsure += [] if is_sure and not evidence.call.truncated else [name]
     status = "clarify_arguments" if unsure else "call"
-    return replace(decision, status=status, confidence=confidence, arguments=arguments, call=evidence.call, unsure=unsure)
+    return replace(
+        decision, status=status, confidence=confidence, arguments=arguments, call=evidence.call, unsure=unsure
+    )

@@ -61,7 +61,9 @@ class Decoder:
         if isinstance(prompts, str):
             raise TypeError("decode_many takes a list of prompts; use decode for one")
         task, calls = self._task(functions), {}
-        jobs = ((number, partial(self._pipeline.calls, task=task.about(prompt))) for number, prompt in enumerate(prompts))
+        jobs = (
+            (number, partial(self._pipeline.calls, task=task.about(prompt))) for number, prompt in enumerate(prompts)
+        )
         with self._running:
             for number, result in self._finished(jobs):
                 if isinstance(result, InputError):
@@ -73,7 +75,9 @@ class Decoder:
         """One call or more, up to `max_calls`. The model decides when to stop."""
         if max_calls < 1:
             raise InputError("max_calls must be at least 1")
-        calls: list[Call] = self._one(partial(self._pipeline.calls, task=self._task(functions).about(prompt, max_calls)))
+        calls: list[Call] = self._one(
+            partial(self._pipeline.calls, task=self._task(functions).about(prompt, max_calls))
+        )
         return calls
 
     def select_function(self, functions: Any, prompt: str) -> Any:
@@ -87,7 +91,9 @@ class Decoder:
         evidence = self._one(partial(gather, self._pipeline, task=task, thresholds=thresholds))
         return weigh(evidence, self._pipeline.calibration, thresholds)
 
-    def _task(self, functions: Any, lasting: bool = True, lenient: bool = False, depth: int = limits.DEFAULT_DEPTH) -> Task:
+    def _task(
+        self, functions: Any, lasting: bool = True, lenient: bool = False, depth: int = limits.DEFAULT_DEPTH
+    ) -> Task:
         vocabulary, automaton = self._pipeline.model.language.vocabulary, None
         if isinstance(functions, Automaton) or is_compiled(functions):
             automaton = compile(functions, vocabulary)
@@ -95,12 +101,15 @@ class Decoder:
         else:
             given = read_functions(functions)
         key = (given.text, lenient, depth)
-        automaton = self._automata.get(key) or automaton or compile(given, vocabulary, lasting, lenient=lenient, depth=depth)
+        automaton = (
+            self._automata.get(key) or automaton or compile(given, vocabulary, lasting, lenient=lenient, depth=depth)
+        )
         with self._remembering:
             self._automata[key] = automaton
             self._automata.move_to_end(key)
             while len(self._automata) > _KEPT_AUTOMATA or (
-                len(self._automata) > 1 and sum(len(kept._tables.states) for kept in self._automata.values()) > _KEPT_STATES
+                len(self._automata) > 1
+                and sum(len(kept._tables.states) for kept in self._automata.values()) > _KEPT_STATES
             ):
                 self._automata.popitem(last=False)
         return Task(automaton, given, "", self._max_tokens, lasting=lasting)

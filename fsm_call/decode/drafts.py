@@ -99,7 +99,9 @@ class Drafter:
         spelled = {spell(name)[1:-1].encode(): score for name, score in self._affinity.items()}
         scores = {name: score for name, score in spelled.items() if name.startswith(start)}
         top = max(scores.values(), default=0.0)
-        return _scaled([(name[len(start) :] + b'"', math.exp(2.5 * (score - top))) for name, score in scores.items()], 0.95)
+        return _scaled(
+            [(name[len(start) :] + b'"', math.exp(2.5 * (score - top))) for name, score in scores.items()], 0.95
+        )
 
     def _listed(self, endings: list[bytes], current: Scalar | None, done: list[Scalar]) -> Options:
         """Favour what the request mentions, and another key while it has numbers that no value took."""

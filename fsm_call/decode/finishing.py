@@ -31,7 +31,9 @@ def arguments_of(call: Written, request: Request) -> list[Argument]:
     found = []
     for key, end in zip(keys, [*(key.start - 2 for key in keys[1:]), len(call.text) - 2], strict=False):
         values: list[Scalar] = [s for s in inside if key.end < s.start < end and s.kind in ("string", "number")]
-        probability = math.prod(mark.probability for mark in call.marks if key.end <= mark.offset < end - call.text.endswith(b'"', 0, end))
+        probability = math.prod(
+            mark.probability for mark in call.marks if key.end <= mark.offset < end - call.text.endswith(b'"', 0, end)
+        )
         is_given = not values or any(map(request.holds, values))
         found.append(Argument(json.loads(b'"%b"' % key.text), key.start, key.end + 2, end, probability, is_given))
     return found

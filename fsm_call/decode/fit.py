@@ -63,7 +63,9 @@ class Fitter:
     def _make_catalogue(self, functions: FunctionSet) -> _Catalogue:
         profiles = [profile(function) for function in functions.functions]
         texts = [text for own in profiles for text in (own.details, *own.summaries)]
-        return _Catalogue(profiles, self._embed(texts), np.cumsum([0, *(1 + len(own.summaries) for own in profiles[:-1])]))
+        return _Catalogue(
+            profiles, self._embed(texts), np.cumsum([0, *(1 + len(own.summaries) for own in profiles[:-1])])
+        )
 
     def _cosines(self, vectors: NDArray[np.float32], request: str) -> Table:
         cosines: Table = np.einsum("ij,j", vectors, self._embed([request])[0])  # BLAS's threads would fight torch's

@@ -38,7 +38,9 @@ class Choice:
     moves: dict[int, Move] = field(default_factory=dict)
 
     def ask(self, place: int, on_device: bool) -> Ask:
-        return Ask(place, self.ids, self.wide or not self.sparse, self.matcher._bitmask() if self.wide and on_device else None)
+        return Ask(
+            place, self.ids, self.wide or not self.sparse, self.matcher._bitmask() if self.wide and on_device else None
+        )
 
 
 class Grammar:
@@ -121,7 +123,9 @@ class Grammar:
                 for token, inside in self._enders.items():
                     ahead = matcher.copy()
                     ids += [token] if ahead._advance_text(inside) and ahead.is_finished else []
-            self._choices[key] = Choice(matcher, matcher._is_wide, np.array(sorted(ids), np.int32), self._tuning.sparse_head)
+            self._choices[key] = Choice(
+                matcher, matcher._is_wide, np.array(sorted(ids), np.int32), self._tuning.sparse_head
+            )
         return self._choices[key]
 
     def _remember(self) -> None:

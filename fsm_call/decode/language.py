@@ -29,7 +29,9 @@ class Language:
         self.vocabulary = vocabulary
         self._encode = encode
         self._render = render
-        listed = _LIKE_CONTROL if controls is None else "|".join(map(re.escape, sorted(controls, key=len, reverse=True)))
+        listed = (
+            _LIKE_CONTROL if controls is None else "|".join(map(re.escape, sorted(controls, key=len, reverse=True)))
+        )
         self._suspect = re.compile("|".join(filter(None, ["[\ufdd0-\ufdd2]", listed])))
         self.exact = lru_cache(maxsize=20_000)(self._exact)
 
@@ -69,6 +71,8 @@ class Language:
         for lead in ("", "\n"):  # SentencePiece puts a space before the start of a text
             tokens = self.encode(lead + text)
             for skipped in range(3 if lead else 1):
-                if self.vocabulary.text(tokens[skipped:]) == data and all(self.vocabulary.text([t]) for t in tokens[skipped:]):
+                if self.vocabulary.text(tokens[skipped:]) == data and all(
+                    self.vocabulary.text([t]) for t in tokens[skipped:]
+                ):
                     return tuple(tokens[skipped:])
         return tuple(self.vocabulary.spell(data))

@@ -112,7 +112,9 @@ class Pipeline:
         if not prompt.strip():
             raise PromptError("the prompt is empty")
         if len(prompt) > 32 * self.model.context:  # not worth tokenising
-            raise PromptError(f"the prompt is longer than the limit of the model's context, {self.model.context:,} tokens")
+            raise PromptError(
+                f"the prompt is longer than the limit of the model's context, {self.model.context:,} tokens"
+            )
         try:
             prompt.encode()
         except UnicodeEncodeError:
@@ -128,7 +130,10 @@ class Pipeline:
 
     def _shortlisted(self, task: Task, fit: Fit | None) -> Task:
         functions, room = task.functions.functions, min(self.tuning.listing_tokens, self.model.context // 2)
-        if len(functions) <= self.tuning.shortlist or len(self.menu(task.automaton, task.max_calls > 1).frame.prefix) <= room:
+        if (
+            len(functions) <= self.tuning.shortlist
+            or len(self.menu(task.automaton, task.max_calls > 1).frame.prefix) <= room
+        ):
             return task
         best = (-(fit or self.fit(task)).cosines).argsort(kind="stable")[: self.tuning.shortlist]
         names = tuple(functions[index].name for index in sorted(best))
@@ -142,7 +147,9 @@ class Pipeline:
         if len(task.history) > 1:
             frame = make_frame(language, self.is_native, menu.tools, task.max_calls > 1, task.history)
             said = "\n".join(m["content"] for m in task.history if m["role"] in ("user", "tool"))
-        tape = yield from self.open_tape(job, frame.prefix, frame.request_tokens(task.prompt), task.lasting and frame is menu.frame)
+        tape = yield from self.open_tape(
+            job, frame.prefix, frame.request_tokens(task.prompt), task.lasting and frame is menu.frame
+        )
         request, affinity = Request(said), menu.affinity.of(said)
         picker = Picker(language.vocabulary.tokens, request, affinity, self.tuning)
         writer = Writer(tape, menu.grammar, picker, Drafter(menu.grammar, request, affinity), self.trace)
@@ -158,7 +165,9 @@ class Pipeline:
         calls: list[Call] = []
         while True:
             written = yield from seat.writer.call(seat.writer.grammar.through(OPENING), seat.budget())
-            calls.append(to_call(seat.task.automaton, self.tidy(seat, written), written.last is None, task.functions.by_name))
+            calls.append(
+                to_call(seat.task.automaton, self.tidy(seat, written), written.last is None, task.functions.by_name)
+            )
             if written.last is None or len(calls) == task.max_calls or seat.room() < 2 * _SMALLEST_CALL:
                 return calls
             if not (yield from seat.writer.goes_on(seat.frame, written.last)):

@@ -57,8 +57,17 @@ class Profile(NamedTuple):
 def profile(function: Function) -> Profile:
     summary, properties = _sentence(spaced(function.name), function.description), _properties(function)
     closed, required = closed_sets(function), function.parameters.get("required")
-    meanings = [text for group in closed for value, text in zip(group.values, group.meanings, strict=True) if isinstance(value, str)]
-    details = " ".join([summary, *(_sentence(spaced(name), s.get("description")) for name, s in properties.items()), *meanings])
+    meanings = [
+        text
+        for group in closed
+        for value, text in zip(group.values, group.meanings, strict=True)
+        if isinstance(value, str)
+    ]
+    details = " ".join(
+        [summary, *(_sentence(spaced(name), s.get("description")) for name, s in properties.items()), *meanings]
+    )
     numeric = [name for name, schema in properties.items() if schema.get("type") in ("number", "integer")]
     needed = sum(name in required for name in numeric) if isinstance(required, list) else 0
-    return Profile([summary, *(f"{summary} ({text})" for text in meanings)], details, len(closed) == len(properties), needed)
+    return Profile(
+        [summary, *(f"{summary} ({text})" for text in meanings)], details, len(closed) == len(properties), needed
+    )

@@ -22,7 +22,9 @@ class Spans:
         text = self._text = request.text[-_READ:]
         words = [found.span() for found in _WORD.finditer(text)]
         # Names and codes stand out: a capital after the first word, a digit, or a mark inside.
-        marked = [bool(re.search(rb"[^a-z']", text[a + (i == 0) : b])) and text[a:b] != b"I" for i, (a, b) in enumerate(words)]
+        marked = [
+            bool(re.search(rb"[^a-z']", text[a + (i == 0) : b])) and text[a:b] != b"I" for i, (a, b) in enumerate(words)
+        ]
         joined = [text[b:a] == b" " for (_, b), (a, _) in zip(words, words[1:], strict=False)] + [False]
         self._weights: dict[tuple[int, int], float] = {}
         for first, (start, _) in enumerate(words):

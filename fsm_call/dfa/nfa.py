@@ -119,7 +119,15 @@ def _stamp(fragment: Machine, tails: Ints, places: Ints, first_rule: int, marks:
         at = _put(edges, at, EPSILON, EPSILON, base, NO_RULE, source)
         for edge in range(len(pattern)):
             rule = NO_RULE if pattern[edge, RULE] == NO_RULE else first_rule + pattern[edge, RULE]
-            at = _put(edges, at, pattern[edge, LOW], pattern[edge, HIGH], base + pattern[edge, TARGET], rule, base + tails[edge])
+            at = _put(
+                edges,
+                at,
+                pattern[edge, LOW],
+                pattern[edge, HIGH],
+                base + pattern[edge, TARGET],
+                rule,
+                base + tails[edge],
+            )
         for state in range(len(own_marks)):
             for column in range(ACCEPTS + 1, 4):
                 marks[base + state, column] = own_marks[state, column]

@@ -118,7 +118,9 @@ def _refine(first: Ints, edges: Ints, blocks: Ints) -> tuple[Ints, Ints, Ints]:
             slot = digest & (size - 1)
             while slots[slot]:
                 other = slots[slot] - 1
-                same = blocks[leaders[other]] == blocks[state] and out_first[other + 1] - out_first[other] == end - begin
+                same = (
+                    blocks[leaders[other]] == blocks[state] and out_first[other + 1] - out_first[other] == end - begin
+                )
                 for offset in range(end - begin if same else 0):
                     for column in range(4):
                         same &= out_edges[begin + offset, column] == out_edges[out_first[other] + offset, column]

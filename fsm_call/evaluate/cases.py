@@ -30,7 +30,11 @@ def expectations(prompts: Prompts, answers: str | None) -> list[Expectation]:
     truths = {}
     if answers:
         text = jsontext.decode(jsontext.read_bytes(Path(answers), limits.PROMPT_FILE_BYTES), answers)
-        truths = {str(row.get("id")): row.get("ground_truth") for _, row in json_values(text, answers) if isinstance(row, dict)}
+        truths = {
+            str(row.get("id")): row.get("ground_truth")
+            for _, row in json_values(text, answers)
+            if isinstance(row, dict)
+        }
     found = []
     for record in prompts.records:
         extra, place = record.extra or {}, f"{prompts.name}: line {record.line}"
@@ -40,12 +44,16 @@ def expectations(prompts: Prompts, answers: str | None) -> list[Expectation]:
         try:
             found.append(_own(extra["expected"]) if "expected" in extra else _bfcl(truth))
         except (AttributeError, KeyError, TypeError, ValueError):
-            raise InputError(f'{place}: expected null, {{"name", "parameters"}}, a list of those, or a {{"status"}}') from None
+            raise InputError(
+                f'{place}: expected null, {{"name", "parameters"}}, a list of those, or a {{"status"}}'
+            ) from None
     return found
 
 
 def _bfcl(truth: list[Any]) -> Expectation:
-    return Expectation([Expected(name, dict(arguments), True) for call in truth for name, arguments in call.items()], given=truth)
+    return Expectation(
+        [Expected(name, dict(arguments), True) for call in truth for name, arguments in call.items()], given=truth
+    )
 
 
 def _own(expected: Any) -> Expectation:

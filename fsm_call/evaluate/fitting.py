@@ -35,19 +35,25 @@ def refit(labelled: Labelled, prior: Calibration, stiffness: float = _STIFFNESS)
     return Calibration.model_validate(prior.model_dump() | weights)
 
 
-def cross_validated(labelled: Labelled, prior: Calibration, thresholds: Thresholds, stiffness: float = _STIFFNESS) -> list[Row]:
+def cross_validated(
+    labelled: Labelled, prior: Calibration, thresholds: Thresholds, stiffness: float = _STIFFNESS
+) -> list[Row]:
     """Each case's decision under weights that were fitted on the other half."""
     folds = [refit(labelled[1 - fold :: 2], prior, stiffness) for fold in (0, 1)]
     return [weigh(_recalled(e, folds[n % 2]), folds[n % 2], thresholds).to_dict() for n, (e, _) in enumerate(labelled)]
 
 
 def _takes(call: Expected, name: str, value: object) -> bool:
-    return name in call.arguments and call._replace(arguments={name: call.arguments[name]}).matches(call.name, {name: value})
+    return name in call.arguments and call._replace(arguments={name: call.arguments[name]}).matches(
+        call.name, {name: value}
+    )
 
 
 def _recalled(evidence: Evidence, calibration: Calibration) -> Evidence:
     """The call under other weights. If they prefer another function, its arguments aren't known."""
     if not evidence.call or evidence.call.name != evidence.names[np.argmax(evidence.function @ calibration.function)]:
         return replace(evidence, call=None)
-    best = {name: values[np.argmax(table @ calibration.closed_value)] for name, (values, table) in evidence.closed.items()}
+    best = {
+        name: values[np.argmax(table @ calibration.closed_value)] for name, (values, table) in evidence.closed.items()
+    }
     return replace(evidence, call=replace(evidence.call, parameters=evidence.call.parameters | best))

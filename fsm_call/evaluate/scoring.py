@@ -28,7 +28,11 @@ class Report:
     def lines(self) -> list[str]:
         lines = []
         for miss in self.misses:
-            lines += [f"miss: {miss['prompt']}", f"  expected {spell(miss['expected'])}", f"  got      {spell(miss['got'])}"]
+            lines += [
+                f"miss: {miss['prompt']}",
+                f"  expected {spell(miss['expected'])}",
+                f"  got      {spell(miss['got'])}",
+            ]
         return lines + [f"{name}: {value}" for name, value in self.figures.items()]
 
     def to_dict(self) -> dict[str, Any]:
@@ -44,9 +48,15 @@ def score(rows: list[Row], expected: list[Expectation]) -> Report:
         for name, is_right in found.items():
             verdicts.setdefault(name, []).append(is_right)
         if not all(found.values()):
-            misses.append({"prompt": row.get("prompt"), "expected": wanted.given, "got": {k: row[k] for k in _SHOWN if k in row}})
+            misses.append(
+                {"prompt": row.get("prompt"), "expected": wanted.given, "got": {k: row[k] for k in _SHOWN if k in row}}
+            )
     figures: dict[str, Share | float] = {name: Share(sum(found), len(found)) for name, found in verdicts.items()}
-    if stated := [(row["is_command"], wanted.is_command) for row, wanted in zip(rows, expected, strict=True) if "is_command" in row]:
+    if stated := [
+        (row["is_command"], wanted.is_command)
+        for row, wanted in zip(rows, expected, strict=True)
+        if "is_command" in row
+    ]:
         figures["calibration error of is_command"] = round(calibration_error(*zip(*stated, strict=True)), 3)
     return Report(figures, misses)
 
@@ -56,7 +66,9 @@ def _judge(row: Row, wanted: Expectation) -> dict[str, bool]:
     found = {"commands kept": not abstained} if wanted.is_command else {"abstentions": abstained}
     if wanted.calls:
         found["names"] = pair_up(calls, wanted.calls, lambda call, other: call["name"] == other.name)
-        found["whole calls"] = pair_up(calls, wanted.calls, lambda call, other: other.matches(call["name"], call["parameters"]))
+        found["whole calls"] = pair_up(
+            calls, wanted.calls, lambda call, other: other.matches(call["name"], call["parameters"])
+        )
     if wanted.status and "status" in row:
         same = row["status"] == wanted.status or (abstained and wanted.status in ABSTAINING)
         offers = wanted.status != "clarify" or not wanted.options or set(wanted.options) == set(row.get("options", ()))

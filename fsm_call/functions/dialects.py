@@ -75,5 +75,7 @@ def _standard(schema: Any, place: str, depth: int, all_required: bool) -> Any:
 def _type_name(name: Any, place: str) -> str:
     standard = _ALIASES.get(name.lower(), name.lower()) if isinstance(name, str) else None
     if standard not in (*TYPES, "any"):
-        raise InputError(f"{place}: unknown type {spell(name) if standard else repr(name)}; use one of {', '.join(TYPES)}")
+        raise InputError(
+            f"{place}: unknown type {spell(name) if standard else repr(name)}; use one of {', '.join(TYPES)}"
+        )
     return str(standard)

@@ -60,7 +60,7 @@ def _entries(document: Any, source: str, depth: int) -> Iterator[tuple[Any, Any]
     elif key := next((key for key in _CONTAINERS if key in document), None):
         yield from _entries(document[key], source, depth + 1)
     else:
-        raise InputError(f"{source}: expected a list of functions, or an object that holds one under \"tools\"")
+        raise InputError(f'{source}: expected a list of functions, or an object that holds one under "tools"')
 
 
 def _function(entry: Any, original: Any, source: str, number: int) -> Function:

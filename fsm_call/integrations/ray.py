@@ -65,7 +65,11 @@ class _Worker:
 
 
 def answers_on_cluster(
-    address: str, workers: int | None, settings: Settings, automaton: Automaton | None, records: Iterable[tuple[int, Record]]
+    address: str,
+    workers: int | None,
+    settings: Settings,
+    automaton: Automaton | None,
+    records: Iterable[tuple[int, Record]],
 ) -> Iterator[Answer]:
     """Ray restarts a worker that dies, and repeats its task. A task's answers arrive together or not at all."""
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")

@@ -45,7 +45,11 @@ class LogitsProcessor(transformers.LogitsProcessor):
     def _continues(self, input_ids: Any) -> bool:
         """False at the start of another `generate`, whose prompts may even extend the last ones."""
         prompts = self._prompts
-        if prompts is None or len(prompts) != len(input_ids) or not torch.equal(input_ids[:, : prompts.shape[1]], prompts):
+        if (
+            prompts is None
+            or len(prompts) != len(input_ids)
+            or not torch.equal(input_ids[:, : prompts.shape[1]], prompts)
+        ):
             return False
         return all(tuple(row[:-1]) in self._matchers for row in input_ids[:, prompts.shape[1] :].tolist())
 

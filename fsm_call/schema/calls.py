@@ -82,7 +82,9 @@ class CallTrees:
                     raise InputError(f"{message}; pass --lenient to check it after decoding") from None
                 skipped.add((site.schema, site.keyword))
                 omitted.append(message.removeprefix(f"{self._source}: "))
-        return CallTree(Labelled(concat(Text(call_header(function.name)), node, _END), place), arguments, tuple(omitted))
+        return CallTree(
+            Labelled(concat(Text(call_header(function.name)), node, _END), place), arguments, tuple(omitted)
+        )
 
     def _value(self, values: Values, where: _Where) -> Node:
         try:
@@ -96,7 +98,9 @@ class CallTrees:
                 return self._free_value(where)
             node = self._shape(shapes[0], where) if len(shapes) == 1 else union([self._shape(s, where) for s in shapes])
         except (TooComplex, RecursionError):
-            raise InputError(f"{where.place}: the schema expands past the limit of {limits.ALTERNATIVES:,} alternatives") from None
+            raise InputError(
+                f"{where.place}: the schema expands past the limit of {limits.ALTERNATIVES:,} alternatives"
+            ) from None
         except TooLarge:
             raise InputError(f"{where.place}: needs more than the limit of {limits.GRAPH_STATES:,} states") from None
         except PatternError as error:

@@ -179,7 +179,11 @@ def object_node(shape: Object, spell_value: Speller, counter: int) -> Node:
         return concat(_OPEN, _counted(shape, members, extra, _witness(shape, tuple(names), spell_value)), _CLOSE)
     if len(members) == len(required) and extra is not NOTHING:
         least, head = max(shape.least, len(members)), tuple(member for member, _ in members)
-        return NOTHING if most is not None and least > most else Listed("{", head, extra, _COMMA, "}", least, most, counter)
+        return (
+            NOTHING
+            if most is not None and least > most
+            else Listed("{", head, extra, _COMMA, "}", least, most, counter)
+        )
     if most is not None and len(required) > most:
         return NOTHING
     if extra is not NOTHING:

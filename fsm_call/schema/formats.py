@@ -25,7 +25,8 @@ _GROUP = f"{_HEX}{{1,4}}"
 _LAST_TWO = f"({_GROUP}:{_GROUP}|{_IPV4})"
 _AFTER_GAP = [*(f"({_GROUP}:){{{count}}}{_LAST_TWO}" for count in range(5, -1, -1)), _GROUP, ""]
 _GAPPED = [
-    (f"(({_GROUP}:){{0,{before - 1}}}{_GROUP})?" if before else "") + f"::{after}" for before, after in enumerate(_AFTER_GAP)
+    (f"(({_GROUP}:){{0,{before - 1}}}{_GROUP})?" if before else "") + f"::{after}"
+    for before, after in enumerate(_AFTER_GAP)
 ]
 _IPV6 = f"(({_GROUP}:){{6}}{_LAST_TWO}|{'|'.join(_GAPPED)})"
 
@@ -43,7 +44,9 @@ _URI = (
 
 # RFC 1123 and 5321. "--" in the third and fourth places marks punycode, which no DFA can check.
 _ALNUM, _INNER = "[A-Za-z0-9]", "[A-Za-z0-9-]"
-_LABEL = f"{_ALNUM}({_INNER}?{_ALNUM}|{_INNER}({_ALNUM}{_INNER}|-{_ALNUM}){_INNER}{{0,58}}{_ALNUM}|{_INNER}{{2}}{_ALNUM})?"
+_LABEL = (
+    f"{_ALNUM}({_INNER}?{_ALNUM}|{_INNER}({_ALNUM}{_INNER}|-{_ALNUM}){_INNER}{{0,58}}{_ALNUM}|{_INNER}{{2}}{_ALNUM})?"
+)
 _ATOM = r"[\w!#$%&'*+/=?^`{|}~-]+"
 _DOMAIN_LABEL = f"{_ALNUM}({_INNER}*{_ALNUM})?"
 _MAILBOX = rf'({_ATOM}(\.{_ATOM})*|"([ !#-\[\]-~]|\\[ -~])*")'

@@ -74,7 +74,9 @@ def decimal_text(value: Fraction) -> str:
 
 
 def _common_step(steps: tuple[Fraction, ...]) -> Fraction:
-    return reduce(lambda a, b: Fraction(math.lcm(a.numerator, b.numerator), math.gcd(a.denominator, b.denominator)), steps)
+    return reduce(
+        lambda a, b: Fraction(math.lcm(a.numerator, b.numerator), math.gcd(a.denominator, b.denominator)), steps
+    )
 
 
 def _places(value: Fraction) -> int:
@@ -85,7 +87,9 @@ def _any_number() -> Node:
     """Exponents follow one digit, as `repr` writes them, and stop where a double would overflow."""
     fraction = optional(concat(_POINT, Repeat(_DIGIT, 1, _DIGITS)))
     e, plus = one_of("eE"), optional(Text("+"))
-    exponent = union([concat(_MINUS, Repeat(_DIGIT, 1, 3)), concat(plus, union([Repeat(_DIGIT, 1, 2), _wholes(100, 307)]))])
+    exponent = union(
+        [concat(_MINUS, Repeat(_DIGIT, 1, 3)), concat(plus, union([Repeat(_DIGIT, 1, 2), _wholes(100, 307)]))]
+    )
     options = [
         concat(_wholes(0, 10**_DIGITS - 1), fraction),
         concat(_DIGIT, fraction, e, exponent),

@@ -73,7 +73,9 @@ class Patterns:
         if source not in self._shapes:
             run = self.pattern(source).single_run()
             tree = Repeat(run.item) if run else self.pattern(source).language
-            self._shapes[source] = String(run.least if run else 0, run.most if run else None, None, (Language(tree, tree),))
+            self._shapes[source] = String(
+                run.least if run else 0, run.most if run else None, None, (Language(tree, tree),)
+            )
         return self._shapes[source]
 
 
@@ -92,7 +94,9 @@ class Reader:
         return Values(lambda: self._read(schema, context))
 
     def _read(self, whole: dict[str, Any], context: Context) -> list[Shape]:
-        schema = {key: value for key, value in whole.items() if key in KIND_OF and (id(whole), key) not in self._skipped}
+        schema = {
+            key: value for key, value in whole.items() if key in KIND_OF and (id(whole), key) not in self._skipped
+        }
         if len(schema) == 1 and isinstance(schema.get("type"), str) and schema["type"] in _OF_TYPE:
             return _OF_TYPE[schema["type"]]
         context = context._replace(references=context.references.inside(whole))

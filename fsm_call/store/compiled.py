@@ -29,7 +29,9 @@ def to_bytes(compiled: Compiled) -> bytes:
     assert compiled.tables
     arrays = {**compiled.tables._asdict(), "definitions": np.frombuffer(compiled.definitions.encode(), np.uint8)}
     facts = {name: getattr(compiled, name) for name in ("depth", "lenient", "omitted", "model", "vocabulary", "tokens")}
-    return pack(arrays, {"format": FORMAT, "version": str(VERSION), "compiler": compiler_version(), "facts": json.dumps(facts)})
+    return pack(
+        arrays, {"format": FORMAT, "version": str(VERSION), "compiler": compiler_version(), "facts": json.dumps(facts)}
+    )
 
 
 def from_bytes(data: bytes) -> Compiled:
@@ -47,7 +49,9 @@ def from_bytes(data: bytes) -> Compiled:
             tables = Tables(*(arrays[name] for name in Tables._fields))
             check_tables(tables, facts["tokens"])
         facts["omitted"] = tuple(map(str, facts["omitted"]))
-        return Compiled(arrays["definitions"].tobytes().decode(), tables=tables, **{name: facts[name] for name in kinds})
+        return Compiled(
+            arrays["definitions"].tobytes().decode(), tables=tables, **{name: facts[name] for name in kinds}
+        )
     except KeyError as error:
         raise Damaged(f"it lacks {error}") from None
     except (ValueError, TypeError, RecursionError) as error:

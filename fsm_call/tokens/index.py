@@ -51,7 +51,9 @@ def build_tables(dfa: Machine, vocabulary: Vocabulary) -> Tables:
     if stopped_at >= 0:
         raise TooManyWideStates(stopped_at)
     masks = masks.reshape(-1, len(vocabulary.arrays.plain))
-    return Tables(dfa.first.copy(), dfa.edges.copy(), dfa.rules, states, masks.copy(), list_first.copy(), list_ids.copy())
+    return Tables(
+        dfa.first.copy(), dfa.edges.copy(), dfa.rules, states, masks.copy(), list_first.copy(), list_ids.copy()
+    )
 
 
 def _distances(dfa: Machine, vocabulary: VocabularyArrays) -> Ints:
@@ -185,7 +187,9 @@ def _index(
                     else:
                         target = edges[edge, TARGET]
                         if origin >= 0 and origins[target] < 0:
-                            for place in range(trie[child, BEGIN], min(trie[child, END], trie[child, BEGIN] + len(order) - left)):
+                            for place in range(
+                                trie[child, BEGIN], min(trie[child, END], trie[child, BEGIN] + len(order) - left)
+                            ):
                                 leaving[left] = order[place]
                                 left += 1
                         else:
@@ -214,7 +218,12 @@ def _index(
                     trust = TRUST_PLAIN
                 if memo_end + count + left > len(memos):
                     memos = _with_room(memos, memo_end + count + left)
-                shared[origin, 0], shared[origin, 1], shared[origin, 2], shared[origin, 3] = state, memo_end, count, left
+                shared[origin, 0], shared[origin, 1], shared[origin, 2], shared[origin, 3] = (
+                    state,
+                    memo_end,
+                    count,
+                    left,
+                )
                 for index in range(count + left):
                     memos[memo_end + index] = found[index] if index < count else leaving[index - count]
                 memo_end += count + left

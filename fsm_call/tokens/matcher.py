@@ -1,5 +1,7 @@
 """One sequence's place in an automaton."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -18,10 +20,11 @@ _LONGEST_CLOSING = 2_000_000
 class Matcher:
     """Made by `Automaton.matcher()`. The underscored members serve the rest of this package."""
 
-    __slots__ = ("_cursor", "_step", "_vocabulary")
+    __slots__ = ("_cursor", "_places", "_step", "_vocabulary")
 
-    def __init__(self, step: Step, vocabulary: Vocabulary, cursor: Ints) -> None:
+    def __init__(self, step: Step, vocabulary: Vocabulary, cursor: Ints, places: Any = None) -> None:
         self._step = step
+        self._places = kernels.locate(step) if places is None else places
         self._vocabulary = vocabulary
         self._cursor = cursor
 
@@ -33,7 +36,7 @@ class Matcher:
     def select(self, logits: ArrayLike) -> int:
         """Take the allowed token with the largest logit, and return it."""
         row = np.ascontiguousarray(logits, np.float32)
-        token = kernels.select(self._step, self._cursor, row) if row.ndim == 1 else -2
+        token = kernels.select(self._places, self._cursor, row) if row.ndim == 1 else -2
         if token >= 0:
             return token
         if token == -2:
@@ -49,9 +52,13 @@ class Matcher:
 
     def copy(self) -> "Matcher":
         """An independent matcher at the same place."""
-        return Matcher(self._step, self._vocabulary, self._cursor.copy())
+        return Matcher(self._step, self._vocabulary, self._cursor.copy(), self._places)
 
     __copy__ = copy
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A deep copy must not inherit the addresses of the original's arrays."""
+        return Matcher, (self._step, self._vocabulary, self._cursor)
 
     @property
     def is_finished(self) -> bool:
@@ -95,7 +102,11 @@ class Matcher:
             return members(self._bitmask()).astype(np.int32)
         number = self._step.states[self._state, LIST]
         tokens = np.sort(self._step.list_ids[self._step.list_first[number] : self._step.list_first[number + 1]])
-        return tokens[[self.copy().advance(token) for token in tokens]] if len(self._step.rules) and len(tokens) else tokens
+        return (
+            tokens[[self.copy().advance(token) for token in tokens]]
+            if len(self._step.rules) and len(tokens)
+            else tokens
+        )
 
     def _best(self, logits: Floats) -> int:
         return self.copy().select(logits)

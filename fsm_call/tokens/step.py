@@ -1,7 +1,6 @@
 """The kernels of a decoding step.
 
 A cursor is int32[2, 1 + counters]: row 0 holds the state and the counters, and row 1 is scratch.
-`Step` is small because numba spends time on every array of a call.
 """
 
 from typing import NamedTuple
@@ -23,7 +22,7 @@ from fsm_call.dfa.machine import (
     TARGET,
     Ints,
 )
-from fsm_call.jit import inline, kernel
+from fsm_call.jit import inline, kernel, view
 from fsm_call.tokens.tables import DISTANCE, LIMIT, LIST, MASK, TRUST, TRUST_ALL, TRUST_PLAIN
 from fsm_call.tokens.vocabulary import Bytes
 
@@ -74,7 +73,7 @@ def _replay(step: Step, cursor: Ints, text: Bytes, begin: int, end: int) -> bool
     return bool(state >= 0)
 
 
-@kernel
+@inline
 def _allows(step: Step, cursor: Ints, token: int) -> bool:
     fits = _replay(step, cursor, step.data, step.offsets[token], step.offsets[token + 1])
     return bool(fits and step.states[cursor[1, 0], DISTANCE] >= 0)
@@ -118,14 +117,14 @@ def _exceeds(logits: Floats, begin: int, bar: np.float32) -> bool:
     return found
 
 
-@kernel
-def best(step: Step, cursor: Ints, logits: Floats) -> int:
+@inline
+def _best(step: Step, cursor: Ints, logits: Floats, counted: bool) -> int:
     """The allowed token with the largest logit, the lowest of equals; -1 if none is allowed.
 
-    NaN counts as -inf. Only a token that would take the lead is checked against the counters.
+    NaN counts as -inf. If `counted`, a token that would take the lead is checked against the counters.
     """
     states, masks, fits, list_ids = step.states, step.masks, step.fits, step.list_ids
-    state, counted = cursor[0, 0], len(step.rules) > 0
+    state = cursor[0, 0]
     winner, top = -1, np.float32(-np.inf)
     mask, short = states[state, MASK], _length_mask(step, cursor)
     for begin in range(0, 32 * masks.shape[1] if mask >= 0 else 0, _BLOCK):
@@ -148,13 +147,48 @@ def best(step: Step, cursor: Ints, logits: Floats) -> int:
     return int(winner)
 
 
+def locate(step: Step) -> NDArray[np.int64]:
+    """[arrays, 3] the address, rows and columns of each. It is valid while `step` is alive."""
+    assert all(array.flags.c_contiguous for array in step)
+    return np.array([(array.ctypes.data, len(array), array.shape[-1]) for array in step], np.int64)
+
+
+@inline
+def _vector(places: NDArray[np.int64], index: int) -> Ints:
+    return view(places[index, 0], places[index, 1], np.int32)
+
+
+@inline
+def _matrix(places: NDArray[np.int64], index: int) -> Ints:
+    return view(places[index, 0], (places[index, 1], places[index, 2]), np.int32)
+
+
 @kernel
-def select(step: Step, cursor: Ints, logits: Floats) -> int:
-    """`best`, then `advance`. Returns -2 if the logits don't cover the vocabulary."""
+def select(places: NDArray[np.int64], cursor: Ints, logits: Floats) -> int:
+    """The masked argmax, then `advance`. Returns -2 if the logits don't cover the vocabulary.
+
+    It takes `locate(step)`: passing ten arrays from Python would take longer than a narrow step.
+    """
+    step = Step(
+        _vector(places, 0),
+        _matrix(places, 1),
+        _matrix(places, 2),
+        _matrix(places, 3),
+        _matrix(places, 4),
+        _vector(places, 5),
+        _vector(places, 6),
+        view(places[7, 0], places[7, 1], np.uint8),
+        _vector(places, 8),
+        _matrix(places, 9),
+    )
     if len(logits) < len(step.offsets) - 1:
         return -2
-    token = best(step, cursor, logits)
-    return token if advance(step, cursor, token) else -1
+    for attempt in range(2):  # the winner nearly always suits the counters, so the first try skips them
+        token = _best(step, cursor, logits, attempt > 0)
+        if token >= 0 and _allows(step, cursor, token):
+            _commit(cursor)
+            return token
+    return -1
 
 
 @kernel

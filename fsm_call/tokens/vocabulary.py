@@ -72,7 +72,9 @@ def prepare(tokens: list[bytes]) -> Vocabulary:
     order = sorted((index for index, token in enumerate(tokens) if token), key=tokens.__getitem__)
     runs = [token[: _TEXT_RUN.match(token).end()] for token in tokens]  # type: ignore[union-attr]
     lengths = np.array([len(run.translate(None, _CONTINUATIONS)) for run in runs])
-    whole = [len(run) > 0 and run.decode(errors="ignore").encode() == token for run, token in zip(runs, tokens, strict=True)]
+    whole = [
+        len(run) > 0 and run.decode(errors="ignore").encode() == token for run, token in zip(runs, tokens, strict=True)
+    ]
     return Vocabulary(
         VocabularyArrays(
             data=np.frombuffer(b"".join(tokens), np.uint8).copy(),

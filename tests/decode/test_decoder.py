@@ -15,7 +15,9 @@ ORDER = call_text({"dish": "pho", "count": 2, "extras": ["riceBall", "é😀"], 
 def test_a_four_method_model_gets_its_call(scripted):
     decoder = fsm_call.Decoder(scripted(ORDER))
     call = decoder.decode(TOOLS, "Two pho")
-    assert spell(call.to_dict()) == ORDER.replace("arguments", "parameters").replace("3}", "3.0}") and not call.truncated
+    assert (
+        spell(call.to_dict()) == ORDER.replace("arguments", "parameters").replace("3}", "3.0}") and not call.truncated
+    )
     assert decoder.select_function(TOOLS, "Two pho") is TOOLS[0]
 
 
@@ -35,7 +37,9 @@ def test_a_token_may_span_the_end_of_the_call(scripted):
 
 
 def test_forced_text_is_fed_in_the_models_own_tokens_and_takes_no_pass(scripted):
-    functions = [{"name": "set_reminder_time", "parameters": {"orderId": {"type": "boolean"}, "isUrgent": {"type": "boolean"}}}]
+    functions = [
+        {"name": "set_reminder_time", "parameters": {"orderId": {"type": "boolean"}, "isUrgent": {"type": "boolean"}}}
+    ]
     model = scripted(call_text({"orderId": True, "isUrgent": False}, "set_reminder_time"))
     assert fsm_call.Decoder(model).decode(functions, "go").parameters == {"orderId": True, "isUrgent": False}
     assert model.inputs[-1] == model.encode(model.decode(model.inputs[-1])) and len(model.inputs) <= 4
@@ -43,7 +47,9 @@ def test_forced_text_is_fed_in_the_models_own_tokens_and_takes_no_pass(scripted)
 
 def test_a_tail_that_a_longer_token_could_span_is_held_back(scripted):
     model = scripted(call_text({"v": "ordering"}))
-    assert fsm_call.Decoder(model).decode(one_value({"enum": ["order", "ordering"]}), "go").parameters == {"v": "ordering"}
+    assert fsm_call.Decoder(model).decode(one_value({"enum": ["order", "ordering"]}), "go").parameters == {
+        "v": "ordering"
+    }
     assert all(not model.decode(tokens).endswith('"order') for tokens in model.inputs)
 
 
@@ -54,18 +60,27 @@ def test_forced_text_keeps_its_bytes_under_nfc(scripted):
     assert '{"cafe\u0301 menu"' in model.decode(model.inputs[-1]).rpartition("<tool_call>")[2]
 
 
-@pytest.mark.parametrize(("text", "wanted"), [("2", 2.0), ("9007199254740993", 9007199254740993), ("-0.5", -0.5), ("1e+22", 1e22)])
+@pytest.mark.parametrize(
+    ("text", "wanted"), [("2", 2.0), ("9007199254740993", 9007199254740993), ("-0.5", -0.5), ("1e+22", 1e22)]
+)
 def test_a_number_is_a_float_unless_that_loses_digits(scripted, text, wanted):
     model = scripted(f'{{"name": "f", "arguments": {{"v": [{text}]}}}}')
-    (value,) = fsm_call.Decoder(model).decode(one_value({"type": "array", "items": {"type": "number"}}), "go").parameters["v"]
+    (value,) = (
+        fsm_call.Decoder(model).decode(one_value({"type": "array", "items": {"type": "number"}}), "go").parameters["v"]
+    )
     assert (value, type(value)) == (wanted, type(wanted))
 
 
 @pytest.mark.parametrize("budget", [1, 25, 40, 60, 90])
 def test_a_call_that_runs_on_is_closed_within_the_budget(scripted, budget):
-    parameters = {"a": {"type": "string"}, "b": {"type": "array", "items": {"type": "number"}, "minItems": 3, "maxItems": 900}}
+    parameters = {
+        "a": {"type": "string"},
+        "b": {"type": "array", "items": {"type": "number"}, "minItems": 3, "maxItems": 900},
+    }
     model = scripted('{"name": "f", "arguments": {"a": "' + " ".join(map(str, range(200))))
-    call = fsm_call.Decoder(model, max_tokens=budget).decode([{"name": "f", "parameters": parameters}, {"name": "g"}], "go")
+    call = fsm_call.Decoder(model, max_tokens=budget).decode(
+        [{"name": "f", "parameters": parameters}, {"name": "g"}], "go"
+    )
     assert call.truncated and call.name == "f" and call.parameters["b"] == [0, 0, 0]
     used = len(model.encode(call_text({**call.parameters, "b": [0, 0, 0]})))
     assert budget - 4 <= used <= budget or (call.parameters["a"] == "" and budget <= 25)
@@ -73,11 +88,16 @@ def test_a_call_that_runs_on_is_closed_within_the_budget(scripted, budget):
 
 def test_random_logits_give_valid_calls(qwen):
     model, rng = Scripted(qwen, ""), np.random.default_rng(0)
-    model.get_logits_from_input_ids = lambda ids: np.where(rng.random(151_936) < 0.1, np.nan, rng.standard_normal(151_936))
+    model.get_logits_from_input_ids = lambda ids: np.where(
+        rng.random(151_936) < 0.1, np.nan, rng.standard_normal(151_936)
+    )
     decoder = fsm_call.Decoder(model, max_tokens=45)
     schemas = {function.name: function.parameters for function in decoder._task(TOOLS).functions.functions}
     calls = decoder.decode_many(TOOLS, ["go"] * 25)
-    assert all(is_valid(schemas[call.name], json.dumps(call.parameters)) for call in calls) and len({c.name for c in calls}) > 1
+    assert (
+        all(is_valid(schemas[call.name], json.dumps(call.parameters)) for call in calls)
+        and len({c.name for c in calls}) > 1
+    )
 
 
 def test_control_tokens_and_template_syntax_stay_text(scripted, tiny_qwen):

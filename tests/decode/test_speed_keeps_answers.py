@@ -14,7 +14,14 @@ from fsm_call.decode.tuning import GREEDY
 from llm_sdk import network
 from tests.support import EXAMPLE_FUNCTIONS, SMOL, TOOLS, tiny_model
 
-PROMPTS = ["Order 3 'pad thai' with rice", "ping loudly", "Look up order AB-12", "stop", "é😀 " * 200, *workload.prompts(7)]
+PROMPTS = [
+    "Order 3 'pad thai' with rice",
+    "ping loudly",
+    "Look up order AB-12",
+    "stop",
+    "é😀 " * 200,
+    *workload.prompts(7),
+]
 
 
 def plain(decoder, name):
@@ -26,13 +33,17 @@ def plain(decoder, name):
         return model(torch.tensor([tokens]), use_cache=False, logits_to_keep=1).logits[0, -1].numpy()
 
     pipeline = other._pipeline
-    other._pipeline = type(pipeline)(replace(pipeline.model, engine=PlainEngine(logits), identity=None), pipeline.tuning, pipeline.calibration)
+    other._pipeline = type(pipeline)(
+        replace(pipeline.model, engine=PlainEngine(logits), identity=None), pipeline.tuning, pipeline.calibration
+    )
     return other
 
 
 @pytest.mark.parametrize(("kind", "is_fast"), [("qwen3", True), ("qwen2", True), ("llama", True), ("gpt2", False)])
 def test_random_models(tmp_path, qwen, kind, is_fast):
-    name = tiny_model(tmp_path, kind, qwen if kind == "qwen3" else SMOL, **{"attention_bias": True} if kind == "llama" else {})
+    name = tiny_model(
+        tmp_path, kind, qwen if kind == "qwen3" else SMOL, **{"attention_bias": True} if kind == "llama" else {}
+    )
     decoder = fsm_call.Decoder(name, dtype="float32", max_tokens=40)
     assert decoder._pipeline.model.engine.packs == is_fast
     wanted = plain(decoder, name).decode_many(TOOLS, PROMPTS)
@@ -44,9 +55,16 @@ def test_random_models(tmp_path, qwen, kind, is_fast):
 
 
 def test_a_real_model_in_fewer_passes():
-    decoder, prompts = fsm_call.Decoder(SMOL, dtype="float32"), ["Set a 12 minute timer called pasta", "Turn off the hall light"]
+    decoder, prompts = (
+        fsm_call.Decoder(SMOL, dtype="float32"),
+        ["Set a 12 minute timer called pasta", "Turn off the hall light"],
+    )
     slow = plain(decoder, SMOL)
-    functions = [f for f in fsm_call.compile(EXAMPLE_FUNCTIONS, SMOL)._functions.functions if f.name in ("set_timer", "switch_light")]
+    functions = [
+        f
+        for f in fsm_call.compile(EXAMPLE_FUNCTIONS, SMOL)._functions.functions
+        if f.name in ("set_timer", "switch_light")
+    ]
     functions = [function.as_tool() for function in functions]
     wanted = slow.decode_many(functions, prompts)
     assert [decoder.decode(functions, prompt) for prompt in prompts] == wanted
@@ -56,17 +74,31 @@ def test_a_real_model_in_fewer_passes():
 
 def test_greedy_decoding_under_qwens_template(tiny_qwen):
     """Against a loop that shares only the matcher with the decoder."""
-    functions = [{"name": "f", "description": "", "parameters": {"type": "object", "properties": {"a": {"type": "string", "maxLength": 30}, "b": {"type": "boolean"}}, "required": ["a", "b"]}}]
+    functions = [
+        {
+            "name": "f",
+            "description": "",
+            "parameters": {
+                "type": "object",
+                "properties": {"a": {"type": "string", "maxLength": 30}, "b": {"type": "boolean"}},
+                "required": ["a", "b"],
+            },
+        }
+    ]
     tokenizer, model = AutoTokenizer.from_pretrained(tiny_qwen), AutoModelForCausalLM.from_pretrained(tiny_qwen)
     decoder = retune(fsm_call.Decoder(tiny_qwen, dtype="float32"), forced_runs=False, **GREEDY)
     for prompt in PROMPTS[:3]:
         tools, messages = [{"type": "function", "function": functions[0]}], [{"role": "user", "content": prompt}]
-        text = tokenizer.apply_chat_template(messages, tools=tools, tokenize=False, add_generation_prompt=True, enable_thinking=False)
+        text = tokenizer.apply_chat_template(
+            messages, tools=tools, tokenize=False, add_generation_prompt=True, enable_thinking=False
+        )
         tokens, call = tokenizer.encode(text + "<tool_call>\n"), tokenizer.encode('{"name":')
         matcher = fsm_call.compile(functions, tiny_qwen).matcher()
         assert all(map(matcher.advance, call))
         while not matcher.is_finished:
-            call.append(matcher.select(model(torch.tensor([tokens + call]), logits_to_keep=1).logits[0, -1].detach().numpy()))
+            call.append(
+                matcher.select(model(torch.tensor([tokens + call]), logits_to_keep=1).logits[0, -1].detach().numpy())
+            )
         assert fsm_call.jsontext.spell(decoder.decode(functions, prompt).parameters) in tokenizer.decode(call)
 
 
@@ -81,7 +113,9 @@ def test_the_path_of_other_devices(tiny_qwen, monkeypatch):
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
 def test_cuda(tiny_qwen):
-    on_cpu, on_cuda = (fsm_call.Decoder(tiny_qwen, device=device, dtype="float32", max_tokens=40) for device in ("cpu", "cuda"))
+    on_cpu, on_cuda = (
+        fsm_call.Decoder(tiny_qwen, device=device, dtype="float32", max_tokens=40) for device in ("cpu", "cuda")
+    )
     assert on_cuda.decode_many(TOOLS, PROMPTS) == on_cpu.decode_many(TOOLS, PROMPTS)
 
 

@@ -42,9 +42,15 @@ def test_a_wrong_dfa_is_caught_with_a_text(claimed, built):
     assert right.accepts(difference) != wrong.accepts(difference)
 
 
-@pytest.mark.parametrize(("low", "high"), [(0, 0xD7FF), (0x7E, 0x801), (0xE000, 0x1003F), (0x1F5FF, 0x20101), (0x10FF00, 0x10FFFF)])
+@pytest.mark.parametrize(
+    ("low", "high"), [(0, 0xD7FF), (0x7E, 0x801), (0xE000, 0x1003F), (0x1F5FF, 0x20101), (0x10FF00, 0x10FFFF)]
+)
 def test_byte_ranges_cover_exactly_the_encodings(low, high):
     import itertools
 
-    spelled = [bytes(data) for spans in byte_ranges(low, high) for data in itertools.product(*(range(a, b + 1) for a, b in spans))]
+    spelled = [
+        bytes(data)
+        for spans in byte_ranges(low, high)
+        for data in itertools.product(*(range(a, b + 1) for a, b in spans))
+    ]
     assert spelled == [chr(code).encode() for code in range(low, high + 1)]

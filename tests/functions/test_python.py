@@ -24,7 +24,14 @@ class Address(BaseModel):
 ran = []
 
 
-def ship(to: Address, /, size: Size, day: datetime.date, copy: Annotated[int, Field(ge=1, le=5)] = 2, by: Literal["air", "sea"] = "sea"):
+def ship(
+    to: Address,
+    /,
+    size: Size,
+    day: datetime.date,
+    copy: Annotated[int, Field(ge=1, le=5)] = 2,
+    by: Literal["air", "sea"] = "sea",
+):
     """Ship a parcel.
 
     Args:

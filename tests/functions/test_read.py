@@ -6,7 +6,11 @@ import fsm_call
 from fsm_call.functions.read import read_functions
 from tests.support import BYTES, call_text
 
-SCHEMA = {"type": "object", "properties": {"a": {"type": "number"}, "type": {"type": "string"}}, "required": ["a", "type"]}
+SCHEMA = {
+    "type": "object",
+    "properties": {"a": {"type": "number"}, "type": {"type": "string"}},
+    "required": ["a", "type"],
+}
 FLAT = {"name": "f", "description": "d", "parameters": SCHEMA}
 UPPER = {**SCHEMA, "type": "OBJECT", "properties": {"a": {"type": "NUMBER"}, "type": {"type": "STRING"}}}
 FORMATS = {
@@ -19,7 +23,16 @@ FORMATS = {
     "mcp inner": {"tools": [{"name": "f", "inputSchema": SCHEMA}], "nextCursor": "x"},
     "gemini": {"functionDeclarations": [{"name": "f", "parameters": UPPER}]},
     "gemini tools": [{"functionDeclarations": [{"name": "f", "parametersJsonSchema": SCHEMA}]}],
-    "bfcl": [{"name": "f", "parameters": {**SCHEMA, "type": "dict", "properties": {"a": {"type": "float"}, "type": {"type": "string"}}}}],
+    "bfcl": [
+        {
+            "name": "f",
+            "parameters": {
+                **SCHEMA,
+                "type": "dict",
+                "properties": {"a": {"type": "float"}, "type": {"type": "string"}},
+            },
+        }
+    ],
 }
 
 
@@ -52,7 +65,10 @@ def test_a_table_of_closed_sets():
 
 
 def test_gemini_counts_are_strings():
-    schema = {"type": "OBJECT", "properties": {"v": {"type": "ARRAY", "items": {"type": "INTEGER"}, "maxItems": "1", "nullable": True}}}
+    schema = {
+        "type": "OBJECT",
+        "properties": {"v": {"type": "ARRAY", "items": {"type": "INTEGER"}, "maxItems": "1", "nullable": True}},
+    }
     automaton = fsm_call.compile({"functionDeclarations": [{"name": "f", "parameters": schema}]}, BYTES, cache=False)
     assert [automaton.accepts(call_text({"v": v})) for v in ([1], None, [1, 2])] == [True, True, False]
 

@@ -23,14 +23,21 @@ def test_the_42_interface(tiny_qwen):
 
 @pytest.mark.parametrize("dtype", ["bfloat16", "int8"])
 def test_other_dtypes_stay_close(tiny_qwen, dtype):
-    exact, rough = (Small_LLM_Model(tiny_qwen, device="cpu", dtype=d).get_logits_from_input_ids([5, 9, 200]) for d in ("float32", dtype))
+    exact, rough = (
+        Small_LLM_Model(tiny_qwen, device="cpu", dtype=d).get_logits_from_input_ids([5, 9, 200])
+        for d in ("float32", dtype)
+    )
     assert 0.97 < np.corrcoef(exact, rough)[0, 1] < 1
 
 
 @pytest.mark.parametrize("stored", [torch.bfloat16, torch.float16, torch.float32])
 def test_packed_weights_lose_no_float32_precision(stored):
     torch.manual_seed(0)
-    weight, x, bias = (torch.randn(70, 90) * torch.logspace(-7, 1, 90)).to(stored).float(), torch.randn(5, 90), torch.randn(70)
+    weight, x, bias = (
+        (torch.randn(70, 90) * torch.logspace(-7, 1, 90)).to(stored).float(),
+        torch.randn(5, 90),
+        torch.randn(70),
+    )
     assert torch.allclose(pack(weight, bias)(x).double(), x.double() @ weight.double().T + bias, rtol=0, atol=5e-5)
 
 

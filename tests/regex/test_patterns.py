@@ -12,7 +12,27 @@ import fsm_call
 from fsm_call.regex.search import Pattern
 from tests.support import call_text, compile_value, takes
 
-ATOMS = ["a", "b", "1", ".", r"\d", r"\w", r"\W", r"\s", r"\S", "[ab]", "[^a]", r"[\d\n]", '"', r"\\", "é", "😀", r"\u{1F600}", r"\x61", "[^]"]
+ATOMS = [
+    "a",
+    "b",
+    "1",
+    ".",
+    r"\d",
+    r"\w",
+    r"\W",
+    r"\s",
+    r"\S",
+    "[ab]",
+    "[^a]",
+    r"[\d\n]",
+    '"',
+    r"\\",
+    "é",
+    "😀",
+    r"\u{1F600}",
+    r"\x61",
+    "[^]",
+]
 ALPHABET = 'aaabb1 \n"\\é😀\u2028\xa0٣_'
 NODE = """
 const cases = JSON.parse(require("fs").readFileSync(0, "utf8"));
@@ -42,10 +62,20 @@ def random_pattern(rng, depth=0):
 @pytest.mark.skipif(not shutil.which("node"), reason="Node.js is absent")
 def test_patterns_agree_with_node():
     rng = random.Random(0)
-    fixed = [r"^\p{Lu}\p{Ll}*$", r"^\P{L}+$", r"\p{Script=Arabic}", r"^((?!ab).)*$", r"^(?=.*\d)(?=.*a).{3,}$", r"\ud83d\ude00", r"\cJ"]
+    fixed = [
+        r"^\p{Lu}\p{Ll}*$",
+        r"^\P{L}+$",
+        r"\p{Script=Arabic}",
+        r"^((?!ab).)*$",
+        r"^(?=.*\d)(?=.*a).{3,}$",
+        r"\ud83d\ude00",
+        r"\cJ",
+    ]
     patterns = fixed + [random_pattern(rng) for _ in range(300)]
     cases = [(p, ["".join(rng.choices(ALPHABET, k=rng.randint(0, 5))) for _ in range(40)] + ["Éa"]) for p in patterns]
-    verdicts = json.loads(subprocess.run(["node", "-e", NODE], input=json.dumps(cases), text=True, capture_output=True, check=True).stdout)
+    verdicts = json.loads(
+        subprocess.run(["node", "-e", NODE], input=json.dumps(cases), text=True, capture_output=True, check=True).stdout
+    )
     for (pattern, texts), wanted in zip(cases, verdicts, strict=True):
         automaton = compile_value({"type": ["string", "null"], "pattern": pattern})
         printed = regex.compile(automaton.regex)
@@ -54,7 +84,9 @@ def test_patterns_agree_with_node():
         assert [bool(printed.fullmatch(call_text({"v": text}))) for text in texts] == wanted, pattern
 
 
-@pytest.mark.parametrize(("pattern", "good", "bad"), [(r"^[\w-.]+$", "a-b.c", "a b"), ("^a{$", "a{", "a"), (r"^\-\@$", "-@", "")])
+@pytest.mark.parametrize(
+    ("pattern", "good", "bad"), [(r"^[\w-.]+$", "a-b.c", "a b"), ("^a{$", "a{", "a"), (r"^\-\@$", "-@", "")]
+)
 def test_loose_spellings_that_real_schemas_use(pattern, good, bad):
     automaton = compile_value({"type": "string", "pattern": pattern})
     assert takes(automaton, good) and not takes(automaton, bad)
@@ -62,7 +94,13 @@ def test_loose_spellings_that_real_schemas_use(pattern, good, bad):
 
 @pytest.mark.parametrize(
     ("pattern", "cause"),
-    [(r"(a)\1", "backreference"), ("(?<=a)b", "lookbehind"), ("(?i)a", "group"), ("[a", "unclosed"), ("a)", "unmatched")]
+    [
+        (r"(a)\1", "backreference"),
+        ("(?<=a)b", "lookbehind"),
+        ("(?i)a", "group"),
+        ("[a", "unclosed"),
+        ("a)", "unmatched"),
+    ]
     + [("*a", "nothing to repeat"), (r"a\Z", "unknown escape"), (r"\p{Nope}", "property"), ("[z-a]", "out of order")]
     + [("(" * 60 + ")" * 60, "limit"), ("a" * 20_001, "limit")],
     ids=lambda value: value[:20],

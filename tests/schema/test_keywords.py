@@ -17,27 +17,83 @@ CASES = {
     "code points": ({**STRING, "minLength": 2, "maxLength": 3}, ["😀\n", "\x01\\é"], ["😀", "\n\n\n\n"]),
     "large minimum": ({**STRING, "minLength": 5000}, ["é" * 5000], ["é" * 4999]),
     "large maximum": ({**STRING, "maxLength": 65_536}, ["😀" * 65_536], ["a" * 65_537]),
-    "nested bounds": ({"items": {"maxLength": 200, **STRING}, "maxItems": 1000}, [["a" * 200] * 1000], [[""] * 1001, ["", "a" * 201]]),
-    "bounds in a union": ({"anyOf": [{**STRING, "maxLength": 900}, {**STRING, "minLength": 2000}]}, ["a" * 900, "a" * 2000], ["a" * 901]),
-    "pattern and length": ({**STRING, "pattern": "^(ab)+c$", "minLength": 4, "maxLength": 6}, ["ababc"], ["abc", "abababc"]),
-    "pattern and format": ({**STRING, "format": "date", "pattern": "-02-"}, ["2024-02-29"], ["2024-03-01", "1900-02-29"]),
+    "nested bounds": (
+        {"items": {"maxLength": 200, **STRING}, "maxItems": 1000},
+        [["a" * 200] * 1000],
+        [[""] * 1001, ["", "a" * 201]],
+    ),
+    "bounds in a union": (
+        {"anyOf": [{**STRING, "maxLength": 900}, {**STRING, "minLength": 2000}]},
+        ["a" * 900, "a" * 2000],
+        ["a" * 901],
+    ),
+    "pattern and length": (
+        {**STRING, "pattern": "^(ab)+c$", "minLength": 4, "maxLength": 6},
+        ["ababc"],
+        ["abc", "abababc"],
+    ),
+    "pattern and format": (
+        {**STRING, "format": "date", "pattern": "-02-"},
+        ["2024-02-29"],
+        ["2024-03-01", "1900-02-29"],
+    ),
     "search": ({**STRING, "pattern": r"^x|\d{2}$"}, ["xy", '\n"42'], ["yx", "42\n", "٣٣"]),
-    "literal enum": ({"enum": ["a|b", ".*", 1.5, None, [1, {"k": True}]]}, ["a|b", 1.5, None, [1, {"k": True}]], ["a", "x", [1], False]),
+    "literal enum": (
+        {"enum": ["a|b", ".*", 1.5, None, [1, {"k": True}]]},
+        ["a|b", 1.5, None, [1, {"k": True}]],
+        ["a", "x", [1], False],
+    ),
     "unique": ({"items": {"enum": [1, 2, "1"]}, "uniqueItems": True, "minItems": 2}, [[2, "1", 1]], [[1], [1, 2, 1]]),
     "draft 7 tuple": ({"items": [STRING, INTEGER], "additionalItems": False}, [["a"], ["a", 1]], [[1], ["a", 1, 1]]),
-    "closed": ({"properties": {"a": INTEGER}, "required": ["b"]}, [{"a": 1, "b": [0]}], [{"b": 1, "c": 1}, {"b": 1, "a": 1}]),
+    "closed": (
+        {"properties": {"a": INTEGER}, "required": ["b"]},
+        [{"a": 1, "b": [0]}],
+        [{"b": 1, "c": 1}, {"b": 1, "a": 1}],
+    ),
     "empty is open": ({"type": "object", "properties": {}}, [{"any": {"thing": [1]}}], [[]]),
-    "closed after merging": ({"allOf": [{"properties": {"a": INTEGER}}, {"properties": {"b": STRING}}]}, [{"a": 1, "b": ""}], [{"c": 1}]),
-    "not closed in a test": ({"properties": {"a": INTEGER, "b": INTEGER}, "not": {"properties": {"a": {"const": 1}}}}, [{"a": 2}], [{"a": 1, "b": 1}]),
-    "extra keys": ({"properties": {"id": INTEGER}, "additionalProperties": STRING}, [{"id": 1, "i": "", "idx": ""}], [{"id": ""}]),
-    "one of": ({"properties": {"a": INTEGER, "b": INTEGER}, "oneOf": [{"required": ["a"]}, {"required": ["b"]}]}, [{"b": 1}], [{}, {"a": 1, "b": 1}]),
-    "dependencies": ({"properties": {"a": INTEGER, "b": INTEGER}, "dependencies": {"a": ["b"]}}, [{"b": 1}, {"a": 1, "b": 1}], [{"a": 1}]),
-    "counted keys": ({"additionalProperties": INTEGER, "minProperties": 1, "maxProperties": 2}, [{"a": 1, "b": 2}], [{}, dict.fromkeys("abc", 1)]),
+    "closed after merging": (
+        {"allOf": [{"properties": {"a": INTEGER}}, {"properties": {"b": STRING}}]},
+        [{"a": 1, "b": ""}],
+        [{"c": 1}],
+    ),
+    "not closed in a test": (
+        {"properties": {"a": INTEGER, "b": INTEGER}, "not": {"properties": {"a": {"const": 1}}}},
+        [{"a": 2}],
+        [{"a": 1, "b": 1}],
+    ),
+    "extra keys": (
+        {"properties": {"id": INTEGER}, "additionalProperties": STRING},
+        [{"id": 1, "i": "", "idx": ""}],
+        [{"id": ""}],
+    ),
+    "one of": (
+        {"properties": {"a": INTEGER, "b": INTEGER}, "oneOf": [{"required": ["a"]}, {"required": ["b"]}]},
+        [{"b": 1}],
+        [{}, {"a": 1, "b": 1}],
+    ),
+    "dependencies": (
+        {"properties": {"a": INTEGER, "b": INTEGER}, "dependencies": {"a": ["b"]}},
+        [{"b": 1}, {"a": 1, "b": 1}],
+        [{"a": 1}],
+    ),
+    "counted keys": (
+        {"additionalProperties": INTEGER, "minProperties": 1, "maxProperties": 2},
+        [{"a": 1, "b": 2}],
+        [{}, dict.fromkeys("abc", 1)],
+    ),
     "narrowed format, negated": ({**STRING, "not": {"format": "time"}}, ["noon"], ["12:00:00Z", "23:59:60Z"]),
     "annotations": ({**INTEGER, "default": "x", "format": "int32", "x-anything": {"type": 5}}, [3], ["x"]),
-    "host names": ({**STRING, "format": "hostname"}, ["a.b-c.d", "a" * 63, "abc--d"], ["-a", "a..b", "a" * 64, "a." * 127 + "a"]),
+    "host names": (
+        {**STRING, "format": "hostname"},
+        ["a.b-c.d", "a" * 63, "abc--d"],
+        ["-a", "a..b", "a" * 64, "a." * 127 + "a"],
+    ),
     "addresses": ({**STRING, "format": "email"}, ["a.b+c@d.ef"], ["a", "a..b@c", "a@-b"]),
-    "links": ({**STRING, "format": "uri"}, ["http://u@[::1]:80/a?b#c", "urn:x"], ["/relative", "a b:c", "http://a/%zz"]),
+    "links": (
+        {**STRING, "format": "uri"},
+        ["http://u@[::1]:80/a?b#c", "urn:x"],
+        ["/relative", "a b:c", "http://a/%zz"],
+    ),
     "durations": ({**STRING, "format": "duration"}, ["P1Y2M3DT4H", "P2W"], ["P", "PT", "P1H"]),
 }
 
@@ -50,7 +106,9 @@ def test_keywords(name):
     assert [value for value in bad if takes(automaton, value)] == []
 
 
-@pytest.mark.parametrize("text", ['"a\tb"', r'"\x41"', r'"\u0041"', r'"\ud800"', r'"\/"', '"a', '\n"a"', '"\ud800"', "'a'"])
+@pytest.mark.parametrize(
+    "text", ['"a\tb"', r'"\x41"', r'"\u0041"', r'"\ud800"', r'"\/"', '"a', '\n"a"', '"\ud800"', "'a'"]
+)
 def test_only_the_spelling_of_json_dumps_is_taken(text):
     assert not takes_text(compile_value(STRING), text)
 
@@ -69,7 +127,9 @@ def test_optional_properties_take_linear_size():
     def sizes(count):
         schema = {"type": "object", "properties": {f"key{n:03}": STRING for n in range(count)}}
         automaton = compile_value(schema)
-        assert takes(automaton, {"key003": "", f"key{count - 1:03}": ""}) and not takes_text(automaton, '{, "key001": ""}')
+        assert takes(automaton, {"key003": "", f"key{count - 1:03}": ""}) and not takes_text(
+            automaton, '{, "key001": ""}'
+        )
         return len(automaton._tables.states), len(automaton.regex)
 
     assert all(large < 2.2 * small for small, large in zip(sizes(50), sizes(100), strict=True))

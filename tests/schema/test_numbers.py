@@ -14,8 +14,14 @@ from tests.support import arguments_text, compile_value, is_valid, one_value, ra
 def test_every_double_and_64_bit_integer_is_a_number():
     rng, automaton = random.Random(0), compile_value({"type": "number"})
     values = [math.ldexp(rng.random() - 0.5, rng.randint(-1074, 1023)) for _ in range(3000)]
-    assert all(takes(automaton, value) for value in [*values, sys.float_info.max, 5e-324, 2**64, -(2**63), 0.00012345678901234567])
-    assert not any(takes_text(automaton, text) for text in ["1e999", "2e308", "01", "1.", "+1", "-", "1e", "1" * 30, "0." + "1" * 30])
+    assert all(
+        takes(automaton, value)
+        for value in [*values, sys.float_info.max, 5e-324, 2**64, -(2**63), 0.00012345678901234567]
+    )
+    assert not any(
+        takes_text(automaton, text)
+        for text in ["1e999", "2e308", "01", "1.", "+1", "-", "1e", "1" * 30, "0." + "1" * 30]
+    )
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -28,7 +34,10 @@ def test_bounds_and_steps_are_exact_in_decimal(seed):
     for _ in range(25):
         low, high = sorted([decimal(), decimal()])
         schema = {"type": [rng.choice(["number", "integer"]), "null"]}
-        schema |= {rng.choice(["minimum", "exclusiveMinimum", "x"]): float(low), rng.choice(["maximum", "exclusiveMaximum", "x"]): float(high)}
+        schema |= {
+            rng.choice(["minimum", "exclusiveMinimum", "x"]): float(low),
+            rng.choice(["maximum", "exclusiveMaximum", "x"]): float(high),
+        }
         schema |= {"multipleOf": rng.choice([3, 7, 20, 0.01, 0.25, 1.5])} if rng.random() < 0.5 else {}
         automaton, whole = compile_value(schema), one_value(schema)[0]["parameters"]
         near = [end + Decimal(step) for end in (low, high) for step in ("0", "0.001", "-0.001", "1", "-1")]
@@ -53,7 +62,9 @@ def test_an_excluded_bound_is_not_reached_by_rounding(bound):
 
 
 def test_draft_4_flags_and_huge_bounds():
-    automaton = compile_value({"type": "integer", "minimum": 1, "exclusiveMinimum": True, "maximum": sys.float_info.max})
+    automaton = compile_value(
+        {"type": "integer", "minimum": 1, "exclusiveMinimum": True, "maximum": sys.float_info.max}
+    )
     assert [takes(automaton, value) for value in (1, 2, 10**308, 10**309)] == [False, True, True, False]
 
 

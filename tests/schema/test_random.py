@@ -25,7 +25,9 @@ def random_value(rng, depth=0):
 
 def random_schema(rng, depth, opened):
     if depth > 2:
-        return rng.choice([True, False, {"type": rng.choice(["string", "integer", "null"])}, {"const": rng.choice(SCALARS)}])
+        return rng.choice(
+            [True, False, {"type": rng.choice(["string", "integer", "null"])}, {"const": rng.choice(SCALARS)}]
+        )
 
     def inner():
         return random_schema(rng, depth + 1, opened)
@@ -37,7 +39,9 @@ def random_schema(rng, depth, opened):
         return rng.choice([-2.5, -1, 0, 0.5, 1, 2, 6])
 
     makers = {
-        "type": lambda: rng.sample(["string", "number", "integer", "boolean", "null", "array", "object"], rng.randint(1, 2)),
+        "type": lambda: rng.sample(
+            ["string", "number", "integer", "boolean", "null", "array", "object"], rng.randint(1, 2)
+        ),
         "enum": lambda: [random_value(rng, 1) for _ in range(4)],
         "pattern": lambda: rng.choice(["^a", "b+", "^(?!ab)", "a.?b", "^[ab]{2}"]),
         "multipleOf": lambda: rng.choice([2, 3, 0.5, 0.25]),
@@ -47,7 +51,11 @@ def random_schema(rng, depth, opened):
         "dependentRequired": lambda: {"a": ["b"]},
         "uniqueItems": lambda: True,
         **dict.fromkeys(["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"], bound),
-        **{f"{end}{what}": lambda: rng.randint(0, 3) for end in ("min", "max") for what in ("Length", "Items", "Properties")},
+        **{
+            f"{end}{what}": lambda: rng.randint(0, 3)
+            for end in ("min", "max")
+            for what in ("Length", "Items", "Properties")
+        },
         **dict.fromkeys(["items", "additionalProperties", "not", "contains", "propertyNames"], inner),
         **dict.fromkeys(["anyOf", "oneOf", "allOf", "prefixItems"], several),
     }

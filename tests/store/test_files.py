@@ -19,7 +19,9 @@ def test_a_saved_automaton_is_the_same(tmp_path, qwen):
     built = fsm_call.compile(TOOLS, qwen, cache=False)
     (tmp_path / "f.fsm").write_bytes(to_bytes(built._compiled))
     loaded = fsm_call.compile(tmp_path / "f.fsm")
-    assert loaded.regex == built.regex and all((a == b).all() for a, b in zip(loaded._tables, built._tables, strict=True))
+    assert loaded.regex == built.regex and all(
+        (a == b).all() for a, b in zip(loaded._tables, built._tables, strict=True)
+    )
     with pytest.raises(fsm_call.InputError, match="f.fsm: was compiled for another vocabulary"):
         fsm_call.compile(tmp_path / "f.fsm", BYTES)
 
@@ -27,7 +29,13 @@ def test_a_saved_automaton_is_the_same(tmp_path, qwen):
 def test_the_key_covers_descriptions_order_and_options(empty_cache):
     first, second = {"a": {"type": "null"}}, {"b": {"type": "null"}}
     base = {"name": "f", "parameters": first | second}
-    for change, options in [({}, {}), ({}, {}), ({"description": "d"}, {}), ({"parameters": second | first}, {}), ({}, {"depth": 2})]:
+    for change, options in [
+        ({}, {}),
+        ({}, {}),
+        ({"description": "d"}, {}),
+        ({"parameters": second | first}, {}),
+        ({}, {"depth": 2}),
+    ]:
         fsm_call.compile([base | change], BYTES, **options)
     fsm_call.compile(TOOLS, BYTES, cache=False)
     assert len(cache.entries("compiled")) == 4
@@ -38,7 +46,9 @@ def outdated(data):
     return files.pack(arrays, metadata | {"compiler": "older"})
 
 
-@pytest.mark.parametrize("damage", [lambda d: d[: len(d) // 2], lambda d: b"", lambda d: d[:-9] + b"\xff" + d[-8:], outdated])
+@pytest.mark.parametrize(
+    "damage", [lambda d: d[: len(d) // 2], lambda d: b"", lambda d: d[:-9] + b"\xff" + d[-8:], outdated]
+)
 def test_a_bad_cache_entry_is_rebuilt_with_a_warning(empty_cache, bytes_folder, caplog, damage):
     for kind in ("compiled", "vocabularies")[: 1 if damage is outdated else 2]:
         vocabularies._of_file.cache_clear()
@@ -71,7 +81,9 @@ def test_corruptions_never_crash_or_read_out_of_bounds(tmp_path):
 
 def test_eight_processes_fill_one_empty_cache(empty_cache, bytes_folder):
     def run(_):
-        return subprocess.run([*COMMAND, "compile", EXAMPLE_FUNCTIONS, "--model", bytes_folder], capture_output=True, text=True)
+        return subprocess.run(
+            [*COMMAND, "compile", EXAMPLE_FUNCTIONS, "--model", bytes_folder], capture_output=True, text=True
+        )
 
     fsm_call.compile(TOOLS, BYTES, cache=False)  # so that they share the kernels' machine code
     with ThreadPoolExecutor(8) as threads:

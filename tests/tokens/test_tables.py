@@ -44,10 +44,16 @@ def check(automaton, text, tokens):
     matcher.fill_bitmask(row)
     assert members(row).tolist() == wanted, text
     rng = np.random.default_rng(len(text))
-    for logits in (rng.standard_normal(LOGITS, np.float32), np.arange(LOGITS, dtype=np.float32), np.zeros(LOGITS, np.float32)):
+    for logits in (
+        rng.standard_normal(LOGITS, np.float32),
+        np.arange(LOGITS, dtype=np.float32),
+        np.zeros(LOGITS, np.float32),
+    ):
         assert matcher.copy().select(logits) == wanted[np.argmax(logits[wanted])], text
     allowed = set(wanted)
-    assert all(matcher.copy().advance(token) == (token in allowed) for token in [*wanted[:50], *rng.integers(0, LOGITS, 200)])
+    assert all(
+        matcher.copy().advance(token) == (token in allowed) for token in [*wanted[:50], *rng.integers(0, LOGITS, 200)]
+    )
 
 
 def test_every_state_on_a_path(qwen, qwen_tokens):
@@ -61,10 +67,19 @@ def test_every_state_on_a_path(qwen, qwen_tokens):
     ("schema", "texts"),
     [
         ({"type": "string"}, [b'"', b'"\\', b'"\\u00', b'"\xf0', b'"\xf0\x9f\x98']),
-        ({"type": "string", "minLength": 3, "maxLength": 65_536}, [b'"', b'"aa', *(b'"' + b"a" * (65_536 - n) for n in (0, 1, 5, 130))]),
+        (
+            {"type": "string", "minLength": 3, "maxLength": 65_536},
+            [b'"', b'"aa', *(b'"' + b"a" * (65_536 - n) for n in (0, 1, 5, 130))],
+        ),
         ({"type": "string", "pattern": "^[a-z ]+!!$", "maxLength": 8}, [b'"', b'"abcde', b'"abcdef']),
-        ({"anyOf": [{"type": "string", "maxLength": 3}, {"type": "string", "pattern": "^[a-z]*$", "maxLength": 6}]}, [b'"a', b'"abc']),
-        ({"type": "array", "items": {"type": "string", "maxLength": 2}, "minItems": 2, "maxItems": 3}, [b'["a', b'["", "', b'["", "", "a']),
+        (
+            {"anyOf": [{"type": "string", "maxLength": 3}, {"type": "string", "pattern": "^[a-z]*$", "maxLength": 6}]},
+            [b'"a', b'"abc'],
+        ),
+        (
+            {"type": "array", "items": {"type": "string", "maxLength": 2}, "minItems": 2, "maxItems": 3},
+            [b'["a', b'["", "', b'["", "", "a'],
+        ),
     ],
 )
 def test_strings_and_counters(qwen, qwen_tokens, schema, texts):

@@ -16,9 +16,13 @@ def sentencepiece(kind, byte_fallback):
     if kind == "unigram":
         tokenizer = Tokenizer(models.Unigram([(piece, -1.0) for piece in pieces], 0, byte_fallback))
     else:
-        tokenizer = Tokenizer(models.BPE({p: n for n, p in enumerate(pieces)}, [], unk_token="<unk>", byte_fallback=byte_fallback))
+        tokenizer = Tokenizer(
+            models.BPE({p: n for n, p in enumerate(pieces)}, [], unk_token="<unk>", byte_fallback=byte_fallback)
+        )
     tokenizer.pre_tokenizer = pre_tokenizers.Metaspace(prepend_scheme="never")
-    tokenizer.decoder = decoders.Sequence([decoders.Replace("▁", " "), *([decoders.ByteFallback()] * byte_fallback), decoders.Fuse()])
+    tokenizer.decoder = decoders.Sequence(
+        [decoders.Replace("▁", " "), *([decoders.ByteFallback()] * byte_fallback), decoders.Fuse()]
+    )
     tokenizer.add_special_tokens(["</s>"])
     return tokenizer
 
@@ -34,7 +38,9 @@ def test_sentencepiece_never_reaches_a_dead_end(kind, byte_fallback):
             ids.append(matcher.select(rng.standard_normal(tokenizer.get_vocab_size(), np.float32)))
         assert automaton.accepts(tokenizer.decode(ids, skip_special_tokens=False)) and min(ids) > 1
     matcher = automaton.matcher()
-    assert all(map(matcher.advance, tokenizer.encode(call_text({"dish": "é the", "count": 1, "extras": ["é😀"]}, "order")).ids))
+    assert all(
+        map(matcher.advance, tokenizer.encode(call_text({"dish": "é the", "count": 1, "extras": ["é😀"]}, "order")).ids)
+    )
 
 
 def test_a_call_that_the_vocabulary_cannot_spell_is_refused():

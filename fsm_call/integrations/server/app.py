@@ -100,7 +100,9 @@ async def _read(request: Request, kind: type[Body], limit: int) -> Body:
     document = jsontext.parse(jsontext.decode(bytes(data), "the body"), "the body")
     try:
         jsontext.spell(document).encode()
-        return kind.model_validate({k: v for k, v in document.items() if v is not None} if isinstance(document, dict) else document)
+        return kind.model_validate(
+            {k: v for k, v in document.items() if v is not None} if isinstance(document, dict) else document
+        )
     except ValidationError as error:
         problem = error.errors()[-1]
         cause = "this server does not support it" if problem["type"] == "extra_forbidden" else problem["msg"]

@@ -20,7 +20,11 @@ class Completion:
         self._include_usage = include_usage
 
     def whole(self, reply: Reply) -> dict[str, Any]:
-        message = {"role": "assistant", "content": reply.text, **({"tool_calls": _tool_calls(reply)} if reply.calls else {})}
+        message = {
+            "role": "assistant",
+            "content": reply.text,
+            **({"tool_calls": _tool_calls(reply)} if reply.calls else {}),
+        }
         choice = {"index": 0, "message": message, "finish_reason": _finish_reason(reply), "logprobs": None}
         return {**self._head, "object": "chat.completion", "choices": [choice], "usage": _usage(reply)}
 

@@ -13,7 +13,9 @@ _MOST_CALLS = 8
 class ApiError(Exception):
     def __init__(self, status: int, message: str, param: str | None = None, code: str | None = None) -> None:
         self.status = status
-        kind = {401: "authentication_error", 429: "rate_limit_error", 500: "server_error"}.get(status, "invalid_request_error")
+        kind = {401: "authentication_error", 429: "rate_limit_error", 500: "server_error"}.get(
+            status, "invalid_request_error"
+        )
         self.body = {"error": {"message": message, "type": kind, "param": param, "code": code}}
 
 
@@ -105,7 +107,9 @@ class ChatRequest(BaseModel):
         except (KeyError, TypeError):
             mode = None
         if mode not in ("none", "auto", "required"):
-            raise ApiError(400, "tool_choice: expected none, auto, required, a function or allowed_tools", "tool_choice")
+            raise ApiError(
+                400, "tool_choice: expected none, auto, required, a function or allowed_tools", "tool_choice"
+            )
         if unknown := [name for name in listed if name not in names]:
             raise ApiError(400, f"tool_choice: {unknown[0]!r} is not among the tools", "tool_choice")
         if mode == "required" and not listed:

@@ -26,7 +26,9 @@ class Service:
         self.pipeline = self._decoder._pipeline
         self.pipeline.prefill_in_turns = True
         # Loads the encoder and the kernels now, and not under the first client.
-        self._decoder.decide([{"name": "ready", "parameters": {"text": {"type": "string"}}}], "ready", Thresholds(0, 0, 0, 0))
+        self._decoder.decide(
+            [{"name": "ready", "parameters": {"text": {"type": "string"}}}], "ready", Thresholds(0, 0, 0, 0)
+        )
 
     def _read(self, tools: Any) -> FunctionSet:
         try:
@@ -52,7 +54,9 @@ class Service:
     def chat(self, request: ChatRequest, emit: Callable[[str], None]) -> Job:
         messages = [message.plain() for message in request.messages]
         if messages[-1]["role"] not in ("user", "tool") or all(message["role"] != "user" for message in messages):
-            raise ApiError(400, "messages: there must be a user message, and the last must be a user's or a tool's", "messages")
+            raise ApiError(
+                400, "messages: there must be a user message, and the last must be a user's or a tool's", "messages"
+            )
         functions = self._read(request.tools).by_name if request.tools else {}
         mode, names = request.choice(list(functions))
         if mode == "auto":

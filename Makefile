@@ -1,0 +1,73 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/pip install --quiet --constraint constraints.txt
+export FSM_CALL_CACHE ?= $(CURDIR)/cache
+
+.PHONY: all run install test bench bench-model fuzz debug debug-print lint lint-strict clean re help
+
+all: run
+
+run: .venv/.base ## Answer data/input/ into data/output/; pass flags in ARGS
+	$(BIN)/fsm-call run $(ARGS)
+
+install: .venv/.extras ## Install into .venv, with all extras and the test dependencies
+
+test: .venv/.extras ## Run the tests
+	$(BIN)/pytest $(ARGS)
+
+bench: .venv/.peers ## Time steps and compiling beside the peers; needs no weights. ARGS=--record updates docs/
+	$(BIN)/python -m benchmarks $(ARGS) steps compiling conformance plots
+
+bench-model: .venv/.peers ## Time whole runs beside transformers with xgrammar
+	$(BIN)/python -m benchmarks $(ARGS) throughput scaling precision serving
+
+FUZZ_SECONDS ?= 600
+fuzz: fuzz-patterns fuzz-definitions fuzz-compiled ## Fuzz the three readers for ten minutes each, with bounds checks on
+
+fuzz-%: .venv/.fuzzer
+	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=.downloads/checked-kernels $(BIN)/python -m benchmarks.fuzz $* $(FUZZ_SECONDS)
+
+debug: .venv/.base ## Run under pdb
+	$(BIN)/python -m pdb -m fsm_call run $(ARGS)
+
+debug-print: .venv/.base ## Run with a trace of every token
+	$(BIN)/fsm-call run --verbose $(ARGS)
+
+lint: .venv/.extras ## Run ruff on all code, and mypy on the source
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+lint-strict: lint ## The same, and mypy in strict mode
+	$(BIN)/mypy --strict --allow-untyped-calls
+
+clean: ## Remove caches and results; keep .venv and downloads
+	rm -rf build data/output *.egg-info .mypy_cache .pytest_cache .ruff_cache cache/*
+	find fsm_call llm_sdk benchmarks tests -name __pycache__ -prune -exec rm -rf {} +
+
+re: ## Clean, then run
+	$(MAKE) clean
+	$(MAKE) run
+
+help: ## List the targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
+
+.venv/.base: pyproject.toml constraints.txt
+	test -d .venv || $(PYTHON) -m venv .venv
+	$(PIP) --editable .
+	touch $@
+
+.venv/.extras: .venv/.base
+	$(PIP) --editable '.[serve,ray,test]'
+	touch $@
+
+# With its dependencies, xgrammar would pull in triton.
+.venv/.peers: .venv/.extras
+	$(PIP) apache-tvm-ffi llguidance matplotlib outlines-core
+	$(PIP) --no-deps xgrammar
+	touch $@
+
+.venv/.fuzzer: .venv/.base
+	$(PIP) atheris
+	mkdir -p .downloads
+	touch $@

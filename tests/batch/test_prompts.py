@@ -1,0 +1,45 @@
+import pytest
+
+from fsm_call import InputError
+from fsm_call.batch.prompts import read_prompts
+
+WANTED = ["Café, s'il vous plaît", "你好; ok"]
+A, B = WANTED
+FORMS = {
+    "a.json": f'[{{"prompt": "{A}"}}, "{B}"]',
+    "b.json": f'\ufeff[\r\n{{" Prompt ": "{A}", "note": 1}},\r\n\r\n{{"PROMPT": "{B}"}}]',
+    "c.jsonl": f'{{"prompt": "{A}"}}\r\n\n"{B}"',
+    "d.txt": f"\ufeff{A}\r\n\r\n{B}",
+    "e.csv": f'prompt\n"{A}"\n{B}\n',
+    "f.csv": f'\ufeffMy prompts;;\r\n;;\r\nID; Prompt ;x\r\n1;{A};\r\n;;\r\n2;"{B}";y',
+    "g.tsv": f"x\tprompt\n1\t{A}\n\n2\t{B}\n",
+}
+
+
+@pytest.mark.parametrize("name", FORMS)
+def test_files_as_people_save_them(tmp_path, name):
+    (tmp_path / name).write_bytes(FORMS[name].encode())
+    assert [record.prompt for record in read_prompts(str(tmp_path / name)).records] == WANTED
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "message"),
+    [
+        ("p.txt", "ok\ncafé".encode("latin-1"), "line 2: is not UTF-8"),
+        ("p.json", b'["a",\n"b",\n]', "line 2, column 4: invalid JSON: a trailing comma"),
+        ("p.json", b'["a",\n5]', "line 2: expected text"),
+        ("p.json", b'[{"prompt": "a", "Prompt": "b"}]', 'more than one "prompt"'),
+        ("p.json", b'[{"prompt": "a", "functions": "/etc/passwd"}]', '"functions" must be a list'),
+        ("p.jsonl", b'"a"\n{"prompt": "b",}\n', "line 2, column 15: invalid JSON: a trailing comma"),
+        ("p.csv", b"prompt\nadd 1, 2\n", "line 2: has more cells"),
+        ("p.csv", b'prompt\nok\n"open\n', "line 3: broken quoting"),
+        ("p.csv", b"text\nhello\n", 'no header row has a "prompt" column'),
+        ("p.txt", b"id,prompt\n1,hello\n", "looks like the header of a table"),
+        ("p.txt", b" \n", "is empty"),
+    ],
+)
+def test_what_is_broken_or_ambiguous_is_named(tmp_path, name, data, message):
+    (tmp_path / name).write_bytes(data)
+    with pytest.raises(InputError) as caught:
+        read_prompts(str(tmp_path / name))
+    assert str(caught.value).startswith(str(tmp_path / name)) and message in str(caught.value)

@@ -1,0 +1,56 @@
+"""A real Ray, on loopback, with usage reporting and the dashboard off."""
+
+import json
+import os
+import signal
+import subprocess
+
+import pytest
+
+import fsm_call
+from benchmarks.workload import prompts
+from fsm_call.batch.answers import Answerer, Settings
+from fsm_call.batch.prompts import Record
+from fsm_call.integrations import ray as integration
+from tests.support import TOOLS
+
+os.environ |= {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+ray = pytest.importorskip("ray")
+
+
+def workers():
+    """This test's own, by their ancestry."""
+    listed = subprocess.run(["ps", "-eo", "pid,ppid,args"], capture_output=True, text=True).stdout.splitlines()[1:]
+    rows, family = [line.split(None, 2) for line in listed], {str(os.getpid())}
+    for _ in range(4):
+        family |= {pid for pid, parent, _ in rows if parent in family}
+    return [int(pid) for pid, _, title in rows if pid in family and title.startswith("ray::_Worker")]
+
+
+def test_killing_a_worker_loses_and_repeats_no_row(tiny_qwen, monkeypatch):
+    monkeypatch.setattr(integration, "_CHUNK", 8)
+    settings, automaton = Settings(tiny_qwen, dtype="float32", max_tokens=30), fsm_call.compile(TOOLS, tiny_qwen)
+    records, found = [(number, Record(number, prompt)) for number, prompt in enumerate(prompts(80))], []
+    for answer in integration.answers_on_cluster("local", 2, settings, automaton, records):
+        found.append(answer)
+        if len(found) == 9:
+            assert len(workers()) == 2
+            os.kill(workers()[0], signal.SIGKILL)
+    assert sorted(found) == sorted(Answerer(settings, automaton).answers(records))
+
+
+def test_map_batches_gives_the_local_calls(tiny_qwen):
+    automaton, options = fsm_call.compile(TOOLS, tiny_qwen), {"dtype": "float32", "max_tokens": 30}
+    ray.init("local", num_cpus=3, include_dashboard=False, _node_ip_address="127.0.0.1")
+    try:
+        data = ray.data.from_items([{"id": number, "prompt": prompt} for number, prompt in enumerate(prompts(12))])
+        pool = ray.data.ActorPoolStrategy(size=2)
+        rows = data.map_batches(
+            fsm_call.RayDecoder, fn_constructor_args=[automaton], fn_constructor_kwargs=options, compute=pool
+        ).take_all()
+    finally:
+        ray.shutdown()
+    found = [(row["name"], json.loads(row["parameters"])) for row in sorted(rows, key=lambda row: row["id"])]
+    assert found == [
+        (call.name, call.parameters) for call in fsm_call.Decoder(tiny_qwen, **options).decode_many(TOOLS, prompts(12))
+    ]

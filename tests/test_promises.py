@@ -1,0 +1,58 @@
+"""What programs and stored files rely on. These lists may grow, and never shrink."""
+
+import io
+import re
+from pathlib import Path
+
+import pytest
+
+import fsm_call
+from benchmarks.outside import ROOT
+from fsm_call.batch.journal import Journal
+from fsm_call.cli.main import main
+from tests.support import BYTES, call_text
+
+FIXTURES = Path(__file__).parent / "fixtures"
+COMPILING = "--model --lenient --depth"
+DECODING = f"{COMPILING} --device --dtype --max-tokens --reject-below --clarify-from --min-probability --min-margin --calibration --encoder"
+ANSWERING = f"{DECODING} --functions_definition --decide --max-calls"
+FLAGS = {
+    "compile": f"{COMPILING} -o --output --verify",
+    "inspect": f"{COMPILING} --after --limit --dot",
+    "cache": "",
+    "run": f"{ANSWERING} --input --output --resume --ray --workers --verbose",
+    "eval": f"{ANSWERING} --answers --fit --json",
+    "serve": f"{DECODING} --host --port --api-key --max-queue --max-body",
+}
+
+
+def test_public_names():
+    names = "Automaton Call Decision Decoder InputError LogitsProcessor Matcher ModelError PromptError RayDecoder Thresholds compile"
+    assert fsm_call.__all__ == names.split() and all(callable(getattr(fsm_call, name)) for name in fsm_call.__all__)
+
+
+@pytest.mark.parametrize("command", FLAGS)
+def test_flags(command):
+    assert {flag for option in main.commands[command].params for flag in option.opts if flag[0] == "-"} == set(
+        FLAGS[command].split()
+    )
+
+
+def test_a_version_1_compiled_file_opens():
+    automaton = fsm_call.compile(FIXTURES / "compiled-1.safetensors", BYTES)
+    assert automaton.accepts(call_text({"v": "abc"})) and not automaton.accepts(call_text({"v": "abcd"}))
+
+
+def test_a_version_1_journal_opens():
+    journal = Journal(io.BytesIO((FIXTURES / "journal-1.txt").read_bytes()), "journal", {"model": "m"}, 2, resume=True)
+    assert journal.missing() == [0]
+    journal.add(0, {"prompt": "a", "error": "e"}, False)
+    assert list(journal.rows())[1] == ({"prompt": "é", "name": "f", "parameters": {"v": 2.0}}, True)
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_the_examples_run(page):
+    """They hold their own assertions."""
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.S)
+    assert blocks
+    exec("\n".join(blocks), {"__name__": "example"})
