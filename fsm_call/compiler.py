@@ -1,8 +1,10 @@
 """The pipeline from definitions to an automaton, and the stored files that spare it."""
 
+import gc
 import logging
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -55,6 +57,19 @@ def compile(
     )
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A build's objects all live to its end, and scanning them again and again makes large sets superlinear."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def _build(functions: FunctionSet, vocabulary: Vocabulary, plan: Compiled) -> Compiled:
     import numpy as np
 

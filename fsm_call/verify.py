@@ -131,7 +131,7 @@ def _second_dfa(printed: str) -> Machine:
     """interegular's automaton over characters, respelled in bytes."""
     fsm = _without_lookaheads(patterns._ParsePattern(printed).parse()).to_fsm()
     listed = tree.merged((ord(char), ord(char)) for char in fsm.alphabet if char is not anything_else)
-    ranges = defaultdict(list)
+    ranges: dict[int, list[tuple[int, int]]] = defaultdict(list)
     for char in fsm.alphabet:
         ranges[fsm.alphabet[char]] += tree.inverted(listed) if char is anything_else else [(ord(char), ord(char))]
     labels = {key: tree.Chars(tree.merged(spans)) for key, spans in ranges.items()}

@@ -14,7 +14,8 @@ from tests.support import BYTES, call_text
 
 FIXTURES = Path(__file__).parent / "fixtures"
 COMPILING = "--model --lenient --depth"
-DECODING = f"{COMPILING} --device --dtype --max-tokens --reject-below --clarify-from --min-probability --min-margin --calibration --encoder"
+DECODING = f"{COMPILING} --device --dtype --max-tokens"
+DECODING += " --reject-below --clarify-from --min-probability --min-margin --calibration --encoder"
 ANSWERING = f"{DECODING} --functions_definition --decide --max-calls"
 FLAGS = {
     "compile": f"{COMPILING} -o --output --verify",
@@ -27,7 +28,8 @@ FLAGS = {
 
 
 def test_public_names():
-    names = "Automaton Call Decision Decoder InputError LogitsProcessor Matcher ModelError PromptError RayDecoder Thresholds compile"
+    names = "Automaton Call Decision Decoder InputError LogitsProcessor Matcher ModelError"
+    names += " PromptError RayDecoder Thresholds compile"
     assert fsm_call.__all__ == names.split() and all(callable(getattr(fsm_call, name)) for name in fsm_call.__all__)
 
 

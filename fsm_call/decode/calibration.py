@@ -43,5 +43,5 @@ def softmax(scores: Table) -> Table:
     return shares
 
 
-def sigmoid(score: float) -> float:
+def sigmoid(score: float | Table) -> float:
     return float(softmax(np.array([0.0, score]))[1])

@@ -51,7 +51,7 @@ def with_text(
     language, question = pipeline.model.language, _AnyToken()
     prompt = language.encode(render_plain(language, language.shield(list(messages))))
     tape = yield from pipeline.open_tape(job, (), prompt, lasting=False)
-    decoder, pieces = codecs.getincrementaldecoder("utf-8")("replace"), []
+    decoder, pieces = codecs.getincrementaldecoder("utf-8")("replace"), list[str]()
     for _ in range(min(max_tokens, pipeline.model.context - len(prompt))):
         token = int(finite((yield from tape.answer(question))[1]).argmax())
         if not (spelled := language.vocabulary.text([token])):

@@ -84,7 +84,7 @@ class Scheduler:
 
     def run(self, jobs: Iterable[Job]) -> Iterator[Job]:
         """Each job as it finishes. `jobs` is read only as fast as there is room."""
-        waiting, mine = iter(jobs), []
+        waiting, mine = iter(jobs), list[Job]()
         try:
             while True:
                 exhausted = False

@@ -50,7 +50,7 @@ def expectations(prompts: Prompts, answers: str | None) -> list[Expectation]:
     return found
 
 
-def _bfcl(truth: list[Any]) -> Expectation:
+def _bfcl(truth: Any) -> Expectation:
     return Expectation(
         [Expected(name, dict(arguments), True) for call in truth for name, arguments in call.items()], given=truth
     )

@@ -57,7 +57,8 @@ def score(rows: list[Row], expected: list[Expectation]) -> Report:
         for row, wanted in zip(rows, expected, strict=True)
         if "is_command" in row
     ]:
-        figures["calibration error of is_command"] = round(calibration_error(*zip(*stated, strict=True)), 3)
+        chances, answers = zip(*stated, strict=True)
+        figures["calibration error of is_command"] = round(calibration_error(chances, answers), 3)
     return Report(figures, misses)
 
 

@@ -29,8 +29,7 @@ def to_schema(parameters: Any, place: str) -> dict[str, Any]:
     for name, value in (parameters or {}).items():
         if not isinstance(value, dict):
             raise InputError(f'{place}.{name}: expected a schema such as {{"type": "string"}}')
-    schema = _standard({"type": "object", "properties": parameters or {}}, place, 0, True)
-    return schema
+    return dict(_standard({"type": "object", "properties": parameters or {}}, place, 0, True))
 
 
 def _is_keyword(key: str, value: Any) -> bool:

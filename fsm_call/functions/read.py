@@ -72,7 +72,7 @@ def _function(entry: Any, original: Any, source: str, number: int) -> Function:
         entry = entry["function"]
     if not isinstance(entry, dict):
         raise InputError(f"{source}: function {number}: expected an object with a name and parameters")
-    name = entry.get("name", entry.get("fn_name"))
+    name: Any = entry.get("name", entry.get("fn_name"))
     place = f"{source}: {name}" if isinstance(name, str) and name else f"{source}: function {number}"
     try:
         schema = to_schema(_parameters(entry, place), place)

@@ -94,7 +94,7 @@ def answers_on_cluster(
         options = {"num_cpus": int(share) or share, "num_gpus": gpus, "max_restarts": -1, "max_task_retries": _RETRIES}
         arguments = ray.put(replace(settings, model=model_name(settings.model))), ray.put(automaton)
         idle = [ray.remote(_Worker).options(**options).remote(*arguments) for _ in range(count)]
-        size, running = min(_CHUNK, -(-len(waiting) // (2 * count))), {}
+        size, running = min(_CHUNK, -(-len(waiting) // (2 * count))), dict[Any, Any]()
         while waiting or running:
             while idle and waiting:
                 worker, chunk = idle.pop(), [waiting.popleft() for _ in range(min(size, len(waiting)))]

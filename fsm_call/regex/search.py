@@ -86,7 +86,7 @@ class Pattern:
             alike[tuple(_has(ranges, low) for ranges in sets)].append((low, high))
 
         def moves(state: tuple[_Formula, int]) -> Iterator[tuple[Node, tuple[_Formula, int]]]:
-            targets = defaultdict(list)
+            targets: dict[tuple[_Formula, int], list[tuple[int, int]]] = defaultdict(list)
             for ranges in alike.values():
                 char = ranges[0][0]
                 if formula := stepper.step(*state, char):

@@ -136,7 +136,7 @@ def _distinct(shape: Array, spell_value: Speller) -> Node:
             items = by_index[min(len(used), len(shape.head))].items()
             yield from ((node, used | {value}) for value, node in items if value not in used)
 
-    return _sequences(frozenset(), moves, lambda used: len(used) >= shape.least)
+    return _sequences(frozenset[object](), moves, lambda used: len(used) >= shape.least)
 
 
 def _only(shape: String) -> Values:

@@ -39,7 +39,8 @@ def resolve(shape: Container) -> list[Container]:
         if not current.unless:
             done.append(current)
             continue
-        (other, site), current = current.unless[0], replace(current, unless=current.unless[1:])
+        other, site = current.unless[0]
+        current = replace(current, unless=current.unless[1:])
         if _is_empty(meet(current, other), _LOOKAHEAD):
             pending.append(current)
             continue

@@ -263,7 +263,7 @@ def _meet_numbers(a: Number, b: Number) -> Number | None:
 def _subtract(a: Any, b: Any, site: Site | None) -> Iterator[Any]:
     if type(a) is not type(b):
         yield a
-    elif isinstance(a, Array | Object):
+    elif type(a) in (Array, Object):
         # This waits until the object is closed, and until recursive schemas can be looked into.
         yield replace(a, unless=(*a.unless, (b, site)), refs=a.refs | b.refs)
     elif meet(a, b) is None:

@@ -79,7 +79,7 @@ def unpack(data: bytes) -> tuple[Arrays, dict[str, str]]:
         raise Damaged("it is truncated, or its header is broken") from None
     if stated != checksum(arrays, metadata):
         raise Damaged("its checksum is wrong")
-    return {name: np.require(array, requirements="CAW") for name, array in arrays.items()}, metadata
+    return {name: np.require(array, requirements=["C", "A", "W"]) for name, array in arrays.items()}, metadata
 
 
 def is_packed(start: bytes) -> bool:

@@ -46,6 +46,7 @@ def _are_offsets(offsets: Ints, total: int) -> bool:
 
 
 def _check_shapes(arrays: Tables | VocabularyArrays, widths: tuple[int | None, ...]) -> None:
+    array: Any
     for name, array, width in zip(arrays._fields, arrays, widths, strict=True):
         _require(array.dtype == (np.uint8 if name == "data" else np.int32), f"type of {name}")
         _require(array.ndim and array.shape[1:] == (() if width is None else (width,)), f"shape of {name}")

@@ -160,7 +160,9 @@ def test_decide_eval_and_refit(cli):
     report = json.loads(cli("eval", write_json("cases.json", cases), *shared, "--fit", "mine.json", "--json").stdout)
     assert report["names"] == {"right": 1, "of": 2} and report["abstentions"] == {"right": 1, "of": 1}
     assert [miss["prompt"] for miss in report["misses"]] == ["make the lamp brighter"]
-    row = json.loads(cli("run", "make the lamp brighter", "--decide", "--calibration", "mine.json", *shared).stdout)
-    assert max(row["functions"], key=row["functions"].get) == "dim_lamp" and sum(
-        row["functions"].values()
-    ) == pytest.approx(1)
+    shipped, refitted = (
+        json.loads(cli("run", "make the lamp brighter", "--decide", *shared, *more).stdout)["functions"]
+        for more in ([], ["--calibration", "mine.json"])
+    )
+    assert sum(shipped.values()) == pytest.approx(1)
+    assert shipped["dim_lamp"] > max(0.5, refitted["dim_lamp"])  # the file's odd label pulls the weights

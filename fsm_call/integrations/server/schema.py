@@ -97,7 +97,8 @@ class ChatRequest(BaseModel):
 
     def choice(self, names: list[str]) -> tuple[str, list[str]]:
         """The mode, "none", "auto" or "required", and the functions that it applies to."""
-        mode, listed = self.tool_choice or "auto", names
+        mode: Any = self.tool_choice or "auto"
+        listed = names
         try:
             if isinstance(mode, dict) and mode["type"] == "function":
                 mode, listed = "required", [mode["function"]["name"]]

@@ -4,6 +4,7 @@ import threading
 from collections import deque
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from fsm_call.decode.scheduler import Job, Scheduler
@@ -39,7 +40,7 @@ class Worker:
                 scheduler.cancel(job)
             while self._waiting and scheduler.has_room:
                 if not (job := self._waiting.popleft()).key.cancelled():
-                    self._attempt([job], lambda: scheduler.add(job))
+                    self._attempt([job], partial(scheduler.add, job))
             if scheduler.active:
                 self._attempt(list(scheduler.active), scheduler.step)
             elif not self._waiting and not self._stopped:
