@@ -6,7 +6,12 @@ import click
 
 from benchmarks.report import publish
 
-PARTS = ("steps", "compiling", "conformance", "throughput", "scaling", "precision", "serving", "plots")
+PARTS = (
+    *("steps", "compiling", "conformance", "plots"),
+    *("throughput", "scaling", "precision", "serving"),
+    *("accuracy", "decisions", "shortlists"),
+    *("kills", "long_files", "refusals"),
+)
 
 
 @click.command()

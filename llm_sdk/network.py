@@ -8,15 +8,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import silu
 
+from llm_sdk.attention import Block, Shared, attend
 from llm_sdk.linear import Linear, pack
-
-
-class Block(NamedTuple):
-    """Rows that attend together to their own sequences' tokens."""
-
-    rows: slice
-    slots: Tensor  # [keys] in the pool
-    mask: Tensor  # [rows * queries per KV head, keys], 0 or -inf
 
 
 class Layout(NamedTuple):
@@ -24,7 +17,7 @@ class Layout(NamedTuple):
     positions: Tensor  # [T]
     slots: Tensor  # [T] where in the pool each token's key and value go
     blocks: Sequence[Block]
-    prefixes: Sequence[tuple[slice, Tensor]]  # rows, and the [layers, 2, KV heads, P, dim] that they all see
+    prefixes: Sequence[Shared]
     wanted: Tensor  # the rows whose output is needed
 
 
@@ -53,6 +46,8 @@ class Network:
     def __init__(self, model: Any, device: torch.device, dtype: torch.dtype, int8: bool = False) -> None:
         config, body = model.config, model.model
         self.device, self.dtype = device, dtype
+        # Qwen2's key biases make scores too large for 16 bits.
+        self.cache_dtype = dtype if body.layers[0].self_attn.k_proj.bias is None else torch.float32
         self.heads: int = config.num_attention_heads
         self.kv_heads: int = config.num_key_value_heads
         self.dim: int = body.layers[0].self_attn.head_dim
@@ -108,11 +103,11 @@ class Network:
             qkv = layer.qkv(self._normed(x, layer.attention_norm)).view(len(x), -1, self.dim)
             qk = qkv[:, :rotated] if layer.qk_norm is None else self._normed(qkv[:, :rotated], layer.qk_norm)
             qkv[:, :rotated] = torch.addcmul(qk * cos, qk.roll(half, -1), sin)
-            pool[index].index_copy_(0, layout.slots, qkv[:, heads:])
+            pool[index].index_copy_(0, layout.slots, qkv[:, heads:].to(pool.dtype))
             is_last = index == len(self.layers) - 1
             if is_last and not len(layout.wanted):
                 return x[:0]
-            attended = self._attention(qkv[:, :heads], layout, pool[index], index)
+            attended = attend(qkv[:, :heads], pool[index], layout.blocks, layout.prefixes, index)
             if is_last:  # no later layer reads the other rows
                 x, attended = x[layout.wanted], attended[layout.wanted]
             x += layer.out(attended)
@@ -124,35 +119,3 @@ class Network:
         wide = x.float()
         scale = torch.linalg.vector_norm(wide, dim=-1, keepdim=True).square_().div_(x.shape[-1])
         return (wide * scale.add_(self._epsilon).rsqrt_()).to(x.dtype).mul_(weight)
-
-    def _attention(self, queries: Tensor, layout: Layout, pool: Tensor, layer: int) -> Tensor:
-        """Attend to the own tokens and to the shared prefix apart, then weigh the two by their softmax totals."""
-        count, group = len(queries), self.heads // self.kv_heads
-        # [1, KV heads, T * group, dim]: the heads that share keys become rows of one head.
-        queries = queries.unflatten(1, (self.kv_heads, group)).transpose(0, 1).reshape(1, self.kv_heads, -1, self.dim)
-        parts = []
-        for rows, slots, mask in layout.blocks:
-            keys, values = pool.index_select(0, slots).transpose(0, 1)[None].chunk(2, 1)
-            parts.append(_attend(queries[:, :, rows.start * group : rows.stop * group], keys, values, mask))
-        mixed, totals = parts[0] if len(parts) == 1 else (torch.cat(part, 2) for part in zip(*parts, strict=True))
-        for rows, cached in layout.prefixes:
-            span = slice(rows.start * group, rows.stop * group)
-            shared, total = _attend(queries[:, :, span], cached[layer, :1], cached[layer, 1:], None)
-            mixed[:, :, span].lerp_(shared, (total - totals[:, :, span]).sigmoid_()[..., None].to(self.dtype))
-        return mixed[0].unflatten(1, (count, group)).transpose(0, 1).reshape(count, -1)
-
-
-def _attend(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None) -> tuple[Tensor, Tensor]:
-    """Attention, and the log of each row's softmax total."""
-    if queries.device.type == "cpu":
-        mixed, totals = torch.ops.aten._scaled_dot_product_flash_attention_for_cpu(
-            queries, keys, values, attn_mask=mask
-        )
-        return mixed, totals
-    return attend_anywhere(queries, keys, values, mask)
-
-
-def attend_anywhere(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None) -> tuple[Tensor, Tensor]:
-    scores = (queries @ keys.mT).float() * queries.shape[-1] ** -0.5
-    scores = scores if mask is None else scores + mask
-    return scores.softmax(-1).to(values.dtype) @ values, scores.logsumexp(-1)

@@ -13,7 +13,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from llm_sdk.network import Block, Layout, Network
+from llm_sdk.attention import Block
+from llm_sdk.network import Layout, Network
 
 Ids = NDArray[np.int32]
 Floats = NDArray[np.float32]
@@ -21,14 +22,14 @@ Floats = NDArray[np.float32]
 Ask = tuple[int, Ids, bool, Ids | None]
 Scores = tuple[Ids | None, Floats]  # None stands for every id
 
-_CHUNK = 512  # tokens of a prefill in one pass
-_BLOCK_CELLS = 12_000  # queries x keys; below this, a block's masked cells cost less than another call
+_CHUNK = 256  # tokens of a prefill in one pass
+_BLOCK_CELLS = 8_000  # queries x keys; below this, a block's masked cells cost less than another call
 _DEVICE_CANDIDATES = 4
 
 
 @dataclass(eq=False)
 class Branch:
-    prefix: Tensor | None  # [layers, 2, KV heads, P, dim]
+    prefix: Tensor | None  # see `attention.Shared`
     slots: list[int] = field(default_factory=list)
     tentative: list[int] = field(default_factory=list)  # the last pass's tree
 
@@ -62,11 +63,11 @@ class PackedModel:
     @torch.inference_mode()
     def prefill(self, tokens: list[int], known: Tensor | None = None, common: int = 0) -> Tensor:
         """The KV cache of a prefix, whose first `common` tokens are those of the prefix `known`."""
-        cached = self._pool.new_empty((len(self._pool), 2, self._network.kv_heads, len(tokens), self._network.dim))
+        cached = self._pool.new_zeros((len(self._pool), 2, self._network.kv_heads, len(tokens) + 1, self._network.dim))
         if known is not None:
             cached[:, :, :, :common] = known[:, :, :, :common]
         for start in range(common, len(tokens), _CHUNK):
-            chunk, branch = tokens[start : start + _CHUNK], Branch(cached[:, :, :, :start] if start else None)
+            chunk, branch = tokens[start : start + _CHUNK], Branch(cached[:, :, :, : start + 1] if start else None)
             try:
                 self.run([(branch, chunk, list(range(-1, len(chunk) - 1)), [])])
                 for layer, pool in enumerate(self._pool):
@@ -82,10 +83,10 @@ class PackedModel:
 
     def from_array(self, array: NDArray[Any], tokens: int) -> Tensor:
         network = self._network
-        shape = (len(network.layers), 2, network.kv_heads, tokens, network.dim * network.dtype.itemsize)
+        shape = (len(network.layers), 2, network.kv_heads, tokens + 1, network.dim * network.cache_dtype.itemsize)
         if array.shape != shape or array.dtype != np.uint8:
             raise ValueError("it has another shape")
-        return torch.from_numpy(array).view(network.dtype).to(network.device)
+        return torch.from_numpy(array).view(network.cache_dtype).to(network.device)
 
     def logits(self, tokens: list[int]) -> Floats:
         """Every logit after the tokens, with nothing kept."""
@@ -112,7 +113,7 @@ class PackedModel:
     def _new_pool(self, slots: int) -> Tensor:
         network = self._network
         shape = (len(network.layers), slots, 2 * network.kv_heads, network.dim)
-        return torch.empty(shape, dtype=network.dtype, device=network.device)
+        return torch.empty(shape, dtype=network.cache_dtype, device=network.device)
 
     def _take(self, count: int) -> list[int]:
         if count > len(self._free):
@@ -140,7 +141,7 @@ class PackedModel:
                 for place, parent in enumerate(parents):
                     if parent >= 0:
                         sees[place] |= sees[parent]
-                start = len(branch.slots) + (0 if branch.prefix is None else branch.prefix.shape[3])
+                start = len(branch.slots) + (0 if branch.prefix is None else branch.prefix.shape[3] - 1)
                 positions.append(sees.sum(1) + start - 1)
                 wanted += [len(tokens) + ask[0] for ask in asks]
                 tokens += new
@@ -169,7 +170,7 @@ class PackedModel:
             row, key = row + len(sees), own + len(sees)
         network = self._network
         repeated = torch.from_numpy(mask.repeat(network.heads // network.kv_heads, 0))
-        return Block(slice(first_row, first_row + row), self._tensor(slots), repeated.to(network.device, network.dtype))
+        return Block(slice(first_row, first_row + row), self._tensor(slots), repeated.to(self._pool))
 
     def _score(self, hidden: Tensor, asks: list[Ask]) -> list[Scores]:
         wide = [row for row, ask in enumerate(asks) if ask[2]]

@@ -42,7 +42,7 @@ def expectations(prompts: Prompts, answers: str | None) -> list[Expectation]:
         if "expected" not in extra and truth is None:
             raise InputError(f'{place}: has no "expected", and no answers file has its id')
         try:
-            found.append(_own(extra["expected"]) if "expected" in extra else _bfcl(truth))
+            found.append(_own(extra["expected"]) if "expected" in extra else from_bfcl(truth))
         except (AttributeError, KeyError, TypeError, ValueError):
             raise InputError(
                 f'{place}: expected null, {{"name", "parameters"}}, a list of those, or a {{"status"}}'
@@ -50,7 +50,7 @@ def expectations(prompts: Prompts, answers: str | None) -> list[Expectation]:
     return found
 
 
-def _bfcl(truth: Any) -> Expectation:
+def from_bfcl(truth: Any) -> Expectation:
     return Expectation(
         [Expected(name, dict(arguments), True) for call in truth for name, arguments in call.items()], given=truth
     )

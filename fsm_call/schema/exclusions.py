@@ -28,7 +28,8 @@ def resolve(shape: Container) -> list[Container]:
     if not shape.unless:
         return [shape]
     done: list[Container] = []
-    pending, steps = [shape], 0
+    pending: list[Container] = [shape]
+    steps = 0
     while pending:
         current = pending.pop()
         steps += 1

@@ -11,7 +11,6 @@ from benchmarks import workload
 from benchmarks.workload import retune
 from fsm_call.decode.engine import PlainEngine
 from fsm_call.decode.tuning import GREEDY
-from llm_sdk import network
 from tests.support import EXAMPLE_FUNCTIONS, SMOL, TOOLS, tiny_model
 
 PROMPTS = [
@@ -102,11 +101,10 @@ def test_greedy_decoding_under_qwens_template(tiny_qwen):
         assert fsm_call.jsontext.spell(decoder.decode(functions, prompt).parameters) in tokenizer.decode(call)
 
 
-def test_the_path_of_other_devices(tiny_qwen, monkeypatch):
-    """Masking on the device and the portable attention, both run on the CPU."""
+def test_the_path_of_other_devices(tiny_qwen):
+    """Masking on the device, run on the CPU."""
     decoder = fsm_call.Decoder(tiny_qwen, device="cpu", dtype="float32", max_tokens=40)
     wanted = decoder.decode_many(TOOLS, PROMPTS)
-    monkeypatch.setattr(network, "_attend", network.attend_anywhere)
     decoder._pipeline.model.engine.on_device = True
     assert decoder.decode_many(TOOLS, PROMPTS) == wanted
 
