@@ -11,7 +11,7 @@ from fsm_call.decode.calibration import Calibration, sigmoid, softmax
 from fsm_call.decode.finishing import arguments_of, to_call
 from fsm_call.decode.fit import Table
 from fsm_call.decode.pipeline import Pipeline, Seat, Task
-from fsm_call.decode.profiles import ClosedSet, closed_sets
+from fsm_call.decode.profiles import ClosedSet, closed_sets, required_of
 from fsm_call.decode.prompt import OPENING
 from fsm_call.decode.questions import Path, log_chances
 from fsm_call.decode.results import Call, Decision, Status, Thresholds
@@ -97,8 +97,7 @@ def _complete(pipeline: Pipeline, seat: Seat, function: Function, evidence: Evid
     """Decode the free values, and put in the likeliest value of each closed set."""
     automaton, weights = seat.task.automaton, pipeline.calibration.closed_value
     best = {name: values[int(np.argmax(table @ weights))] for name, (values, table) in evidence.closed.items()}
-    required = function.parameters.get("required")
-    required = required if isinstance(required, list) else []
+    required = required_of(function)
 
     def accepted(arguments: dict[str, Any]) -> bytes | None:
         text = spell({"name": function.name, "arguments": arguments})

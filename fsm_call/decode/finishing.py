@@ -6,8 +6,10 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from fsm_call.automaton import Automaton
+from fsm_call.decode.mentions import Mentions
 from fsm_call.decode.results import Call
-from fsm_call.decode.values import Request, Scalar, scalars
+from fsm_call.decode.tuning import Tuning
+from fsm_call.decode.values import Request, Scalar, scalars, spelled
 from fsm_call.decode.writing import Written
 from fsm_call.errors import PromptError
 from fsm_call.jsontext import spell
@@ -39,12 +41,22 @@ def arguments_of(call: Written, request: Request) -> list[Argument]:
     return found
 
 
-def without_guesses(automaton: Automaton, call: Written, request: Request, doubt: float) -> bytes:
-    """Leave out the optional values that the model was unsure of and that the request doesn't hold."""
-    arguments = arguments_of(call, request) if doubt else []
+def without_guesses(automaton: Automaton, call: Written, request: Request, mentions: Mentions, tuning: Tuning) -> bytes:
+    """Leave out the optional values that the model was unsure of and that the request doesn't bear out."""
+
+    def is_guess(argument: Argument) -> bool:
+        if argument.probability >= tuning.doubt:
+            return False
+        if not argument.is_given:
+            return True
+        others = [value for value in scalars(call.text) if not argument.start <= value.start < argument.end]
+        is_flag = call.text.endswith((b" true", b" false"), 0, argument.end)
+        return (is_flag or argument.probability < tuning.faint) and not mentions.has(spelled(argument.name), others)
+
+    arguments = arguments_of(call, request)
     text, kept = call.text, arguments
     for argument in arguments:
-        if not argument.is_given and argument.probability < doubt:
+        if is_guess(argument):
             rest = [other for other in kept if other is not argument]
             shorter = call.text[: arguments[0].start] + b", ".join(call.text[a.start : a.end] for a in rest) + b"}}"
             if automaton.accepts(shorter.decode()):

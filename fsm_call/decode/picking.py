@@ -1,4 +1,4 @@
-"""Pick a token at a choice: the masked argmax, with penalties for invented values and for loops."""
+"""Pick a token at a choice: the masked argmax, with penalties for invented or dropped values and for loops."""
 
 import re
 from collections.abc import Iterator
@@ -8,8 +8,9 @@ import numpy as np
 
 from fsm_call.decode.engine import Floats, Scores
 from fsm_call.decode.grammar import Choice
+from fsm_call.decode.mentions import Mentions
 from fsm_call.decode.tuning import Tuning
-from fsm_call.decode.values import NAMED, Request, scalars
+from fsm_call.decode.values import NAMED, Request, Scalar, scalars
 from fsm_call.schema.calls import call_header
 
 _CONTENDERS = 6
@@ -49,16 +50,19 @@ def _best_few(choice: Choice, logits: Floats) -> Iterator[int]:
 
 
 class Picker:
-    def __init__(self, tokens: list[bytes], request: Request, affinity: dict[str, float], tuning: Tuning) -> None:
+    def __init__(
+        self, tokens: list[bytes], request: Request, affinity: dict[str, float], mentions: Mentions, tuning: Tuning
+    ) -> None:
         self._tokens = tokens
         self._request = request
+        self._mentions = mentions
         self._tuning = tuning
         top = max(affinity.values())
         shortfalls = {call_header(name).encode(): tuning.name_bias * (top - score) for name, score in affinity.items()}
         self._names = sorted(shortfalls.items(), key=lambda entry: entry[1])
 
     def pick(self, choice: Choice, scores: Scores, written: bytes) -> Pick:
-        ids, logits = contenders(choice, scores, _CONTENDERS if NAMED.match(written) else None)
+        ids, logits = contenders(choice, scores, _CONTENDERS if choice.wide and NAMED.match(written) else None)
         winner, top = 0, -np.inf
         for index, (token, logit) in enumerate(zip(ids, logits, strict=True)):
             if logit <= top:
@@ -74,13 +78,19 @@ class Picker:
             return next(cost for header, cost in self._names if header.startswith(text[: len(header)]))
         if self._tuning.repeat_penalty and self._loops(text):
             return self._tuning.repeat_penalty
-        for value in scalars(text) if self._tuning.copy_bias else ():
+        values = scalars(text)
+        departs, defies = self._departs(written, values), self._mentions.is_defied(text, len(written), values)
+        return self._tuning.copy_bias * departs + self._tuning.mention_bias * defies
+
+    def _departs(self, written: bytes, values: list[Scalar]) -> bool:
+        """Whether a value stops being a piece of the request with this very token."""
+        for value in values:
             touched = value.end >= len(written) + (value.kind == "string") and value.path[:1] == (b"arguments",)
             if touched and value.kind in ("string", "number") and not self._request.holds(value):
                 before = written[value.start + (value.kind == "string") :]
                 if not before or self._request.holds(value._replace(text=before, closed=False)):
-                    return self._tuning.copy_bias  # paid once, by the token that departs
-        return 0.0
+                    return True
+        return False
 
     def _loops(self, text: bytes) -> bool:
         found = _LOOP.match(text[:-200:-1])

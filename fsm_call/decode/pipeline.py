@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 from fsm_call.automaton import Automaton
@@ -15,6 +15,7 @@ from fsm_call.decode.finishing import to_call, without_guesses
 from fsm_call.decode.fit import Fit, Fitter
 from fsm_call.decode.grammar import Grammar
 from fsm_call.decode.language import Message
+from fsm_call.decode.mentions import Mentions, parameters_of
 from fsm_call.decode.models import Model
 from fsm_call.decode.picking import Picker
 from fsm_call.decode.prefixes import Prefixes
@@ -59,6 +60,7 @@ class Menu:
         self.frame = make_frame(pipeline.model.language, pipeline.is_native, self.tools, several)
         self.grammar = Grammar(automaton, pipeline.model.language, self.frame.wrapping, pipeline.tuning)
         self.affinity = Affinity(pipeline.model.language, pipeline.model.embed, automaton._functions.functions)
+        self.parameters = cache(lambda name: parameters_of(automaton._functions.by_name[json.loads(b'"%b"' % name)]))
 
 
 @dataclass
@@ -68,6 +70,7 @@ class Seat:
     task: Task
     frame: Frame
     request: Request
+    mentions: Mentions
     writer: Writer
     context: int
 
@@ -151,9 +154,10 @@ class Pipeline:
             job, frame.prefix, frame.request_tokens(task.prompt), task.lasting and frame is menu.frame
         )
         request, affinity = Request(said), menu.affinity.of(said)
-        picker = Picker(language.vocabulary.tokens, request, affinity, self.tuning)
+        mentions = Mentions(menu.parameters, request)
+        picker = Picker(language.vocabulary.tokens, request, affinity, mentions, self.tuning)
         writer = Writer(tape, menu.grammar, picker, Drafter(menu.grammar, request, affinity), self.trace)
-        return Seat(task, frame, request, writer, self.model.context)
+        return Seat(task, frame, request, mentions, writer, self.model.context)
 
     def name(self, job: Job, task: Task) -> Work[str]:
         writer = (yield from self.seat(job, task)).writer
@@ -174,4 +178,4 @@ class Pipeline:
                 return calls
 
     def tidy(self, seat: Seat, written: Written) -> bytes:
-        return without_guesses(seat.task.automaton, written, seat.request, self.tuning.doubt)
+        return without_guesses(seat.task.automaton, written, seat.request, seat.mentions, self.tuning)

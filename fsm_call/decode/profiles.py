@@ -18,7 +18,7 @@ class ClosedSet(NamedTuple):
 def closed_sets(function: Function) -> list[ClosedSet]:
     """The parameters that are booleans or short enums."""
     found = []
-    for name, schema in _properties(function).items():
+    for name, schema in properties_of(function).items():
         target = str(schema.get("$ref")).rpartition("/")[2]  # where pydantic puts an Enum
         schema = {**_table(_table(function.parameters.get("$defs")).get(target)), **schema}
         values = schema.get("enum", [True, False] if schema.get("type") == "boolean" else [])
@@ -33,8 +33,13 @@ def _table(value: Any) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
-def _properties(function: Function) -> dict[str, dict[str, Any]]:
+def properties_of(function: Function) -> dict[str, dict[str, Any]]:
     return {name: _table(schema) for name, schema in _table(function.parameters.get("properties")).items()}
+
+
+def required_of(function: Function) -> list[str]:
+    required = function.parameters.get("required")
+    return required if isinstance(required, list) else []
 
 
 def spaced(name: str) -> str:
@@ -55,8 +60,8 @@ class Profile(NamedTuple):
 
 
 def profile(function: Function) -> Profile:
-    summary, properties = _sentence(spaced(function.name), function.description), _properties(function)
-    closed, required = closed_sets(function), function.parameters.get("required")
+    summary, properties = _sentence(spaced(function.name), function.description), properties_of(function)
+    closed, required = closed_sets(function), required_of(function)
     meanings = [
         text
         for group in closed
@@ -67,7 +72,7 @@ def profile(function: Function) -> Profile:
         [summary, *(_sentence(spaced(name), s.get("description")) for name, s in properties.items()), *meanings]
     )
     numeric = [name for name, schema in properties.items() if schema.get("type") in ("number", "integer")]
-    needed = sum(name in required for name in numeric) if isinstance(required, list) else 0
+    needed = sum(name in required for name in numeric)
     return Profile(
         [summary, *(f"{summary} ({text})" for text in meanings)], details, len(closed) == len(properties), needed
     )

@@ -1,7 +1,7 @@
 """Rank the pieces of a request as guesses for a value, by their looks and their neighbours."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from fsm_call.decode.values import Request, Scalar
 
@@ -14,6 +14,13 @@ _READ = 1500  # bytes of a long request
 def words_of(text: bytes) -> set[bytes]:
     """Stems, roughly: the first five letters of each word."""
     return {word.lower()[:5] for word in re.findall(rb"[A-Z]?[a-z]{2,}|[A-Z]{2,}|[0-9]+", text)}
+
+
+def unused_numbers(request: Request, done: list[Scalar]) -> list[bytes]:
+    """The request's numbers that are in none of these values."""
+    used = Counter(number for value in done for number in re.findall(rb"[0-9]+(?:\.[0-9]*[1-9])?", value.text))
+    given = Counter(re.sub(rb"^-|\.0+$", b"", number) for number in request.numbers)
+    return list((given - used).elements())
 
 
 class Spans:

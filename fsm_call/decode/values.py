@@ -41,11 +41,21 @@ def scalars(text: bytes) -> list[Scalar]:
     return found
 
 
+def punctuation(text: bytes) -> bytes:
+    """The brackets, colons and commas that are outside strings."""
+    return b"".join(piece[4] for piece in _PIECE.findall(text))
+
+
+def spelled(text: str) -> bytes:
+    """As it would stand inside a JSON string."""
+    return spell(text)[1:-1].encode()
+
+
 class Request:
     """The user's words, spelled as they would be inside a JSON string."""
 
     def __init__(self, text: str) -> None:
-        self.text = spell(text)[1:-1].encode()
+        self.text = spelled(text)
         self.lowered = self.text.lower()
 
     @cached_property
@@ -57,12 +67,15 @@ class Request:
         if value.kind == "number":
             text = re.sub(rb"\.0*$", b"", value.text)
             return any(number == text if value.closed else number.startswith(text) for number in self.numbers)
-        piece = value.text.lower()
+        return self.has_words(value.text.lower(), value.closed)
+
+    def has_words(self, piece: bytes, is_whole: bool = True) -> bool:
+        """Whether this lower-case text starts at a word's edge, and if `is_whole` also ends at one."""
         if not piece:
-            return not value.closed
+            return not is_whole
         place = self.lowered.find(piece)
         while place >= 0:
-            if self._is_edge(place) and (not value.closed or self._is_edge(place + len(piece))):
+            if self._is_edge(place) and (not is_whole or self._is_edge(place + len(piece))):
                 return True
             place = self.lowered.find(piece, place + 1)
         return False
