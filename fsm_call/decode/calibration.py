@@ -8,10 +8,11 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, ValidationError
 
 from fsm_call import jsontext, limits
-from fsm_call.decode.fit import FEATURES, Table
+from fsm_call.decode.fit import CALL_FEATURES, FEATURES, Table
 from fsm_call.errors import InputError
 
 SHIPPED = Path(__file__).with_name("calibration.json")
+_WITH_CALL = len(FEATURES) + len(CALL_FEATURES)
 
 
 class Calibration(BaseModel):
@@ -20,6 +21,9 @@ class Calibration(BaseModel):
     version: Literal[1] = 1
     encoder: str
     is_command: Annotated[list[FiniteFloat], Field(min_length=len(FEATURES), max_length=len(FEATURES))]
+    with_call: Annotated[
+        list[FiniteFloat], Field(min_length=_WITH_CALL, max_length=_WITH_CALL)
+    ]  # the same, once decoded
     function: tuple[FiniteFloat, FiniteFloat]  # of the model's log probability, and of the cosine
     closed_value: tuple[FiniteFloat, FiniteFloat]  # the same
     free_value: tuple[FiniteFloat, FiniteFloat, FiniteFloat]  # bias, log probability, whether the request holds it

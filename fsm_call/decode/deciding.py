@@ -9,7 +9,7 @@ import numpy as np
 
 from fsm_call.decode.calibration import Calibration, sigmoid, softmax
 from fsm_call.decode.finishing import arguments_of, to_call
-from fsm_call.decode.fit import Table
+from fsm_call.decode.fit import FEATURES, Table
 from fsm_call.decode.pipeline import Pipeline, Seat, Task
 from fsm_call.decode.profiles import ClosedSet, closed_sets, required_of
 from fsm_call.decode.prompt import OPENING
@@ -22,6 +22,8 @@ from fsm_call.jsontext import spell
 from fsm_call.schema.calls import call_header
 
 _LOWEST = -12.0  # a log probability below this says no more, and would drown the other evidence
+_WEAKEST = -6.0
+_HOPELESS = 0.02  # below this `is_command`, no call could change the verdict, so none is decoded
 _GUESSED = 0.2  # a value that the request holds is still unsure below this probability
 
 
@@ -46,10 +48,15 @@ class Evidence:
     call: Call | None = None  # to the likeliest of them
     closed: dict[str, tuple[list[Any], Table]] = field(default_factory=dict)
     free: dict[str, FreeValue] = field(default_factory=dict)
+    with_call: Table | None = None  # `fit` and the features of the call, where the nearest function takes free values
+
+    def is_command(self, calibration: Calibration) -> float:
+        alone = sigmoid(self.fit @ calibration.is_command)
+        return alone if self.with_call is None or alone < _HOPELESS else sigmoid(self.with_call @ calibration.with_call)
 
 
 def gather(pipeline: Pipeline, job: Job, task: Task, thresholds: Thresholds | None) -> Work[Evidence]:
-    """With `thresholds`, the arguments are skipped where the status can't be a call."""
+    """With `thresholds`, the arguments are skipped where they can't affect the decision."""
     pipeline.check(task.request)
     calibration, offered = pipeline.calibration, list(task.functions.by_name)
     fit = pipeline.fit(task)
@@ -65,14 +72,19 @@ def gather(pipeline: Pipeline, job: Job, task: Task, thresholds: Thresholds | No
     by_name, *by_value = yield from log_chances(seat.writer.tape, [headers, *_value_questions(seat, likely)])
     evidence = Evidence(offered, features, names, _table(by_name, cosines))
     chances = softmax(evidence.function @ calibration.function)
-    if thresholds and _status(sigmoid(features @ calibration.is_command), chances, thresholds) != "call":
+    alone, is_open = evidence.is_command(calibration), not features[FEATURES.index("closed")]
+    if thresholds and not (is_open and alone >= _HOPELESS) and _status(alone, chances, thresholds) != "call":
         return evidence
     chosen = functions[int(np.argmax(chances))]
     if chosen is not likely:
         by_value = yield from log_chances(seat.writer.tape, _value_questions(seat, chosen))
     for group, scores in zip(closed_sets(chosen), by_value, strict=True):
         evidence.closed[group.name] = group.values, _table(scores, pipeline.fitter.closeness(task.request, group))
-    yield from _complete(pipeline, seat, chosen, evidence)
+    arguments = yield from _complete(pipeline, seat, chosen, evidence)
+    if is_open:
+        weakest = min((free.features[1] for free in evidence.free.values() if free.is_required), default=0.0)
+        echoes = pipeline.fitter.echoes(task.request, chosen, arguments)
+        evidence.with_call = np.array([*features, *echoes, max(weakest, _WEAKEST)])
     return evidence
 
 
@@ -93,7 +105,7 @@ def _value_questions(seat: Seat, function: Function) -> list[list[Path]]:
     return [options(group) for group in closed_sets(function)]
 
 
-def _complete(pipeline: Pipeline, seat: Seat, function: Function, evidence: Evidence) -> Work[None]:
+def _complete(pipeline: Pipeline, seat: Seat, function: Function, evidence: Evidence) -> Work[dict[str, Any]]:
     """Decode the free values, and put in the likeliest value of each closed set."""
     automaton, weights = seat.task.automaton, pipeline.calibration.closed_value
     best = {name: values[int(np.argmax(table @ weights))] for name, (values, table) in evidence.closed.items()}
@@ -117,6 +129,7 @@ def _complete(pipeline: Pipeline, seat: Seat, function: Function, evidence: Evid
                     argument.probability, argument.is_given, argument.name in required
                 )
     evidence.call = to_call(automaton, text, truncated, seat.task.functions.by_name)
+    return dict(json.loads(text)["arguments"])
 
 
 def _is_certain(chances: Table, thresholds: Thresholds) -> bool:
@@ -134,10 +147,7 @@ def _status(is_command: float, chances: Table, thresholds: Thresholds) -> Status
 
 def weigh(evidence: Evidence, calibration: Calibration, thresholds: Thresholds) -> Decision:
     """`confidence` is the probability that the likeliest call is the right answer."""
-    is_command, chances = (
-        sigmoid(evidence.fit @ calibration.is_command),
-        softmax(evidence.function @ calibration.function),
-    )
+    is_command, chances = evidence.is_command(calibration), softmax(evidence.function @ calibration.function)
     ranked = dict(sorted(zip(evidence.names, chances.tolist(), strict=True), key=lambda entry: -entry[1]))
     status = _status(is_command, chances, thresholds)
     functions = ranked | {name: 0.0 for name in evidence.offered if name not in ranked}

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fsm_call.decode.profiles import ClosedSet, Profile, profile
+from fsm_call.decode.profiles import ClosedSet, Profile, call_in_words, profile
 from fsm_call.decode.values import Request
 from fsm_call.errors import ModelError
-from fsm_call.functions.model import FunctionSet
+from fsm_call.functions.model import Function, FunctionSet
 
 Table = NDArray[np.float64]
 FEATURES = (
@@ -21,8 +21,16 @@ FEATURES = (
     "closed x summary",
     "lacking",  # the share of its required numbers that the request can't supply
     "length",  # the log of the request's words, over ten
+    "lead",  # its cosine over the median of the nearest functions; a terse command is low with all, but has a clear best
+    "opening",  # the summary's cosine with the first words, which say what is wanted; the rest may only share the topic
 )
-_CLOSEST = 3
+CALL_FEATURES = (
+    "described call",  # cosine with the description and the decoded arguments
+    "named call",  # cosine with the name and the decoded values
+    "weakest",  # the lowest log probability of a required value
+)
+_CLOSEST, _RIVALS = 3, 8
+_OPENING = 6  # words
 _REMEMBERED = 30_000  # vectors
 
 
@@ -73,18 +81,25 @@ class Fitter:
 
     def fit(self, functions: FunctionSet, request: str) -> Fit:
         profiles, vectors, starts = self._catalogue(functions)
-        every = self._cosines(vectors, request)
-        details = every[starts]
-        every[starts] = -1
-        summary = np.maximum.reduceat(every, starts)
+        first_words = " ".join(request.split()[:_OPENING])
+        every = np.einsum("ij,kj->ki", vectors, self._embed([request, first_words])).astype(np.float64)
+        details = every[0, starts]
+        every[:, starts] = -1
+        summary, opening = np.maximum.reduceat(every, starts, axis=1)
         cosines = (summary + details) / 2
         given, length = len(Request(request).numbers), np.log(max(len(request.split()), 1) / 10)
-        rows = []
-        for index in np.argsort(-cosines, kind="stable")[:_CLOSEST]:
+        nearest, rows = np.argsort(-cosines, kind="stable")[:_RIVALS], []
+        leads = cosines - np.median(cosines[nearest])
+        for index in nearest[:_CLOSEST]:
             is_closed, needed = profiles[index].is_closed, profiles[index].numbers
             lacking = max(needed - given, 0) / max(needed, 1)
-            rows.append([1, summary[index], details[index], is_closed, is_closed * summary[index], lacking, length])
+            own, lead = summary[index], leads[index]
+            rows.append([1, own, details[index], is_closed, is_closed * own, lacking, length, lead, opening[index]])
         return Fit(np.array(rows, np.float64), cosines)
+
+    def echoes(self, request: str, function: Function, arguments: dict[str, Any]) -> Table:
+        """The request's cosines with a call. Where no function fits, the values are made up or out of place."""
+        return self._cosines(self._embed(call_in_words(function, arguments)), request)
 
     def closeness(self, request: str, group: ClosedSet) -> Table:
         """The request's cosine with each value. "True" and "false" mean nothing to an encoder."""

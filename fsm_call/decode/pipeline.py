@@ -169,9 +169,10 @@ class Pipeline:
         calls: list[Call] = []
         while True:
             written = yield from seat.writer.call(seat.writer.grammar.through(OPENING), seat.budget())
-            calls.append(
-                to_call(seat.task.automaton, self.tidy(seat, written), written.last is None, task.functions.by_name)
-            )
+            call = to_call(seat.task.automaton, self.tidy(seat, written), written.last is None, task.functions.by_name)
+            if call in calls:  # a model that starts over goes round until the limit
+                return calls
+            calls.append(call)
             if written.last is None or len(calls) == task.max_calls or seat.room() < 2 * _SMALLEST_CALL:
                 return calls
             if not (yield from seat.writer.goes_on(seat.frame, written.last)):

@@ -76,3 +76,15 @@ def profile(function: Function) -> Profile:
     return Profile(
         [summary, *(f"{summary} ({text})" for text in meanings)], details, len(closed) == len(properties), needed
     )
+
+
+def call_in_words(function: Function, arguments: dict[str, Any]) -> list[str]:
+    """The description with each argument, and the name with the bare values."""
+    named = ", ".join(f"{spaced(name)} {_flat(value)}" for name, value in arguments.items())
+    return [f"{function.description or spaced(function.name)} {named}", f"{spaced(function.name)} {_flat(arguments)}"]
+
+
+def _flat(value: Any) -> str:
+    if isinstance(value, dict | list):
+        return " ".join(map(_flat, value.values() if isinstance(value, dict) else value))
+    return str(value)

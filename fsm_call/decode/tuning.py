@@ -15,10 +15,10 @@ class Tuning:
     # These change what the model sees or which token wins. Penalties are in logits.
     forced_runs: bool = True
     name_bias: float = 3.0  # for each word of the request that a function explains less than the best one does
-    copy_bias: float = 3.0  # against a value that stops being a piece of the request
+    copy_bias: float = 2.5  # against a value that stops being a piece of the request
     repeat_penalty: float = 6.0  # against text that loops
     mention_bias: float = 4.0  # against leaving out what the request mentions, or listing more than it does
-    doubt: float = 0.7  # an optional value that the request doesn't hold is left out below this probability
+    doubt: float = 0.8  # an optional value that the request doesn't hold is left out below this probability
     faint: float = 0.2  # and below this even if it does, unless the request mentions the parameter
     listing_tokens: int = 3000  # past this, each prompt gets a shortlist
     shortlist: int = 8

@@ -1,5 +1,6 @@
 """Refit a calibration on labelled evidence."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -18,9 +19,11 @@ _STIFFNESS = 0.3  # a few dozen cases move the weights; a handful hardly do
 
 
 def refit(labelled: Labelled, prior: Calibration, stiffness: float = _STIFFNESS) -> Calibration:
-    samples: dict[str, list[Sample]] = {"is_command": [], "function": [], "closed_value": [], "free_value": []}
+    samples: dict[str, list[Sample]] = defaultdict(list)
     for evidence, wanted in labelled:
         samples["is_command"].append(yes_or_no(evidence.fit, wanted.is_command))
+        if evidence.with_call is not None:
+            samples["with_call"].append(yes_or_no(evidence.with_call, wanted.is_command))
         if len(wanted.calls) != 1 or (call := wanted.calls[0]).name not in evidence.names:
             continue
         samples["function"].append((evidence.function, evidence.names.index(call.name)))
