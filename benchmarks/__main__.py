@@ -8,8 +8,8 @@ from benchmarks.report import publish
 
 PARTS = (
     *("steps", "compiling", "conformance", "plots"),
-    *("throughput", "scaling", "precision", "serving"),
-    *("accuracy", "decisions", "shortlists"),
+    *("throughput", "scaling", "precision", "serving", "deciding", "shortlists"),
+    *("accuracy", "decisions"),
     *("kills", "long_files", "refusals"),
 )
 

@@ -15,12 +15,12 @@ from fsm_call.evaluate.fitting import refit
 from fsm_call.evaluate.matching import Expected
 
 _DATA = Path(__file__).parent / "data"
-STIFFNESS = 0.02
 # Knows nothing, so that a held-out fold really is unseen.
 BLANK = Calibration(
     encoder="sentence-transformers/all-MiniLM-L6-v2",
     is_command=[0] * len(FEATURES),
     with_call=[0] * len(FEATURES + CALL_FEATURES),
+    with_lone_call=[0] * len(FEATURES + CALL_FEATURES),
     function=(1, 0),
     closed_value=(1, 0),
     free_value=(0, 0, 0),
@@ -66,7 +66,7 @@ def labelled(decoder: fsm_call.Decoder, sample: list[Case]) -> list[tuple[Eviden
 
 def main() -> None:
     every = [case for sample in fitting_cases().values() for case in sample]
-    fitted = refit(labelled(fsm_call.Decoder(MEDIUM), every), BLANK, STIFFNESS)
+    fitted = refit(labelled(fsm_call.Decoder(MEDIUM), every), BLANK, from_scratch=True)
     SHIPPED.write_text(json.dumps(fitted.model_dump()) + "\n")
 
 

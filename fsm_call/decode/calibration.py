@@ -12,7 +12,8 @@ from fsm_call.decode.fit import CALL_FEATURES, FEATURES, Table
 from fsm_call.errors import InputError
 
 SHIPPED = Path(__file__).with_name("calibration.json")
-_WITH_CALL = len(FEATURES) + len(CALL_FEATURES)
+_ALL = len(FEATURES) + len(CALL_FEATURES)
+_WithCall = Annotated[list[FiniteFloat], Field(min_length=_ALL, max_length=_ALL)]
 
 
 class Calibration(BaseModel):
@@ -21,9 +22,8 @@ class Calibration(BaseModel):
     version: Literal[1] = 1
     encoder: str
     is_command: Annotated[list[FiniteFloat], Field(min_length=len(FEATURES), max_length=len(FEATURES))]
-    with_call: Annotated[
-        list[FiniteFloat], Field(min_length=_WITH_CALL, max_length=_WITH_CALL)
-    ]  # the same, once decoded
+    with_call: _WithCall  # the same, once a call is decoded
+    with_lone_call: _WithCall  # the same in a set of one, where a misfit has no rival to be measured against
     function: tuple[FiniteFloat, FiniteFloat]  # of the model's log probability, and of the cosine
     closed_value: tuple[FiniteFloat, FiniteFloat]  # the same
     free_value: tuple[FiniteFloat, FiniteFloat, FiniteFloat]  # bias, log probability, whether the request holds it

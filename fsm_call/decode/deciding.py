@@ -45,14 +45,30 @@ class Evidence:
     fit: Table  # the features of `is_command`
     names: list[str]  # the functions that the model was shown
     function: Table
+    sentences: list[tuple[Table, Table]]  # of a request that has several: each one's `fit`, and its cosines
     call: Call | None = None  # to the likeliest of them
     closed: dict[str, tuple[list[Any], Table]] = field(default_factory=dict)
     free: dict[str, FreeValue] = field(default_factory=dict)
     with_call: Table | None = None  # `fit` and the features of the call, where the nearest function takes free values
 
+    @property
+    def call_weights(self) -> str:
+        return "with_call" if len(self.offered) > 1 else "with_lone_call"
+
     def is_command(self, calibration: Calibration) -> float:
         alone = sigmoid(self.fit @ calibration.is_command)
-        return alone if self.with_call is None or alone < _HOPELESS else sigmoid(self.with_call @ calibration.with_call)
+        if self.with_call is None or alone < _HOPELESS:
+            return alone
+        return sigmoid(self.with_call @ getattr(calibration, self.call_weights))
+
+    def chances(self, calibration: Calibration) -> Table:
+        """Of each function. A sentence that is a command in itself gets a vote, so that two requests leave doubt."""
+        votes, weights = [softmax(self.function @ calibration.function)], [1.0]
+        for features, cosines in self.sentences:
+            votes.append(softmax(cosines * calibration.function[1]))
+            weights.append(sigmoid(features @ calibration.is_command) ** 2)
+        mean: Table = np.average(votes, 0, weights)
+        return mean
 
 
 def gather(pipeline: Pipeline, job: Job, task: Task, thresholds: Thresholds | None) -> Work[Evidence]:
@@ -60,18 +76,20 @@ def gather(pipeline: Pipeline, job: Job, task: Task, thresholds: Thresholds | No
     pipeline.check(task.request)
     calibration, offered = pipeline.calibration, list(task.functions.by_name)
     fit = pipeline.fit(task)
-    features = fit.features[np.argmax(fit.features @ calibration.is_command)]
+    features = fit.best(calibration.is_command)
     seat = yield from pipeline.seat(job, task, fit)
     functions = seat.task.automaton._functions.functions
     names = [function.name for function in functions]
-    cosines = fit.cosines[[offered.index(name) for name in names]]
+    shown = [offered.index(name) for name in names]
+    cosines, parts = fit.cosines[shown], pipeline.fitter.by_sentence(task.functions, task.request)
+    sentences = [(part.best(calibration.is_command), part.cosines[shown]) for part in parts]
 
     # One pass asks for the name, and for the closed sets of the function that is likely to win.
     likely = functions[int(np.argmax(cosines))]
     headers = [_path(seat, call_header(name).rstrip()) for name in names]
     by_name, *by_value = yield from log_chances(seat.writer.tape, [headers, *_value_questions(seat, likely)])
-    evidence = Evidence(offered, features, names, _table(by_name, cosines))
-    chances = softmax(evidence.function @ calibration.function)
+    evidence = Evidence(offered, features, names, _table(by_name, cosines), sentences)
+    chances = evidence.chances(calibration)
     alone, is_open = evidence.is_command(calibration), not features[FEATURES.index("closed")]
     if thresholds and not (is_open and alone >= _HOPELESS) and _status(alone, chances, thresholds) != "call":
         return evidence
@@ -147,7 +165,7 @@ def _status(is_command: float, chances: Table, thresholds: Thresholds) -> Status
 
 def weigh(evidence: Evidence, calibration: Calibration, thresholds: Thresholds) -> Decision:
     """`confidence` is the probability that the likeliest call is the right answer."""
-    is_command, chances = evidence.is_command(calibration), softmax(evidence.function @ calibration.function)
+    is_command, chances = evidence.is_command(calibration), evidence.chances(calibration)
     ranked = dict(sorted(zip(evidence.names, chances.tolist(), strict=True), key=lambda entry: -entry[1]))
     status = _status(is_command, chances, thresholds)
     functions = ranked | {name: 0.0 for name in evidence.offered if name not in ranked}

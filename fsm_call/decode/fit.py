@@ -1,5 +1,6 @@
 """How well each function fits a request, by a small sentence encoder. It ranks shortlists and detects non-commands."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
@@ -30,6 +31,7 @@ CALL_FEATURES = (
     "weakest",  # the lowest log probability of a required value
 )
 _CLOSEST, _RIVALS = 3, 8
+_SENTENCES = 3
 _OPENING = 6  # words
 _REMEMBERED = 30_000  # vectors
 
@@ -37,6 +39,10 @@ _REMEMBERED = 30_000  # vectors
 class Fit(NamedTuple):
     features: Table  # [the closest few functions, FEATURES]
     cosines: Table  # [functions]
+
+    def best(self, weights: Sequence[float]) -> Table:
+        row: Table = self.features[np.argmax(self.features @ weights)]
+        return row
 
 
 class _Catalogue(NamedTuple):
@@ -96,6 +102,12 @@ class Fitter:
             own, lead = summary[index], leads[index]
             rows.append([1, own, details[index], is_closed, is_closed * own, lacking, length, lead, opening[index]])
         return Fit(np.array(rows, np.float64), cosines)
+
+    def by_sentence(self, functions: FunctionSet, request: str) -> list[Fit]:
+        """Nothing for one sentence, or for so many that most are background."""
+        sentences = re.split(r"(?<=[\w)]{2}[.?!;])\s+", request.strip())
+        is_worth_it = 1 < len(sentences) <= _SENTENCES and len(functions.functions) > 1
+        return [self.fit(functions, sentence) for sentence in sentences] if is_worth_it else []
 
     def echoes(self, request: str, function: Function, arguments: dict[str, Any]) -> Table:
         """The request's cosines with a call. Where no function fits, the values are made up or out of place."""

@@ -34,7 +34,8 @@ class _AnyToken:
 def wants_call(pipeline: Pipeline, task: Task, thresholds: Thresholds) -> bool:
     """After a tool's result the request still fits, so another call needs the higher threshold."""
     pipeline.check(task.request)
-    is_command = sigmoid(max(pipeline.fit(task).features @ pipeline.calibration.is_command))
+    weights = pipeline.calibration.is_command
+    is_command = sigmoid(pipeline.fit(task).best(weights) @ weights)
     return is_command >= (thresholds.accept if task.history[-1]["role"] == "tool" else thresholds.reject)
 
 

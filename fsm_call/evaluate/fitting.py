@@ -1,5 +1,6 @@
 """Refit a calibration on labelled evidence."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,18 +13,21 @@ from fsm_call.decode.deciding import Evidence, weigh
 from fsm_call.decode.results import Thresholds
 from fsm_call.evaluate.cases import Expectation
 from fsm_call.evaluate.matching import Expected
-from fsm_call.evaluate.regression import Sample, fit_weights, yes_or_no
+from fsm_call.evaluate.regression import Pull, Sample, fit_weights, yes_or_no
 
 Labelled = Sequence[tuple[Evidence, Expectation]]
-_STIFFNESS = 0.3  # a few dozen cases move the weights; a handful hardly do
+_REFIT = Pull(0.3, 0.0)  # a few dozen cases move the weights; a handful hardly do
+_FROM_SCRATCH = Pull(0.01, 2.0)
+_ABOUT_COMMANDS = {"is_command", "with_call", "with_lone_call"}
 
 
-def refit(labelled: Labelled, prior: Calibration, stiffness: float = _STIFFNESS) -> Calibration:
+def refit(labelled: Labelled, prior: Calibration, from_scratch: bool = False) -> Calibration:
+    """`from_scratch` takes little from `prior`, and assumes even odds of a command, whatever the cases' share."""
     samples: dict[str, list[Sample]] = defaultdict(list)
     for evidence, wanted in labelled:
         samples["is_command"].append(yes_or_no(evidence.fit, wanted.is_command))
         if evidence.with_call is not None:
-            samples["with_call"].append(yes_or_no(evidence.with_call, wanted.is_command))
+            samples[evidence.call_weights].append(yes_or_no(evidence.with_call, wanted.is_command))
         if len(wanted.calls) != 1 or (call := wanted.calls[0]).name not in evidence.names:
             continue
         samples["function"].append((evidence.function, evidence.names.index(call.name)))
@@ -34,15 +38,19 @@ def refit(labelled: Labelled, prior: Calibration, stiffness: float = _STIFFNESS)
                 samples["closed_value"].append((table, right[0]))
         for name, free in evidence.free.items():
             samples["free_value"].append(yes_or_no(free.features, _takes(call, name, evidence.call.parameters[name])))
-    weights = {name: fit_weights(found, getattr(prior, name), stiffness) for name, found in samples.items()}
+    pull = _FROM_SCRATCH if from_scratch else _REFIT
+    weights = {name: fit_weights(found, getattr(prior, name), pull) for name, found in samples.items()}
+    for name in weights.keys() & _ABOUT_COMMANDS if from_scratch else ():
+        commands = sum(answer for _, answer in samples[name])
+        weights[name][0] = round(weights[name][0] - math.log(commands / (len(samples[name]) - commands)), 4)
     return Calibration.model_validate(prior.model_dump() | weights)
 
 
 def cross_validated(
-    labelled: Labelled, prior: Calibration, thresholds: Thresholds, stiffness: float = _STIFFNESS
+    labelled: Labelled, prior: Calibration, thresholds: Thresholds, from_scratch: bool = False
 ) -> list[Row]:
     """Each case's decision under weights that were fitted on the other half."""
-    folds = [refit(labelled[1 - fold :: 2], prior, stiffness) for fold in (0, 1)]
+    folds = [refit(labelled[1 - fold :: 2], prior, from_scratch) for fold in (0, 1)]
     return [weigh(_recalled(e, folds[n % 2]), folds[n % 2], thresholds).to_dict() for n, (e, _) in enumerate(labelled)]
 
 
@@ -54,7 +62,7 @@ def _takes(call: Expected, name: str, value: object) -> bool:
 
 def _recalled(evidence: Evidence, calibration: Calibration) -> Evidence:
     """The call under other weights. If they prefer another function, its arguments aren't known."""
-    if not evidence.call or evidence.call.name != evidence.names[np.argmax(evidence.function @ calibration.function)]:
+    if not evidence.call or evidence.call.name != evidence.names[np.argmax(evidence.chances(calibration))]:
         return replace(evidence, call=None)
     best = {
         name: values[np.argmax(table @ calibration.closed_value)] for name, (values, table) in evidence.closed.items()
