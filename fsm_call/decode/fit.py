@@ -22,7 +22,7 @@ FEATURES = (
     "closed x summary",
     "lacking",  # the share of its required numbers that the request can't supply
     "length",  # the log of the request's words, over ten
-    "lead",  # its cosine over the median of the nearest functions; a terse command is low with all, but has a clear best
+    "lead",  # its cosine over the median of the nearest; a terse command is low with all, but has a clear best
     "opening",  # the summary's cosine with the first words, which say what is wanted; the rest may only share the topic
 )
 CALL_FEATURES = (

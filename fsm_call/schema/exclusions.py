@@ -40,14 +40,17 @@ def resolve(shape: Container) -> list[Container]:
         if not current.unless:
             done.append(current)
             continue
-        other, site = current.unless[0]
-        current = replace(current, unless=current.unless[1:])
-        if _is_empty(meet(current, other), _LOOKAHEAD):
-            pending.append(current)
-            continue
-        ways = [*_differences(current, other, site), *(inner for inner, _ in other.unless)]
-        pending += filter(None, (meet(current, way) for way in reversed(ways)))
+        pending += _without_first_exclusion(current)
     return done
+
+
+def _without_first_exclusion(shape: Any) -> list[Any]:
+    other, site = shape.unless[0]
+    rest = replace(shape, unless=shape.unless[1:])
+    if _is_empty(meet(rest, other), _LOOKAHEAD):
+        return [rest]
+    ways = [*_differences(rest, other, site), *(inner for inner, _ in other.unless)]
+    return list(filter(None, (meet(rest, way) for way in reversed(ways))))
 
 
 def _is_empty(shape: Shape | None, depth: int) -> bool:

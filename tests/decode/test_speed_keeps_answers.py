@@ -121,7 +121,7 @@ def test_memory_is_bounded_by_the_budget_and_given_back(tiny_qwen):
     decoder = retune(fsm_call.Decoder(tiny_qwen, max_tokens=30), held_tokens=300)
     assert len(decoder.decode_many(TOOLS, workload.prompts(200))) == 200
     engine = decoder._pipeline.model.engine
-    assert sorted(engine._free) == list(range(4096))
+    assert engine._pool.shape[1] <= 4096 and sorted(engine._free) == list(range(engine._pool.shape[1]))
 
 
 def test_a_second_decoder_starts_warm_and_survives_damage(tiny_qwen, empty_cache, caplog, monkeypatch):

@@ -1,12 +1,17 @@
 import json
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import openai
 import pytest
+from fastapi.testclient import TestClient
 
 from benchmarks.serving import server
+from fsm_call.batch.answers import Settings
+from fsm_call.decode import decoder
+from fsm_call.integrations.server.app import create_app
 from tests.support import SMOL
 
 CITY = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}
@@ -130,3 +135,25 @@ def test_a_full_queue_gets_429_and_clients_that_leave_free_it(url):
     with ThreadPoolExecutor(6) as threads:
         assert sorted(threads.map(ask, range(6))) == [0, 0, 0, 0, 429, 429]
     assert any(httpx.get(url.replace("/v1", "/health")).json()["requests"] == 0 or time.sleep(0.2) for _ in range(50))
+
+
+def test_a_slow_schema_stalls_no_other_request(tiny_qwen, monkeypatch):
+    compiling, released, compile = threading.Event(), threading.Event(), decoder.compile
+
+    def slow(functions, *arguments, **options):
+        if "mute_phone" in functions.by_name:
+            compiling.set()
+            assert released.wait(60)
+        return compile(functions, *arguments, **options)
+
+    monkeypatch.setattr(decoder, "compile", slow)
+    app = create_app(Settings(tiny_qwen), api_key=None, max_queue=4, max_body=20_000)
+    with TestClient(app) as client, ThreadPoolExecutor() as threads:
+
+        def ask(tool):
+            return client.post("/v1/chat/completions", json=ASK | {"tools": [tool], "tool_choice": "required"})
+
+        held = threads.submit(ask, TOOLS[1])
+        assert compiling.wait(60) and ask(TOOLS[0]).status_code == 200 and not held.done()
+        released.set()
+        assert held.result().status_code == 200
