@@ -1,6 +1,6 @@
-"""Attention over a sequence's own tokens and a shared prefix, as plain matrix products.
+"""Attention over a sequence's own tokens and a shared prefix, as plain matrix products, on any device.
 
-torch's fused CPU kernel multiplies through BLAS, which on AMD runs at a third of oneDNN's speed.
+torch's fused CPU kernel multiplies 16-bit numbers through BLAS, which on AMD runs at a third of oneDNN's speed.
 """
 
 from collections.abc import Sequence
@@ -8,8 +8,6 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor
-
-from llm_sdk.linear import products
 
 _SCORES = 2**22  # at a time, which bounds the memory under a long prefix
 
@@ -19,11 +17,11 @@ class Block(NamedTuple):
 
     rows: slice
     slots: Tensor  # [keys] in the pool
-    mask: Tensor  # [rows * queries per KV head, keys], 0 or -inf
+    mask: Tensor  # [rows * queries per KV head, keys], 0 or -inf; or for `cpu_attention`, [rows, keys] of booleans
 
 
-# Rows, and the [layers, 2, KV heads, P + 1, dim] that they all see. The last key and value are zeros.
-Shared = tuple[slice, Tensor]
+# Rows, and the [layers, 2, KV heads, P + 1, dim] that they all see, if any. The last key and value are zeros.
+Shared = tuple[slice, Tensor | None]
 
 
 def attend(queries: Tensor, pool: Tensor, blocks: Sequence[Block], prefixes: Sequence[Shared], layer: int) -> Tensor:
@@ -39,6 +37,8 @@ def attend(queries: Tensor, pool: Tensor, blocks: Sequence[Block], prefixes: Seq
         parts.append(_attend_own(scaled[:, rows.start * group : rows.stop * group], keys, values, mask))
     mixed, totals = parts[0] if len(parts) == 1 else (torch.cat(part, 1) for part in zip(*parts, strict=True))
     for rows, cached in prefixes:
+        if cached is None:
+            continue
         step = max(_SCORES // (kv_heads * cached.shape[3]), 64)
         for start in range(rows.start * group, rows.stop * group, step):
             span = slice(start, min(start + step, rows.stop * group))
@@ -48,15 +48,15 @@ def attend(queries: Tensor, pool: Tensor, blocks: Sequence[Block], prefixes: Seq
 
 def _attend_own(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
     """Attention, and the log of each row's softmax total."""
-    scores = products(queries, keys).add_(mask)
+    scores = torch.bmm(queries, keys.mT).add_(mask)
     top = scores.amax(-1)
     shares = torch.softmax(scores, -1, out=scores)
-    return products(shares, values.mT), top.sub_(shares.amax(-1).log_())
+    return torch.bmm(shares, values), top.sub_(shares.amax(-1).log_())
 
 
 def _blend_prefix(queries: Tensor, keys: Tensor, values: Tensor, mixed: Tensor, totals: Tensor) -> None:
     """The spare last key stands for all the own tokens, so one softmax weighs them against the prefix."""
-    scores = products(queries, keys)
+    scores = torch.bmm(queries, keys.mT)
     scores[..., -1] = totals
     shares = torch.softmax(scores, -1, out=scores)
-    mixed.mul_(shares[..., -1:]).add_(products(shares, values.mT))
+    mixed.mul_(shares[..., -1:]).add_(torch.bmm(shares, values))

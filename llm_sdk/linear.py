@@ -8,7 +8,6 @@ import torch
 from torch import Tensor
 
 Linear = Callable[[Tensor], Tensor]
-_WORTH_A_CALL = 2**22  # multiplications
 
 
 def pack(weight: Tensor, bias: Tensor | None = None, *, int8: bool = False) -> Linear:
@@ -22,15 +21,6 @@ def pack(weight: Tensor, bias: Tensor | None = None, *, int8: bool = False) -> L
             packed = torch.ops.mkldnn._reorder_linear_weight(weight, 64)
             return lambda x: torch.ops.mkldnn._linear_pointwise(x, packed, bias, "none", [], "")
     return lambda x: torch.nn.functional.linear(x, weight, bias)
-
-
-def products(rows: Tensor, columns: Tensor) -> Tensor:
-    """`rows @ columns.mT` for each head. torch only sends 16-bit products to oneDNN by itself."""
-    is_large = rows[0].numel() * columns.shape[1] >= _WORTH_A_CALL
-    if is_large and rows.is_cpu and rows.dtype == torch.float32 and _has_onednn(rows.dtype):
-        pairs = zip(rows, columns, strict=True)
-        return torch.stack([torch.ops.mkldnn._linear_pointwise(x, w, None, "none", [], "") for x, w in pairs])
-    return torch.bmm(rows, columns.mT)
 
 
 def _has_onednn(dtype: torch.dtype) -> bool:

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import silu
 
+from llm_sdk import cpu_attention
 from llm_sdk.attention import Block, Shared, attend
 from llm_sdk.linear import Linear, pack
 
@@ -51,6 +52,7 @@ class Network:
         self.heads: int = config.num_attention_heads
         self.kv_heads: int = config.num_key_value_heads
         self.dim: int = body.layers[0].self_attn.head_dim
+        self.has_kernel = cpu_attention.is_available(device, self.cache_dtype, self.dim)
         self._epsilon: float = config.rms_norm_eps
         self._rotary = body.rotary_emb.to(device)
         # These two stay in their stored type: only a few rows are read at a time.
@@ -96,6 +98,7 @@ class Network:
     def forward(self, layout: Layout, pool: Tensor) -> Tensor:
         """Returns [wanted, hidden]. `pool` is [layers, slots, 2 * KV heads, dim]."""
         heads, rotated, half = self.heads, self.heads + self.kv_heads, self.dim // 2
+        attention = cpu_attention.attend if self.has_kernel else attend
         x = self._embedding[layout.tokens].to(self.dtype)
         cos, sin = (table[0, :, None] for table in self._rotary(x, layout.positions[None]))
         sin = torch.cat([-sin[..., :half], sin[..., half:]], -1)
@@ -107,7 +110,7 @@ class Network:
             is_last = index == len(self.layers) - 1
             if is_last and not len(layout.wanted):
                 return x[:0]
-            attended = attend(qkv[:, :heads], pool[index], layout.blocks, layout.prefixes, index)
+            attended = attention(qkv[:, :heads], pool[index], layout.blocks, layout.prefixes, index)
             if is_last:  # no later layer reads the other rows
                 x, attended = x[layout.wanted], attended[layout.wanted]
             x += layer.out(attended)

@@ -131,12 +131,12 @@ class PackedModel:
     def _lay_out(self, feeds: Sequence[Feed]) -> Layout:
         tokens: list[int] = []
         positions, slots, wanted, prefixes = [], [], [], []
-        groups: list[list[tuple[Branch, NDArray[np.bool_]]]] = [[]]
+        groups: list[list[tuple[Branch, NDArray[np.bool_]]]] = []
         rows = keys = 0
         for _, sharing in groupby(feeds, key=lambda feed: id(feed[0].prefix)):
             first_row = len(tokens)
             for branch, new, parents, asks in sharing:
-                branch.tentative = self._take(len(new))
+                branch.tentative, is_first = self._take(len(new)), len(tokens) == first_row
                 sees = np.eye(len(new), dtype=bool)
                 for place, parent in enumerate(parents):
                     if parent >= 0:
@@ -147,12 +147,12 @@ class PackedModel:
                 tokens += new
                 slots += branch.tentative
                 rows, keys = rows + len(new), keys + len(branch.slots) + len(new)
-                if groups[-1] and rows * keys > _BLOCK_CELLS:
+                # The kernel skips masked cells by itself, and takes one block for each prefix.
+                if not groups or (is_first if self._network.has_kernel else rows * keys > _BLOCK_CELLS):
                     groups.append([])
                     rows, keys = len(new), len(branch.slots) + len(new)
                 groups[-1].append((branch, sees))
-            if branch.prefix is not None:
-                prefixes.append((slice(first_row, len(tokens)), branch.prefix))
+            prefixes.append((slice(first_row, len(tokens)), branch.prefix))
         blocks: list[Block] = []
         for group in groups:
             blocks.append(self._block(group, blocks[-1].rows.stop if blocks else 0))
@@ -161,16 +161,19 @@ class PackedModel:
 
     def _block(self, group: list[tuple[Branch, NDArray[np.bool_]]], first_row: int) -> Block:
         slots = [slot for branch, _ in group for slot in branch.slots + branch.tentative]
-        mask = np.full((sum(len(sees) for _, sees in group), len(slots)), -np.inf, np.float32)
+        visible = np.zeros((sum(len(sees) for _, sees in group), len(slots)), bool)
         row = key = 0
         for branch, sees in group:
             own = key + len(branch.slots)
-            mask[row : row + len(sees), key:own] = 0
-            mask[row : row + len(sees), own : own + len(sees)][sees] = 0
+            visible[row : row + len(sees), key:own] = True
+            visible[row : row + len(sees), own : own + len(sees)] = sees
             row, key = row + len(sees), own + len(sees)
-        network = self._network
-        repeated = torch.from_numpy(mask.repeat(network.heads // network.kv_heads, 0))
-        return Block(slice(first_row, first_row + row), self._tensor(slots), repeated.to(self._pool))
+        network, mask = self._network, torch.from_numpy(visible)
+        if not network.has_kernel:
+            mask = (
+                torch.where(mask, 0, -torch.inf).repeat_interleave(network.heads // network.kv_heads, 0).to(self._pool)
+            )
+        return Block(slice(first_row, first_row + row), self._tensor(slots), mask)
 
     def _score(self, hidden: Tensor, asks: list[Ask]) -> list[Scores]:
         wide = [row for row, ask in enumerate(asks) if ask[2]]

@@ -102,10 +102,11 @@ def test_greedy_decoding_under_qwens_template(tiny_qwen):
 
 
 def test_the_path_of_other_devices(tiny_qwen):
-    """Masking on the device, run on the CPU."""
+    """Masking on the device, and attention in torch, run on the CPU."""
     decoder = fsm_call.Decoder(tiny_qwen, device="cpu", dtype="float32", max_tokens=40)
     wanted = decoder.decode_many(TOOLS, PROMPTS)
-    decoder._pipeline.model.engine.on_device = True
+    engine = decoder._pipeline.model.engine
+    engine.on_device, engine._network.has_kernel = True, False
     assert decoder.decode_many(TOOLS, PROMPTS) == wanted
 
 
