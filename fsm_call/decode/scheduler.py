@@ -72,7 +72,7 @@ class Scheduler:
         jobs = [(job, job.turn.feed) for job in self.active if job.turn and job.turn.feed]
         if not jobs:
             return
-        spare = self.tuning.draft_tokens - (self._demand if len(jobs) > 1 else 0)
+        spare = self.tuning.draft_tokens if len(jobs) == 1 else 2 * self.tuning.draft_tokens - self._demand
         feeds = [feed(spare // len(jobs) if self._engine.packs else 0) for _, feed in jobs]
         started = time.perf_counter()
         results = self._engine.run(feeds)

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from typing import Any, TypeVar
 
@@ -26,8 +27,10 @@ Body = TypeVar("Body", bound=BaseModel)
 
 
 def create_app(settings: Settings, *, api_key: str | None, max_queue: int, max_body: int) -> FastAPI:
-    service, model = Service(settings), str(settings.model)
-    worker = Worker(service.pipeline.scheduler)
+    # A thread that has run torch keeps an OpenMP team, and a second team makes the worker's sleep between operations.
+    with ThreadPoolExecutor(1) as loader:
+        service = loader.submit(Service, settings).result()
+    worker, model = Worker(service.pipeline.scheduler), str(settings.model)
     under_way: set[asyncio.Task[Any]] = set()
 
     @asynccontextmanager
