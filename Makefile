@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --constraint constraints.txt
 export FSM_CALL_CACHE ?= $(CURDIR)/cache
 
-.PHONY: all run install test bench bench-model fuzz debug debug-print lint lint-strict clean re help
+.PHONY: all run install test bench bench-model bench-accuracy bench-limits fuzz debug debug-print lint lint-strict clean re help
 
 all: run
 
@@ -19,7 +19,13 @@ bench: .venv/.peers ## Time steps and compiling beside the peers; needs no weigh
 	$(BIN)/python -m benchmarks $(ARGS) steps compiling conformance plots
 
 bench-model: .venv/.peers ## Time whole runs beside transformers with xgrammar
-	$(BIN)/python -m benchmarks $(ARGS) throughput scaling precision serving
+	$(BIN)/python -m benchmarks $(ARGS) throughput scaling precision serving deciding shortlists
+
+bench-accuracy: .venv/.peers ## Score calls and decisions on BFCL; takes hours on a CPU
+	$(BIN)/python -m benchmarks $(ARGS) accuracy decisions
+
+bench-limits: .venv/.extras ## Kill and resume runs, pass each limit, and run a million prompts
+	$(BIN)/python -m benchmarks $(ARGS) kills refusals long_files
 
 FUZZ_SECONDS ?= 600
 fuzz: fuzz-patterns fuzz-definitions fuzz-compiled ## Fuzz the three readers for ten minutes each, with bounds checks on

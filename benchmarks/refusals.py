@@ -51,7 +51,7 @@ def _definitions() -> Iterator[tuple[str, Any]]:
     yield "an exponential search", _value(_pattern("a.{40}$"))
     yield "nested counts", _value(_pattern("^(((a{1000}){1000}){1000})$"))
     yield "many lookaheads", _value(_pattern("^" + "".join(f"(?=.*{letter})" for letter in "abcdefghijklmnopqrstuvwx")))
-    yield "states that allow most tokens", _value(_pattern("^.{0,3000}$"))
+    yield "states that allow most tokens", _value(_pattern("^[^,]{0,1500},[^,]{0,1500}$"))
     choices = [{"anyOf": [{"required": [f"a{index}"]}, {"required": [f"b{index}"]}]} for index in range(30)]
     yield "alternatives", _value({"type": "object", "allOf": choices})
     yield "`uniqueItems`", _value({"type": "array", "items": {"enum": list(range(40))}, "uniqueItems": True})

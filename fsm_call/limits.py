@@ -18,3 +18,4 @@ FRAGMENT_STATES = 100_000  # of one string or number
 FUNCTION_STATES = 500_000
 STATES = 3_000_000
 TRIE_STEPS = 300_000_000  # about a thousand states that each allow most of a large vocabulary
+SHORTEST_CALL = 150_000  # bytes

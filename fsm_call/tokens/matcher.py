@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fsm_call import limits
 from fsm_call.dfa.machine import MOST, NO_RULE, RULE, UNBOUNDED, Ints
 from fsm_call.errors import InputError
 from fsm_call.tokens import step as kernels
@@ -14,7 +15,6 @@ from fsm_call.tokens.vocabulary import Vocabulary, members
 
 _DAMAGED = "the compiled tables lead to a dead end; compile the definitions again"
 _LONGEST_RUN = 4096
-_LONGEST_CLOSING = 2_000_000
 
 
 class Matcher:
@@ -122,11 +122,13 @@ class Matcher:
 
     def _closing(self) -> bytes:
         """The shortest text that finishes the call."""
-        ahead, atoms = self.copy(), []
+        ahead, atoms, passed = self.copy(), [], b""
         while not ahead.is_finished:
             atoms.append(kernels.closing_atom(self._step, self._vocabulary.arrays.atoms, ahead._cursor))
-            if not ahead.advance(atoms[-1]):
+            if not ahead.advance(atoms[-1]) or ahead._key() == passed:
                 raise InputError(_DAMAGED)
-            if len(atoms) > _LONGEST_CLOSING:
-                raise InputError(f"the shortest valid call is over the limit of {_LONGEST_CLOSING:,} bytes")
+            if len(atoms).bit_count() == 1:  # Brent's way to notice a circle
+                passed = ahead._key()
+            if len(atoms) > limits.SHORTEST_CALL:
+                raise InputError(f"the shortest valid call is over the limit of {limits.SHORTEST_CALL:,} bytes")
         return self._vocabulary.text(atoms)

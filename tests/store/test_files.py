@@ -8,9 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import fsm_call
+from fsm_call.dfa.machine import TARGET
 from fsm_call.store import cache, files, hub, vocabularies
 from fsm_call.store.compiled import to_bytes
-from tests.support import BYTES, COMMAND, EXAMPLE_FUNCTIONS, TOOLS, call_text, write_json
+from tests.support import BYTES, COMMAND, EXAMPLE_FUNCTIONS, TOOLS, call_text, compile_value, write_json
 
 STOP = call_text({}, "stop")
 
@@ -113,3 +114,11 @@ def test_only_the_default_model_falls_back(monkeypatch, caplog):
     assert hub._default_model.__wrapped__() == hub.FALLBACK_MODEL and hub.FALLBACK_MODEL in caplog.text
     with pytest.raises(fsm_call.ModelError, match="Qwen3-0.6B"):
         fsm_call.compile(TOOLS, hub.DEFAULT_MODEL)
+
+
+def test_tables_that_go_round_in_a_circle_are_noticed():
+    matcher = compile_value({"type": "string"}).matcher()
+    assert matcher._advance_text(b'{"name": "f", "arguments": {"v": "')
+    matcher._edges()[:, TARGET] = matcher._state
+    with pytest.raises(fsm_call.InputError, match="dead end"):
+        matcher._closing()
