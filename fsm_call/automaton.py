@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -31,6 +32,7 @@ class Automaton:
         self._compiled = compiled
         self._tables: Tables = compiled.tables
         self._trees: dict[str, CallTree] = {}
+        self._building = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
         """For Ray's workers: only the tables travel, and the rest is rebuilt on first use."""
@@ -75,5 +77,6 @@ class Automaton:
 
     def _tree(self, name: str) -> CallTree:
         if name not in self._trees:
-            self._trees[name] = self._builder.of(self._functions.by_name[name])
+            with self._building:
+                self._trees[name] = self._trees.get(name) or self._builder.of(self._functions.by_name[name])
         return self._trees[name]

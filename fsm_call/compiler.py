@@ -60,8 +60,8 @@ def compile(
 @contextmanager
 def _collector_paused() -> Iterator[None]:
     """A build's objects all live to its end, and scanning them again and again makes large sets superlinear."""
-    was_enabled = gc.isenabled()
-    gc.disable()
+    if was_enabled := gc.isenabled():
+        gc.disable()
     try:
         yield
     finally:

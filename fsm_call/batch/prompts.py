@@ -4,6 +4,7 @@ import csv
 import hashlib
 import io
 import json
+import math
 import re
 import sys
 from collections.abc import Iterator
@@ -18,6 +19,7 @@ from fsm_call.functions.read import read_functions
 _DELIMITERS = ",;\t"
 _TITLE_ROWS = 20
 _BLANK = re.compile(r"[ \t\r\n]*")
+_LIKE_JSON = re.compile(r'\s*(\{\s*"|\[\s*[{"\]]|\[[ \t\r]*\n|("([^"\\\n]|\\.)*+"[ \t\r]*(\n\s*+|\Z))++\Z)')
 _EXPECTED = {"expected", "ground_truth"}
 _KEYS = {"prompt", "id", "functions", "question", "function", *_EXPECTED}
 
@@ -59,11 +61,12 @@ def one_prompt(text: str) -> Prompts:
 def _records(text: str, name: str, suffix: str) -> Iterator[Record]:
     if suffix in (".csv", ".tsv"):
         return _table(text, name, "\t" if suffix == ".tsv" else _DELIMITERS)
-    if suffix in (".json", ".jsonl", ".ndjson") or (suffix != ".txt" and re.match(r'\s*(\{\s*"|\[\s*[{"\]])', text)):
+    if suffix in (".json", ".jsonl", ".ndjson") or (suffix != ".txt" and _LIKE_JSON.match(text)):
         return (_record(value, name, line) for line, value in json_values(text, name))
     lines = [(number, line.strip()) for number, line in enumerate(io.StringIO(text, newline=None), 1) if line.strip()]
-    if _columns(re.split("[,;\t]", lines[0][1].replace('"', ""))).get("prompt") is not None:
-        raise InputError(f"{name}: line {lines[0][0]}: looks like the header of a table; name the file .csv or .tsv")
+    for number, line in lines[: 1 if suffix == ".txt" else _TITLE_ROWS]:
+        if "prompt" in _columns(re.split("[,;\t]", line.replace('"', ""))):
+            raise InputError(f"{name}: line {number}: looks like the header of a table; name the file .csv or .tsv")
     return (Record(*line) for line in lines)
 
 
@@ -120,6 +123,8 @@ def _record(value: Any, name: str, line: int) -> Record:
         if not isinstance(functions, list | dict):  # a string would be opened as a path
             raise InputError(f'{name}: line {line}: "functions" must be a list of definitions')
         fields["functions"] = read_functions(functions, f"{name}: line {line}")
+    if isinstance(fields.get("id"), float) and math.isinf(fields["id"]):
+        raise InputError(f'{name}: line {line}: "id" is too large a number; put it in quotes')
     extra = {key: fields[key] for key in fields.keys() & _EXPECTED} or None
     return Record(line, fields["prompt"], fields.get("id"), fields.get("functions"), extra)
 
@@ -155,6 +160,8 @@ def _table(text: str, name: str, delimiters: str) -> Iterator[Record]:
     number = skipped + 1
     try:
         for row in rows:
+            if number == skipped + 1 and _columns(row).get("prompt", columns["prompt"]) != columns["prompt"]:
+                raise InputError(f'{name}: lines {skipped} and {number} both have a "prompt" cell; keep one header')
             if any(cell.strip() for cell in row[len(header) :]):
                 raise InputError(
                     f"{name}: line {number}: has more cells than the header; put a cell with {delimiter!r} in quotes"

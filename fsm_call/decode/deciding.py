@@ -186,7 +186,7 @@ def weigh(evidence: Evidence, calibration: Calibration, thresholds: Thresholds) 
         else:
             free = evidence.free.get(name, FreeValue(0.0, False, True))
             share = sigmoid(free.features @ calibration.free_value)
-            is_sure = free.probability >= (_GUESSED if free.is_given or not free.is_required else thresholds.choice)
+            is_sure = free.probability >= _GUESSED and (free.is_given or not free.is_required)
         confidence *= share
         unsure += [] if is_sure and not evidence.call.truncated else [name]
     status = "clarify_arguments" if unsure else "call"

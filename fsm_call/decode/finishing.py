@@ -2,7 +2,6 @@
 
 import json
 import math
-from decimal import Decimal
 from typing import Any, NamedTuple
 
 from fsm_call.automaton import Automaton
@@ -11,8 +10,6 @@ from fsm_call.decode.results import Call
 from fsm_call.decode.tuning import Tuning
 from fsm_call.decode.values import Request, Scalar, scalars, spelled
 from fsm_call.decode.writing import Written
-from fsm_call.errors import PromptError
-from fsm_call.jsontext import spell
 from fsm_call.schema.floats import with_floats
 
 
@@ -68,22 +65,7 @@ def to_call(automaton: Automaton, text: bytes, truncated: bool, definitions: dic
     name, arguments = json.loads(text).values()
     tree = automaton._tree(name)
     if tree.omitted:
-        _check(automaton._functions.by_name[name].parameters, text)
+        from fsm_call.schema.checking import check_call
+
+        check_call(automaton._functions.by_name[name].parameters, text.decode())
     return Call(name, with_floats(arguments, tree.arguments.shapes), truncated, definitions[name].definition)
-
-
-def _check(schema: dict[str, Any], text: bytes) -> None:
-    """What a lenient compile left out. Decimals keep `multipleOf` exact."""
-    from jsonschema import Draft202012Validator
-    from jsonschema.exceptions import best_match
-    from jsonschema.validators import validator_for
-    from referencing import Registry
-
-    exact = json.loads(spell(schema), parse_float=Decimal)
-    validator = validator_for(exact, default=Draft202012Validator)(exact, registry=Registry())  # which fetches nothing
-    try:
-        error = best_match(validator.iter_errors(json.loads(text, parse_float=Decimal)["arguments"]))
-    except Exception as cause:  # an outside $ref, or a pattern that Python can't read
-        raise PromptError(f"the call {text.decode()} could not be checked against its schema: {cause}") from None
-    if error:
-        raise PromptError(f'the call {text.decode()} breaks "{error.validator}" at {error.json_path}: {error.message}')

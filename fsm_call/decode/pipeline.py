@@ -42,6 +42,7 @@ class Task:
     max_calls: int = 1
     lasting: bool = True  # the functions are likely to be used again by a later command
     history: Sequence[Message] = ()  # a conversation, whose last message holds the prompt
+    is_budget_shared: bool = False  # `max_tokens` is for all the calls, and not for each
 
     def about(self, prompt: str, max_calls: int = 1) -> "Task":
         return replace(self, prompt=prompt, max_calls=max_calls)
@@ -78,7 +79,8 @@ class Seat:
         return self.context - self.writer.tape.shared - self.writer.tape.length
 
     def budget(self) -> int:
-        return min(self.task.max_tokens, self.room())
+        tape = self.writer.tape
+        return min(self.task.max_tokens - (tape.length - tape.given) * self.task.is_budget_shared, self.room())
 
 
 class Pipeline:
@@ -93,6 +95,7 @@ class Pipeline:
         self.menu = lru_cache(maxsize=32)(lambda automaton, several: Menu(self, automaton, several))
         self.subset = lru_cache(maxsize=32)(self._subset)
         self.prefill_in_turns = False  # so that a long function list does not stall the jobs under way
+        self._prefilling: Job | None = None
         self.trace: Trace | None = None
 
     def open_tape(self, job: Job, prefix: tuple[int, ...], own: list[int], lasting: bool) -> Work[Tape]:
@@ -103,7 +106,11 @@ class Pipeline:
             )
         if not self.tuning.shared_prefix:
             prefix, own = (), [*prefix, *own]
-        while self.prefill_in_turns and self.model.engine.packs and self.prefixes.approach(prefix, _PREFILL_STEP):
+        while self.prefill_in_turns and self.model.engine.packs and self.prefixes.lacks(prefix) > _PREFILL_STEP:
+            # One long prefix at a time: several half-built ones would evict each other.
+            if not self._prefilling or self._prefilling.done or self._prefilling.tapes or self._prefilling is job:
+                self._prefilling = job
+                self.prefixes.approach(prefix, _PREFILL_STEP)
             yield Turn(len(own), None)
         tape = Tape(self.model.engine, self.prefixes.get(prefix, lasting) if prefix else None, len(prefix), own)
         job.tapes.append(tape)

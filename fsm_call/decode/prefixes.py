@@ -31,14 +31,15 @@ class Prefixes:
         self._known.move_to_end(tokens)
         return self._known[tokens]
 
-    def approach(self, tokens: tuple[int, ...], step: int) -> bool:
-        """Compute up to `step` more tokens of a prefix. False once `get` has no more than that left."""
-        common, known = (len(tokens), None) if tokens in self._known else self._nearest(tokens)
-        if len(tokens) - common <= step:
-            return False
+    def lacks(self, tokens: tuple[int, ...]) -> int:
+        """How many tokens `get` would have to compute."""
+        return 0 if tokens in self._known else len(tokens) - self._nearest(tokens)[0]
+
+    def approach(self, tokens: tuple[int, ...], step: int) -> None:
+        """Compute `step` more tokens of a prefix."""
+        common, known = self._nearest(tokens)
         self._known[tokens[: common + step]] = self._engine.prefill(list(tokens[: common + step]), known, common)
         self._known.pop(tokens[:common], None)
-        return True
 
     def _compute(self, tokens: tuple[int, ...]) -> Any:
         """Start from the known prefix that agrees the longest: the instructions, or a conversation's earlier turns."""

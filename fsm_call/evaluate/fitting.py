@@ -17,7 +17,7 @@ from fsm_call.evaluate.regression import Pull, Sample, fit_weights, yes_or_no
 
 Labelled = Sequence[tuple[Evidence, Expectation]]
 _REFIT = Pull(0.3, 0.0)  # a few dozen cases move the weights; a handful hardly do
-_FROM_SCRATCH = Pull(0.01, 2.0)
+_FROM_SCRATCH = Pull(0.01, 4.0)
 _ABOUT_COMMANDS = {"is_command", "with_call", "with_lone_call"}
 
 

@@ -24,12 +24,23 @@ def to_schema(parameters: Any, place: str) -> dict[str, Any]:
     if not isinstance(parameters, dict | None):
         raise InputError(f"{place}: the parameters must be an object")
     if parameters and any(_is_keyword(key, value) for key, value in parameters.items()):
+        if not parameters.keys() & {"properties", "$ref", "allOf", "anyOf", "oneOf"}:
+            _refuse_stray_parameters(parameters, place)
         schema: dict[str, Any] = _standard(parameters, place, 0, False)
         return schema
     for name, value in (parameters or {}).items():
         if not isinstance(value, dict):
             raise InputError(f'{place}.{name}: expected a schema such as {{"type": "string"}}')
     return dict(_standard({"type": "object", "properties": parameters or {}}, place, 0, True))
+
+
+def _refuse_stray_parameters(schema: dict[str, Any], place: str) -> None:
+    """In a mix of the two forms, parameters would pass for unknown keywords and be ignored."""
+    for key, value in schema.items():
+        kind = value.get("type") if isinstance(value, dict) else value
+        is_keyword = key in _ROOT_KEYWORDS or str(key).startswith("x-")
+        if not is_keyword and isinstance(kind, str) and kind.lower() in (*TYPES, *_ALIASES):
+            raise InputError(f'{place}.{key}: looks like a parameter beside schema keywords; put it under "properties"')
 
 
 def _is_keyword(key: str, value: Any) -> bool:

@@ -45,7 +45,7 @@ def _entries(document: Any, source: str, depth: int) -> Iterator[tuple[Any, Any]
         raise InputError(f"{source}: is nested too deeply to be a list of functions")
     if isinstance(document, list | tuple):
         for entry in document:
-            if isinstance(entry, dict) and "name" not in entry and entry.keys() & _CONTAINERS:
+            if isinstance(entry, dict) and entry.keys() & _CONTAINERS and not _is_definition(entry):
                 yield from _entries(entry, source, depth + 1)
             else:
                 yield entry, entry
@@ -53,7 +53,7 @@ def _entries(document: Any, source: str, depth: int) -> Iterator[tuple[Any, Any]
         yield document, document
     elif not isinstance(document, dict):
         raise InputError(f"{source}: expected a list of functions")
-    elif any(isinstance(document.get(key), str) for key in ("name", "fn_name", "type")):
+    elif _is_definition(document):
         yield document, document
     elif all(isinstance(row, dict) and row.keys() & _TABLE_KEYS for row in document.values()):
         yield from (({"name": name, **row},) * 2 for name, row in document.items())
@@ -63,12 +63,20 @@ def _entries(document: Any, source: str, depth: int) -> Iterator[tuple[Any, Any]
         raise InputError(f'{source}: expected a list of functions, or an object that holds one under "tools"')
 
 
+def _is_definition(entry: dict[str, Any]) -> bool:
+    """A manifest has a name too, but it lists tools where a definition has parameters."""
+    is_manifest = any(isinstance(entry.get(key), list) for key in _CONTAINERS) and not entry.keys() & _SCHEMAS
+    return not is_manifest and any(isinstance(entry.get(key), str) for key in ("name", "fn_name", "type"))
+
+
 def _function(entry: Any, original: Any, source: str, number: int) -> Function:
     if callable(entry):
         from fsm_call.functions.python import describe
 
         entry = describe(entry, source)
     if isinstance(entry, dict) and isinstance(entry.get("function"), dict):
+        if stray := next((key for key in _SCHEMAS if key in entry), None):
+            raise InputError(f'{source}: function {number}: "{stray}" belongs inside "function"')
         entry = entry["function"]
     if not isinstance(entry, dict):
         raise InputError(f"{source}: function {number}: expected an object with a name and parameters")
@@ -95,10 +103,12 @@ def _parameters(entry: dict[str, Any], place: str) -> Any:
         return {"type": "object", "properties": {n: {"type": types[str(n)]} for n in names}, "required": names}
     if given == ["args"]:
         return _closed_sets(entry["args"], place)
+    if isinstance(entry.get("required"), list) and entry["required"]:
+        raise InputError(f'{place}: "required" belongs inside the parameters, beside "properties"')
     if not given:
         # Reading a misspelt key as "no parameters" would drop them all in silence.
         for key, value in entry.items():
-            if value and (str(key).lower().startswith(("param", "arg", "input")) or key in ("properties", "schema")):
+            if value and re.match("param|arg|input|properties$|(?!out|re).*schema$", str(key).lower()):
                 raise InputError(f'{place}: unknown key "{key}"; the parameters go under "parameters"')
     return entry[given[0]] if given else None
 

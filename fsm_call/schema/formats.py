@@ -79,3 +79,7 @@ def format_shape(name: str) -> String | None:
     if name not in _FORMATS:
         return None
     return String(most=253 if name == "hostname" else None, keep=(_language(name),))
+
+
+def format_pattern(name: str) -> str:
+    return f"^({_FORMATS[name][0]})$" if name in _FORMATS else ""

@@ -12,6 +12,7 @@ FORMS = {
     "d.txt": f"\ufeff{A}\r\n\r\n{B}",
     "e.csv": f'prompt\n"{A}"\n{B}\n',
     "f.csv": f'\ufeffMy prompts;;\r\n;;\r\nID; Prompt ;x\r\n1;{A};\r\n;;\r\n2;"{B}";y',
+    "strings": f'"{A}"\r\n\n"{B}"',
     "g.tsv": f"x\tprompt\n1\t{A}\n\n2\t{B}\n",
 }
 
@@ -35,6 +36,10 @@ def test_files_as_people_save_them(tmp_path, name):
         ("p.csv", b'prompt\nok\n"open\n', "line 3: broken quoting"),
         ("p.csv", b"text\nhello\n", 'no header row has a "prompt" column'),
         ("p.txt", b"id,prompt\n1,hello\n", "looks like the header of a table"),
+        ("p", b"My list\nid,prompt\n1,hello\n", "line 2: looks like the header of a table"),
+        ("p", b'[\n1,\n"a"]', "line 2: expected text"),
+        ("p.csv", b"Batch 3,prompt,tests\nid,x,prompt\n1,a,hi\n", "lines 1 and 2 both have"),
+        ("p.jsonl", b'{"id": 1e999, "prompt": "a"}', '"id" is too large'),
         ("p.txt", b" \n", "is empty"),
     ],
 )

@@ -54,7 +54,7 @@ def test_uncertain_and_invented_arguments_are_unsure():
         [0.01, 0.98, 0.01],
         call=fsm_call.Call("b", {"sure": "x", "torn": True, "copied": "Oslo", "invented": "Rome"}),
         closed={"sure": (["x", "y"], table([0.9, 0.1])), "torn": ([True, False], table([0.6, 0.4]))},
-        free={"copied": FreeValue(0.5, True, True), "invented": FreeValue(0.5, False, True)},
+        free={"copied": FreeValue(0.5, True, True), "invented": FreeValue(0.99, False, True)},
     )
     decision = weigh(found, PLAIN, fsm_call.Thresholds())
     assert (decision.status, decision.unsure) == ("clarify_arguments", ["torn", "invented"])

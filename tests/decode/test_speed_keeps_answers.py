@@ -1,6 +1,7 @@
 """In float32, batches, drafts, shared prefixes and the sparse head give the tokens of the plain loop."""
 
 from dataclasses import replace
+from functools import partial
 
 import pytest
 import torch
@@ -9,6 +10,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 import fsm_call
 from benchmarks import workload
 from benchmarks.workload import retune
+from fsm_call.decode import prefixes
 from fsm_call.decode.engine import PlainEngine
 from fsm_call.decode.tuning import GREEDY
 from tests.support import EXAMPLE_FUNCTIONS, SMOL, TOOLS, tiny_model
@@ -137,3 +139,19 @@ def test_a_second_decoder_starts_warm_and_survives_damage(tiny_qwen, empty_cache
     for tools in (TOOLS[::-1], TOOLS[1:] + TOOLS[:1]):
         fsm_call.Decoder(tiny_qwen, max_tokens=30).decode(tools, "ping")
     assert len(list(stored.parent.iterdir())) == 2 and not stored.exists()
+
+
+def test_long_listings_that_arrive_together_are_each_computed_once(tiny_qwen, monkeypatch):
+    monkeypatch.setattr(prefixes, "_MEMORY_TOKENS", 1000)
+    decoder, computed = fsm_call.Decoder(tiny_qwen, dtype="float32", max_tokens=20), []
+    pipeline, prefill = decoder._pipeline, decoder._pipeline.model.engine.prefill
+    tasks = [decoder._task([{"name": f"f{n}", "description": "word " * (600 + 300 * n)}], False) for n in range(5)]
+
+    def counted(tokens, known, common):
+        computed.append(len(tokens) - common)
+        return prefill(tokens, known, common)
+
+    pipeline.prefill_in_turns, pipeline.model.engine.prefill = True, counted
+    found = dict(decoder._finished((n, partial(pipeline.calls, task=t.about("go"))) for n, t in enumerate(tasks)))
+    assert [found[n][0].name for n in range(5)] == [f"f{n}" for n in range(5)] and max(computed) <= 256
+    assert sum(computed) <= sum(len(pipeline.menu(task.automaton, False).frame.prefix) for task in tasks)

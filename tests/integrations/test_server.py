@@ -12,7 +12,7 @@ from benchmarks.serving import server
 from fsm_call.batch.answers import Settings
 from fsm_call.decode import decoder
 from fsm_call.integrations.server.app import create_app
-from tests.support import SMOL
+from tests.support import SMOL, call_text
 
 CITY = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}
 TOOLS = [
@@ -157,3 +157,19 @@ def test_a_slow_schema_stalls_no_other_request(tiny_qwen, monkeypatch):
         assert compiling.wait(60) and ask(TOOLS[0]).status_code == 200 and not held.done()
         released.set()
         assert held.result().status_code == 200
+
+
+def test_odd_arguments_in_the_history_are_text(client):
+    call = {"id": "1", "type": "function", "function": {"name": "get_weather", "arguments": '{"city": 1e999}'}}
+    turns = [{"role": "assistant", "tool_calls": [call]}, {"role": "tool", "tool_call_id": "1", "content": "rain"}]
+    reply = client.chat.completions.create(**ASK | {"messages": ASK["messages"] + turns, "max_tokens": 3})
+    assert reply.choices[0].message.content
+
+
+def test_max_tokens_is_for_the_whole_reply(scripted):
+    script = "[" + ", ".join(call_text({"city": f"town {n}"}, "get_weather") for n in range(8)) + "]"
+    app = create_app(Settings(scripted(script)), api_key=None, max_queue=4, max_body=20_000)
+    with TestClient(app) as client:
+        reply = client.post("/v1/chat/completions", json=ASK | {"tool_choice": "required", "max_tokens": 45}).json()
+    (choice,) = reply["choices"]
+    assert choice["finish_reason"] == "length" and len(choice["message"]["tool_calls"]) == 3

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from fsm_call.decode.language import Message
+from fsm_call.jsontext import spell
 
 _MOST_CALLS = 8
 
@@ -50,7 +51,9 @@ class _Message(BaseModel):
 
 def _parsed(arguments: str) -> Any:
     try:
-        return json.loads(arguments, parse_constant=str)
+        value = json.loads(arguments)
+        spell(value).encode()  # an infinity or a lone surrogate couldn't be shown to the model
+        return value
     except (ValueError, RecursionError):
         return arguments
 

@@ -38,9 +38,12 @@ class Service:
 
     def _task(self, functions: FunctionSet) -> Task:
         try:
-            return self._decoder._task(functions, False, self._settings.lenient, self._settings.depth)
+            task = self._decoder._task(functions, False, self._settings.lenient, self._settings.depth)
         except InputError as error:
             raise ApiError(400, str(error), "tools") from None
+        for name in functions.by_name:  # finishing a call needs its tree, which may be as slow as compiling
+            task.automaton._tree(name)
+        return task
 
     def decide(self, request: DecideRequest) -> Job:
         task = self._task(self._read(request.tools)).about(request.prompt)
@@ -69,6 +72,7 @@ class Service:
         if names and mode != "none":
             task = self._task(FunctionSet(functions=tuple(functions[name] for name in names), source="tools"))
             task = replace(task.about(messages[-1]["content"], request.max_calls), max_tokens=budget, history=messages)
+            task = replace(task, is_budget_shared=bool(request.max_completion_tokens or request.max_tokens))
 
         def work(job: Job) -> Work[Reply]:
             if task and (mode == "required" or wants_call(self.pipeline, task, self._thresholds)):
