@@ -1,6 +1,7 @@
 """Recognise each format of function definitions by its shape."""
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
