@@ -22,7 +22,7 @@ bench-model: .venv/.peers ## Time whole runs beside transformers with xgrammar
 	$(BIN)/python -m benchmarks $(ARGS) throughput scaling precision serving deciding shortlists
 
 bench-accuracy: .venv/.peers ## Score calls and decisions on BFCL; takes hours on a CPU
-	$(BIN)/python -m benchmarks $(ARGS) accuracy decisions
+	$(BIN)/python -m benchmarks $(ARGS) accuracy layout decisions
 
 bench-limits: .venv/.extras ## Kill and resume runs, pass each limit, and run a million prompts
 	$(BIN)/python -m benchmarks $(ARGS) kills refusals long_files

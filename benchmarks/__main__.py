@@ -9,7 +9,7 @@ from benchmarks.report import publish
 PARTS = (
     *("steps", "compiling", "conformance", "plots"),
     *("throughput", "scaling", "precision", "serving", "deciding", "shortlists"),
-    *("accuracy", "decisions"),
+    *("accuracy", "layout", "decisions"),
     *("kills", "long_files", "refusals"),
 )
 

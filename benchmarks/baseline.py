@@ -33,7 +33,7 @@ class Baseline:
         prefix: Any = None,
         steer: list[Any] | None = None,
     ) -> list[str]:
-        """Decode one batch. `prefix` is the KV cache of tokens that start every prompt."""
+        """Decode one batch, freely if it has no grammars. `prefix` is the KV cache of tokens that start every prompt."""
         shared = prefix.get_seq_length() if prefix else 0
         width = max(map(len, prompts))
         rows, masks = [], []
@@ -48,7 +48,7 @@ class Baseline:
             input_ids=torch.tensor(rows),
             attention_mask=torch.tensor(masks),
             past_key_values=prefix,
-            logits_processor=[*(steer or []), LogitsProcessor(grammars)],
+            logits_processor=[*(steer or []), *([LogitsProcessor(grammars)] if grammars else [])],
             max_new_tokens=max_tokens,
             do_sample=False,
             pad_token_id=self.tokenizer.pad_token_id,

@@ -39,19 +39,26 @@ def _loaded(model: str, dtype: torch.dtype) -> Baseline:
     return Baseline(model, dtype=dtype)
 
 
+def _tools(case: Case) -> list[dict[str, Any]]:
+    return [function.as_tool() for function in read_functions(case.functions).functions]
+
+
+def prompt_tokens(tokenizer: Any, case: Case) -> list[int]:
+    messages, options, tools = [{"role": "user", "content": case.prompt}], {}, _tools(case)
+    if "<tool_call>" in tokenizer.chat_template:
+        options = {"tools": [{"type": "function", "function": tool} for tool in tools], "enable_thinking": False}
+    else:
+        messages.insert(0, {"role": "system", "content": system_message(tools)})
+    text = tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True, **options)
+    return list(tokenizer.encode(text + "<tool_call>\n", add_special_tokens=False))
+
+
 def _generate(baseline: Baseline, batch: list[Case], several: bool) -> list[str]:
-    prompts, grammars = [], []
+    grammars = []
     for case in batch:
-        tools = [function.as_tool() for function in read_functions(case.functions).functions]
-        schema = call_schema([{**tool, "parameters": closed(tool["parameters"])} for tool in tools])
+        schema = call_schema([{**tool, "parameters": closed(tool["parameters"])} for tool in _tools(case)])
         grammars.append(baseline.grammar({"type": "array", "items": schema, "minItems": 1} if several else schema))
-        messages, options = [{"role": "user", "content": case.prompt}], {}
-        if "<tool_call>" in baseline.tokenizer.chat_template:
-            options = {"tools": [{"type": "function", "function": tool} for tool in tools], "enable_thinking": False}
-        else:
-            messages.insert(0, {"role": "system", "content": system_message(tools)})
-        text = baseline.tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True, **options)
-        prompts.append(baseline.tokenizer.encode(text + "<tool_call>\n", add_special_tokens=False))
+    prompts = [prompt_tokens(baseline.tokenizer, case) for case in batch]
     return baseline.generate(prompts, grammars, _TOKENS * (2 if several else 1))
 
 
