@@ -33,7 +33,7 @@ class Baseline:
         prefix: Any = None,
         steer: list[Any] | None = None,
     ) -> list[str]:
-        """Decode one batch, freely if it has no grammars. `prefix` is the KV cache of tokens that start every prompt."""
+        """Decode one batch, freely if no grammars. `prefix` is the KV cache of tokens that start every prompt."""
         shared = prefix.get_seq_length() if prefix else 0
         width = max(map(len, prompts))
         rows, masks = [], []
