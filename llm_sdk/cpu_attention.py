@@ -75,7 +75,10 @@ def _work(address: int) -> None:
     """One thread's share: tiles of the queries of one KV head, until none is left."""
     job = carray(pointer(address), 1, _JOB)[0]
     tiles = -(-job.tokens * (job.heads // job.kv_heads) // _TILE)
-    scratch = np.empty((2 * job.dim + _CHUNK + 3, _TILE), np.float32)
+    rows = 2 * job.dim + _CHUNK + 3
+    spare = np.empty(rows * _TILE + LANES, np.float32)
+    skip = -_at(spare) % _VECTOR // 4  # numba aligns to 32 bytes, so wider vectors would straddle cache lines
+    scratch = spare[skip : skip + rows * _TILE].reshape(rows, _TILE)
     gathered = np.zeros((2, _CHUNK, job.dim), np.float32)
     while True:
         ticket = take_ticket(address)
