@@ -16,6 +16,7 @@ from benchmarks.report import Table, target, targets
 from benchmarks.workload import FUNCTIONS, SMALL, prompts, short
 
 MODELS = (SMALL,)
+_REQUESTS = 160  # ten for each client, so that the start and the last stragglers weigh little
 
 
 @contextmanager
@@ -60,13 +61,13 @@ def measure(model: str) -> list[Table]:
         def run(clients: int) -> tuple[float, list[Any]]:
             began = time.perf_counter()
             with ThreadPoolExecutor(clients) as threads:
-                calls = list(threads.map(ask, prompts(48)))
-            return 48 / (time.perf_counter() - began), calls
+                calls = list(threads.map(ask, prompts(_REQUESTS)))
+            return _REQUESTS / (time.perf_counter() - began), calls
 
         ask("warm up")
         (one, wanted), (many, found) = run(1), run(16)
     rows = [
         target(f"16 clients ({many:.1f} requests/s) / one ({one:.1f})", many / one, 3),
-        target("calls that differ, of 48", sum(a != b for a, b in zip(wanted, found, strict=True)), 0, False),
+        target(f"calls that differ, of {_REQUESTS}", sum(a != b for a, b in zip(wanted, found, strict=True)), 0, False),
     ]
     return [targets(f"Serving: {short(model)}", rows)]
