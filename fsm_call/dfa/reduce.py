@@ -84,54 +84,94 @@ def minimise(machine: Machine) -> Machine:
         rules, numbers = np.unique(rules, axis=0, return_inverse=True)
         edges = edges.copy()
         edges[:, RULE] = np.append(numbers, -1)[edges[:, RULE]]
-    # Starting from the distances spares a long chain one round for each of its states.
-    first, edges, leaders = _refine(machine.first, edges, distances(machine))
+    blocks = distances(machine) + 1
+    into_first, order = group(edges[:, TARGET].copy(), len(blocks))
+    first, edges, leaders = _refine(machine.first, edges, blocks, into_first, sources(machine)[order])
     return Machine(first, edges, rules, machine.marks[leaders])
 
 
 @kernel
-def _refine(first: Ints, edges: Ints, blocks: Ints) -> tuple[Ints, Ints, Ints]:
-    """Moore's algorithm: split blocks of states by where their edges lead, until none splits."""
-    states, previous = len(blocks), 0
-    size = 4
-    while size < 2 * states:
-        size *= 2
+def _refine(first: Ints, edges: Ints, blocks: Ints, into_first: Ints, into: Ints) -> tuple[Ints, Ints, Ints]:
+    """Split blocks of states by where their edges lead, until none splits. `into` lists each state's predecessors.
+
+    A round only looks at the predecessors of states that have just moved, or a long chain would be quadratic.
+    """
+    states, fresh = len(blocks), blocks.max() + 1
     out_first, out_edges = np.zeros(states + 1, np.int32), np.empty_like(edges)
-    leaders = np.empty(states, np.int32)
-    while True:
-        slots, refined, count = np.zeros(size, np.int32), np.empty(states, np.int32), 0
-        for state in range(states):
-            # Write the state's edges in terms of blocks, joining neighbours that act alike.
-            begin = end = out_first[count]
-            for edge in range(first[state], first[state + 1]):
-                target, rule = blocks[edges[edge, TARGET]], edges[edge, RULE]
-                joins = end > begin and out_edges[end - 1, HIGH] + 1 == edges[edge, LOW]
-                if not (joins and out_edges[end - 1, TARGET] == target and out_edges[end - 1, RULE] == rule):
-                    out_edges[end, LOW], out_edges[end, TARGET], out_edges[end, RULE] = edges[edge, LOW], target, rule
-                    end += 1
-                out_edges[end - 1, HIGH] = edges[edge, HIGH]
-            digest = blocks[state] * 0x9E3779B1
-            for edge in range(begin, end):
+    leaders, classes, following, renamed = np.empty((4, states), np.int32)
+    sizes, heirs = np.zeros(fresh + states, np.int32), np.full(fresh + states, -1, np.int32)
+    every, queued, rounds = np.arange(states).astype(np.int32), np.zeros(states, np.int32), 0
+    for block in blocks:
+        sizes[block] += 1
+    pending = every
+    while len(pending):
+        count = _classify(first, edges, blocks, pending, classes, leaders, out_first, out_edges)
+        members, waiting, rounds = np.zeros(count, np.int32), 0, rounds + 1
+        for state in pending:
+            members[classes[state]] += 1
+            sizes[blocks[state]] -= 1
+        # A block's number stays with the states that weren't looked at, or else with its largest class.
+        for number in range(count):
+            block = blocks[leaders[number]]
+            if sizes[block] == 0 and (heirs[block] < 0 or members[number] > members[heirs[block]]):
+                heirs[block] = number
+        for number in range(count):
+            block = blocks[leaders[number]]
+            if heirs[block] != number:
+                block, fresh = fresh, fresh + 1
+            renamed[number], heirs[block] = block, -1
+            sizes[block] += members[number]
+        for state in pending:
+            if blocks[state] != renamed[classes[state]]:
+                blocks[state] = renamed[classes[state]]
+                for before in into[into_first[state] : into_first[state + 1]]:
+                    if queued[before] != rounds:
+                        queued[before], following[waiting] = rounds, before
+                        waiting += 1
+        pending = following[:waiting].copy()
+    # Number the blocks in the order of their first states, and then write the edges in those numbers.
+    _classify(first, edges, blocks, every, classes, leaders, out_first, out_edges)
+    count = _classify(first, edges, classes.copy(), every, classes, leaders, out_first, out_edges)
+    return out_first[: count + 1], out_edges[: out_first[count]], leaders[:count]
+
+
+@kernel
+def _classify(
+    first: Ints, edges: Ints, blocks: Ints, states: Ints, classes: Ints, leaders: Ints, out_first: Ints, out_edges: Ints
+) -> int:
+    """Count the classes of `states` that agree in their block and their edges, and fill in the last four arrays."""
+    size = 4
+    while size < 2 * len(states):
+        size *= 2
+    slots, count = np.zeros(size, np.int32), 0
+    for state in states:
+        # Write the state's edges in terms of blocks, joining neighbours that act alike.
+        begin = end = out_first[count]
+        for edge in range(first[state], first[state + 1]):
+            target, rule = blocks[edges[edge, TARGET]], edges[edge, RULE]
+            joins = end > begin and out_edges[end - 1, HIGH] + 1 == edges[edge, LOW]
+            if not (joins and out_edges[end - 1, TARGET] == target and out_edges[end - 1, RULE] == rule):
+                out_edges[end, LOW], out_edges[end, TARGET], out_edges[end, RULE] = edges[edge, LOW], target, rule
+                end += 1
+            out_edges[end - 1, HIGH] = edges[edge, HIGH]
+        digest = blocks[state] * 0x9E3779B1
+        for edge in range(begin, end):
+            for column in range(4):
+                digest = (digest + out_edges[edge, column]) * 0x2545F4914F6CDD1D
+                digest ^= digest >> 31
+        slot = digest & (size - 1)
+        while slots[slot]:
+            other = slots[slot] - 1
+            same = blocks[leaders[other]] == blocks[state] and out_first[other + 1] - out_first[other] == end - begin
+            for offset in range(end - begin if same else 0):
                 for column in range(4):
-                    digest = (digest + out_edges[edge, column]) * 0x2545F4914F6CDD1D
-                    digest ^= digest >> 31
-            slot = digest & (size - 1)
-            while slots[slot]:
-                other = slots[slot] - 1
-                same = (
-                    blocks[leaders[other]] == blocks[state] and out_first[other + 1] - out_first[other] == end - begin
-                )
-                for offset in range(end - begin if same else 0):
-                    for column in range(4):
-                        same &= out_edges[begin + offset, column] == out_edges[out_first[other] + offset, column]
-                if same:
-                    break
-                slot = (slot + 1) & (size - 1)
-            if not slots[slot]:
-                leaders[count] = state
-                count += 1
-                slots[slot], out_first[count] = count, end
-            refined[state] = slots[slot] - 1
-        if count == previous:
-            return out_first[: count + 1], out_edges[: out_first[count]], leaders[:count]
-        blocks, previous = refined, count
+                    same &= out_edges[begin + offset, column] == out_edges[out_first[other] + offset, column]
+            if same:
+                break
+            slot = (slot + 1) & (size - 1)
+        if not slots[slot]:
+            leaders[count] = state
+            count += 1
+            slots[slot], out_first[count] = count, end
+        classes[state] = slots[slot] - 1
+    return count
