@@ -52,13 +52,13 @@ class RayDecoder:
 
 
 class _Worker:
-    def __init__(self, settings: Settings, automaton: Automaton | None) -> None:
-        self._arguments = settings, automaton
-        self._answerer: Answerer | None = None
+    """Gets its settings with each task: Ray logs an error for a restartable actor that is built from stored objects."""
 
-    def answer(self, chunk: Chunk) -> list[Answer] | Exception:
+    _answerer: Answerer | None = None
+
+    def answer(self, settings: Settings, automaton: Automaton | None, chunk: Chunk) -> list[Answer] | Exception:
         try:
-            self._answerer = self._answerer or Answerer(*self._arguments)
+            self._answerer = self._answerer or Answerer(settings, automaton)
         except (InputError, ModelError) as error:  # raised, it would be wrapped in a traceback
             return error
         return [answer._replace(evidence=None) for answer in self._answerer.answers(chunk)]
@@ -93,12 +93,12 @@ def answers_on_cluster(
         gpus = int(ray.cluster_resources().get("GPU", 0) >= count and settings.device != "cpu")
         options = {"num_cpus": int(share) or share, "num_gpus": gpus, "max_restarts": -1, "max_task_retries": _RETRIES}
         arguments = ray.put(replace(settings, model=model_name(settings.model))), ray.put(automaton)
-        idle = [ray.remote(_Worker).options(**options).remote(*arguments) for _ in range(count)]
+        idle = [ray.remote(_Worker).options(**options).remote() for _ in range(count)]
         size, running = min(_CHUNK, -(-len(waiting) // (2 * count))), dict[Any, Any]()
         while waiting or running:
             while idle and waiting:
                 worker, chunk = idle.pop(), [waiting.popleft() for _ in range(min(size, len(waiting)))]
-                running[worker.answer.remote(chunk)] = worker
+                running[worker.answer.remote(*arguments, chunk)] = worker
             (done,), _ = ray.wait(list(running))
             idle.append(running.pop(done))
             if isinstance(answers := ray.get(done), Exception):
