@@ -18,6 +18,7 @@ class Block(NamedTuple):
     rows: slice
     slots: Tensor  # [keys] in the pool
     mask: Tensor  # [rows * queries per KV head, keys], 0 or -inf; or for `cpu_attention`, [rows, keys] of booleans
+    starts: Tensor  # [rows] the first key that each sees
 
 
 # Rows, and the [layers, 2, KV heads, P + 1, dim] that they all see, if any. The last key and value are zeros.
@@ -32,7 +33,7 @@ def attend(queries: Tensor, pool: Tensor, blocks: Sequence[Block], prefixes: Seq
     scaled = pool.new_empty((kv_heads, count * group, dim))
     torch.mul(queries.unflatten(1, (kv_heads, group)).transpose(0, 1), dim**-0.5, out=scaled.unflatten(1, (-1, group)))
     parts = []
-    for rows, slots, mask in blocks:
+    for rows, slots, mask, _ in blocks:
         keys, values = pool.index_select(0, slots).transpose(0, 1).contiguous().chunk(2)
         parts.append(_attend_own(scaled[:, rows.start * group : rows.stop * group], keys, values, mask))
     mixed, totals = parts[0] if len(parts) == 1 else (torch.cat(part, 1) for part in zip(*parts, strict=True))

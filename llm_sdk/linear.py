@@ -7,14 +7,21 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
+from llm_sdk import cpu_linear
+
 Linear = Callable[[Tensor], Tensor]
 
 
-def pack(weight: Tensor, bias: Tensor | None = None, *, int8: bool = False) -> Linear:
-    """Return `x -> x @ weight.T + bias` on the fastest kernel for the weight's device and type."""
+def pack(weight: Tensor, bias: Tensor | None = None, *, int8: bool = False, has_kernels: bool = False) -> Linear:
+    """Return `x -> x @ weight.T + bias` on the fastest kernel for the weight's device and type.
+
+    With `has_kernels`, rows come and go in float32, whatever the weight's type.
+    """
     if weight.device.type == "cpu":
         if int8:
             return _pack_int8(weight, bias)
+        if has_kernels and cpu_linear.can_hold(weight):
+            return cpu_linear.Panels(weight, bias)
         if weight.dtype == torch.float32 and (halved := _pack_float16(weight, bias)):
             return halved
         if _has_onednn(weight.dtype):

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import silu
 
-from llm_sdk import cpu_attention
+from llm_sdk import cpu_attention, cpu_rows, threads
 from llm_sdk.attention import Block, Shared, attend
 from llm_sdk.linear import Linear, pack
 
@@ -43,6 +43,13 @@ def is_supported(model: Any) -> bool:
     )
 
 
+def has_kernels(device: torch.device, dtype: torch.dtype) -> bool:
+    """Whether the numba kernels serve. In bfloat16, AMX and Arm's matrix units are left to oneDNN."""
+    flags = torch.cpu.get_capabilities()
+    is_suited = dtype == torch.float32 or (dtype == torch.bfloat16 and flags.get("avx2") and not flags.get("amx_bf16"))
+    return device.type == "cpu" and threads.ARE_REACHABLE and bool(is_suited)
+
+
 class Network:
     def __init__(self, model: Any, device: torch.device, dtype: torch.dtype, int8: bool = False) -> None:
         config, body = model.config, model.model
@@ -52,7 +59,8 @@ class Network:
         self.heads: int = config.num_attention_heads
         self.kv_heads: int = config.num_key_value_heads
         self.dim: int = body.layers[0].self_attn.head_dim
-        self.has_kernel = cpu_attention.is_available(device, self.cache_dtype, self.dim)
+        self.has_kernels = has_kernels(device, dtype)
+        self._row_dtype = torch.float32 if self.has_kernels else dtype  # the kernels round where they multiply
         self._epsilon: float = config.rms_norm_eps
         self._rotary = body.rotary_emb.to(device)
         # These two stay in their stored type: only a few rows are read at a time.
@@ -61,12 +69,13 @@ class Network:
         self._head_rows: Tensor = self._embedding if tied else model.lm_head.weight.to(device)
 
         def vector(module: Any) -> Tensor:
-            weight: Tensor = module.weight.to(device, dtype, copy=True)
+            weight: Tensor = module.weight.to(device, self._row_dtype, copy=True)
             return weight
 
-        def fused(*modules: Any, rounded: bool = int8) -> Linear:
+        def fused(*modules: Any) -> Linear:
             bias = None if modules[0].bias is None else torch.cat([m.bias for m in modules]).to(device, dtype)
-            return pack(torch.cat([m.weight for m in modules]).to(device, dtype), bias, int8=rounded)
+            weight = torch.cat([m.weight for m in modules]).to(device, dtype)
+            return pack(weight, bias, int8=int8, has_kernels=self.has_kernels)
 
         def layer(source: Any) -> _Layer:
             attention, mlp = source.self_attn, source.mlp
@@ -85,28 +94,26 @@ class Network:
                 fused(mlp.down_proj),
             )
 
-        with ThreadPoolExecutor(min(torch.get_num_threads(), 4)) as threads:  # packing uses one core
-            head = threads.submit(fused, model.lm_head)
-            self.layers = list(threads.map(layer, body.layers))
+        with ThreadPoolExecutor(min(torch.get_num_threads(), 4)) as workers:  # packing uses one core
+            head = workers.submit(fused, model.lm_head)
+            self.layers = list(workers.map(layer, body.layers))
         self.head = head.result()
         self._norm = vector(body.norm)
 
     def head_rows(self, hidden: Tensor, ids: Tensor) -> Tensor:
         """The logits of a few tokens, for one hidden state."""
-        return self._head_rows[ids].to(self.dtype) @ hidden
+        return self._head_rows[ids].to(self._row_dtype) @ hidden
 
     def forward(self, layout: Layout, pool: Tensor) -> Tensor:
         """Returns [wanted, hidden]. `pool` is [layers, slots, 2 * KV heads, dim]."""
-        heads, rotated, half = self.heads, self.heads + self.kv_heads, self.dim // 2
-        attention = cpu_attention.attend if self.has_kernel else attend
-        x = self._embedding[layout.tokens].to(self.dtype)
-        cos, sin = (table[0, :, None] for table in self._rotary(x, layout.positions[None]))
+        heads, half = self.heads, self.dim // 2
+        attention = cpu_attention.attend if self.has_kernels else attend
+        x = self._embedding[layout.tokens].to(self._row_dtype)
+        cos, sin = (table[0, :, None].contiguous() for table in self._rotary(x, layout.positions[None]))
         sin = torch.cat([-sin[..., :half], sin[..., half:]], -1)
         for index, layer in enumerate(self.layers):
             qkv = layer.qkv(self._normed(x, layer.attention_norm)).view(len(x), -1, self.dim)
-            qk = qkv[:, :rotated] if layer.qk_norm is None else self._normed(qkv[:, :rotated], layer.qk_norm)
-            qkv[:, :rotated] = torch.addcmul(qk * cos, qk.roll(half, -1), sin)
-            pool[index].index_copy_(0, layout.slots, qkv[:, heads:].to(pool.dtype))
+            self._rotate_and_store(qkv, layer.qk_norm, cos, sin, pool[index], layout.slots)
             is_last = index == len(self.layers) - 1
             if is_last and not len(layout.wanted):
                 return x[:0]
@@ -118,7 +125,20 @@ class Network:
             x += layer.down(silu(gate).mul_(up))
         return self._normed(x, self._norm)
 
+    def _rotate_and_store(
+        self, qkv: Tensor, norms: Tensor | None, cos: Tensor, sin: Tensor, pool: Tensor, slots: Tensor
+    ) -> None:
+        if self.has_kernels:
+            cpu_rows.rotate_and_store(qkv, norms, cos, sin, pool, slots, self._epsilon)
+            return
+        rotated = self.heads + self.kv_heads
+        qk = qkv[:, :rotated] if norms is None else self._normed(qkv[:, :rotated], norms)
+        qkv[:, :rotated] = torch.addcmul(qk * cos, qk.roll(self.dim // 2, -1), sin)
+        pool.index_copy_(0, slots, qkv[:, self.heads :].to(pool.dtype))
+
     def _normed(self, x: Tensor, weight: Tensor) -> Tensor:
+        if self.has_kernels:
+            return cpu_rows.normed(x, weight, self._epsilon)
         wide = x.float()
         scale = torch.linalg.vector_norm(wide, dim=-1, keepdim=True).square_().div_(x.shape[-1])
         return (wide * scale.add_(self._epsilon).rsqrt_()).to(x.dtype).mul_(weight)

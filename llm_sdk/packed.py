@@ -148,7 +148,7 @@ class PackedModel:
                 slots += branch.tentative
                 rows, keys = rows + len(new), keys + len(branch.slots) + len(new)
                 # The kernel skips masked cells by itself, and takes one block for each prefix.
-                if not groups or (is_first if self._network.has_kernel else rows * keys > _BLOCK_CELLS):
+                if not groups or (is_first if self._network.has_kernels else rows * keys > _BLOCK_CELLS):
                     groups.append([])
                     rows, keys = len(new), len(branch.slots) + len(new)
                 groups[-1].append((branch, sees))
@@ -169,11 +169,11 @@ class PackedModel:
             visible[row : row + len(sees), own : own + len(sees)] = sees
             row, key = row + len(sees), own + len(sees)
         network, mask = self._network, torch.from_numpy(visible)
-        if not network.has_kernel:
+        if not network.has_kernels:
             mask = (
                 torch.where(mask, 0, -torch.inf).repeat_interleave(network.heads // network.kv_heads, 0).to(self._pool)
             )
-        return Block(slice(first_row, first_row + row), self._tensor(slots), mask)
+        return Block(slice(first_row, first_row + row), self._tensor(slots), mask, self._tensor(visible.argmax(1)))
 
     def _score(self, hidden: Tensor, asks: list[Ask]) -> list[Scores]:
         wide = [row for row, ask in enumerate(asks) if ask[2]]

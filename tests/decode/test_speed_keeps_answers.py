@@ -108,7 +108,7 @@ def test_the_path_of_other_devices(tiny_qwen):
     decoder = fsm_call.Decoder(tiny_qwen, device="cpu", dtype="float32", max_tokens=40)
     wanted = decoder.decode_many(TOOLS, PROMPTS)
     engine = decoder._pipeline.model.engine
-    engine.on_device, engine._network.has_kernel = True, False
+    engine.on_device, engine._network.has_kernels = True, False
     assert decoder.decode_many(TOOLS, PROMPTS) == wanted
 
 
