@@ -35,7 +35,7 @@ class Drafter:
         return Spans(self._request)
 
     @cached_property
-    def _words(self) -> set[bytes]:
+    def _words(self) -> frozenset[bytes]:
         return words_of(self._request.text)
 
     def at(self, choice: Choice, written: bytes) -> Callable[[Tree, int], None]:

@@ -18,7 +18,7 @@ class Parameter(NamedTuple):
     key: bytes  # as written, with its closing quote
     is_required: bool
     is_numeric: bool
-    words: set[bytes]  # those of its key that neither the function's name nor another key has
+    words: frozenset[bytes]  # those of its key that neither the function's name nor another key has
     choices: list[bytes]  # the strings of its enum, or of its items'
 
 
@@ -54,7 +54,7 @@ class Mentions:
         self._request = request
 
     @cached_property
-    def _words(self) -> set[bytes]:
+    def _words(self) -> frozenset[bytes]:
         return words_of(self._request.text)
 
     def has(self, key: bytes, values: list[Scalar]) -> bool:

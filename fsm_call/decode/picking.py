@@ -25,7 +25,7 @@ class Pick(NamedTuple):
 
 def finite(logits: Floats) -> Floats:
     """NaN counts as -inf, and infinities as very large numbers, so that differences stay defined."""
-    return np.clip(np.where(np.isnan(logits), -np.inf, logits), -1e30, 1e30)
+    return np.minimum(np.fmax(logits, -1e30), 1e30)
 
 
 def contenders(choice: Choice, scores: Scores, count: int | None) -> tuple[list[int], list[float]]:
@@ -57,15 +57,18 @@ class Picker:
         self._request = request
         self._mentions = mentions
         self._tuning = tuning
+        self._heaviest = max(tuning.repeat_penalty, tuning.copy_bias + tuning.mention_bias)  # of a value's penalties
         top = max(affinity.values())
         shortfalls = {call_header(name).encode(): tuning.name_bias * (top - score) for name, score in affinity.items()}
         self._names = sorted(shortfalls.items(), key=lambda entry: entry[1])
 
     def pick(self, choice: Choice, scores: Scores, written: bytes) -> Pick:
-        ids, logits = contenders(choice, scores, _CONTENDERS if choice.wide and NAMED.match(written) else None)
+        is_named = NAMED.match(written)
+        ids, logits = contenders(choice, scores, _CONTENDERS if choice.wide and is_named else None)
+        is_settled = len(ids) == 1 or (is_named and logits[0] - logits[1] > self._heaviest)
         winner, top = 0, -np.inf
         for index, (token, logit) in enumerate(zip(ids, logits, strict=True)):
-            if logit <= top:
+            if is_settled or logit <= top:
                 break
             if (score := logit - self._penalty(written, self._tokens[token])) > top:
                 winner, top = index, score

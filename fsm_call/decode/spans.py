@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from functools import lru_cache
 
 from fsm_call.decode.values import Request, Scalar
 
@@ -11,9 +12,10 @@ _LONGEST = 6  # words
 _READ = 1500  # bytes of a long request
 
 
-def words_of(text: bytes) -> set[bytes]:
+@lru_cache(maxsize=1024)
+def words_of(text: bytes) -> frozenset[bytes]:
     """Stems, roughly: the first five letters of each word."""
-    return {word.lower()[:5] for word in re.findall(rb"[A-Z]?[a-z]{2,}|[A-Z]{2,}|[0-9]+", text)}
+    return frozenset(word.lower()[:5] for word in re.findall(rb"[A-Z]?[a-z]{2,}|[A-Z]{2,}|[0-9]+", text))
 
 
 def unused_numbers(request: Request, done: list[Scalar]) -> list[bytes]:
@@ -53,7 +55,7 @@ class Spans:
         lowered, start = self._text.lower(), current.text.lower()
         taken = [(at, at + len(v.text)) for v in done if v.text and (at := lowered.find(v.text.lower())) >= 0]
         reached = taken[-1][1] if taken else 0
-        key = words_of(current.path[-1]) if current.path else set()
+        key = words_of(current.path[-1]) if current.path else frozenset()
         options: dict[bytes, float] = defaultdict(float)
         for (begin, end), weight in self._weights.items():
             if end - begin >= len(start) and lowered.startswith(start, begin):
