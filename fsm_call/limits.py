@@ -17,5 +17,5 @@ GRAPH_STATES = 10_000  # of one uniqueItems, multipleOf, property count or inner
 FRAGMENT_STATES = 100_000  # of one string or number
 FUNCTION_STATES = 500_000
 STATES = 3_000_000
-TRIE_STEPS = 300_000_000  # about a thousand states that each allow most of a large vocabulary
+TRIE_STEPS = 300_000_000  # about 600 states that each allow most of Qwen's vocabulary
 SHORTEST_CALL = 150_000  # bytes

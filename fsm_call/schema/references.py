@@ -14,6 +14,7 @@ class References:
         self._resolver = resolver
         self._scopes = scopes  # schemas with an id of their own, entered since `resolver` was made
         self._start: Any = root
+        self._found: dict[str, tuple[Any, References] | None] = {}
 
     def inside(self, schema: dict[str, Any]) -> "References":
         if schema is self._start or not isinstance(schema.get("$id", schema.get("id")), str):
@@ -21,6 +22,11 @@ class References:
         return References(self._root, self._resolver, (*self._scopes, schema))
 
     def lookup(self, reference: str) -> tuple[Any, "References"] | None:
+        if reference not in self._found:
+            self._found[reference] = self._resolve(reference)
+        return self._found[reference]
+
+    def _resolve(self, reference: str) -> tuple[Any, "References"] | None:
         from referencing import Registry
         from referencing.exceptions import Unresolvable
         from referencing.jsonschema import DRAFT202012, specification_with

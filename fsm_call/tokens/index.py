@@ -4,6 +4,8 @@ Nearly all the work is in string interiors, which allow most tokens. Copies of o
 it: the trie is walked once for each origin, and each copy only tries the tokens that leave it.
 """
 
+from functools import partial
+
 import numpy as np
 
 from fsm_call import limits
@@ -33,6 +35,7 @@ from fsm_call.tokens.vocabulary import (
 )
 
 _LONGEST_LIST = 1024  # past this, scanning a bitmask is as quick as gathering
+_THINNING = 8
 _QUOTE = ord('"')
 
 
@@ -46,14 +49,28 @@ def build_tables(dfa: Machine, vocabulary: Vocabulary) -> Tables:
     states[:, DISTANCE] = _distances(dfa, vocabulary.arrays)
     states[:, LIMIT] = dfa.marks[:, CEILING]
     origins = dfa.marks[:, ORIGIN].copy()
-    steps = limits.TRIE_STEPS + 50 * len(states)  # a narrow state takes a few dozen
-    stopped_at, masks, list_first, list_ids = _index(dfa, vocabulary.arrays, origins, states, steps)
+    narrow = 50 * len(states)  # a narrow state takes a few dozen steps
+    walk = partial(_index, dfa, vocabulary.arrays, origins)
+    stopped_at, masks, list_first, list_ids = walk(states, limits.TRIE_STEPS // 32 + narrow)
+    if stopped_at >= 0:  # a long walk is tried on a sample first, so that a refusal comes quickly
+        stopped_at = walk(_sampled(states, origins), (limits.TRIE_STEPS + narrow) // _THINNING)[0]
+        if stopped_at < 0:
+            stopped_at, masks, list_first, list_ids = walk(states, 2 * limits.TRIE_STEPS + narrow)
     if stopped_at >= 0:
         raise TooManyWideStates(stopped_at)
     masks = masks.reshape(-1, len(vocabulary.arrays.plain))
     return Tables(
         dfa.first.copy(), dfa.edges.copy(), dfa.rules, states, masks.copy(), list_first.copy(), list_ids.copy()
     )
+
+
+def _sampled(states: Ints, origins: Ints) -> Ints:
+    """One in `_THINNING` of the states, or of their origins. The others look finished, so no walk starts there."""
+    draws = np.random.default_rng(0).integers(_THINNING, size=len(states) + max(origins.max(), 0) + 1)
+    is_skipped = draws[np.where(origins < 0, np.arange(len(states)), len(states) + origins)] > 0
+    sample = states.copy()
+    sample[is_skipped & (states[:, DISTANCE] > 0), DISTANCE] = 0
+    return sample
 
 
 def _distances(dfa: Machine, vocabulary: VocabularyArrays) -> Ints:
