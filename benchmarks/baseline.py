@@ -22,7 +22,7 @@ class Baseline:
 
     @torch.inference_mode()
     def prefill(self, tokens: list[int]) -> Any:
-        return self.model(torch.tensor([tokens]), use_cache=True, logits_to_keep=1).past_key_values
+        return self.model(torch.tensor([tokens]), use_cache=True, logits_to_keep=1).cache
 
     @torch.inference_mode()
     def generate(
@@ -47,7 +47,7 @@ class Baseline:
         output = self.model.generate(
             input_ids=torch.tensor(rows),
             attention_mask=torch.tensor(masks),
-            past_key_values=prefix,
+            cache=prefix,
             logits_processor=[*(steer or []), *([LogitsProcessor(grammars)] if grammars else [])],
             max_new_tokens=max_tokens,
             do_sample=False,

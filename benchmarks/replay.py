@@ -46,13 +46,18 @@ def random_model(folder: str, tokenizer: Path) -> str:
 class Script:
     def __init__(self, calls: dict[str, str]) -> None:
         self._calls = calls
+        self._next_tokens: dict[str, list[int]] = {}  # for each request, the token at each byte of its call
 
     def steer(self, decoder: fsm_call.Decoder) -> fsm_call.Decoder:
         pipeline, seat_of = decoder._pipeline, decoder._pipeline.seat
+        if not self._next_tokens:  # ahead of the timing: steering is not the product's work
+            for request, call in self._calls.items():
+                text, exact = call.encode() + b"\n", pipeline.model.language._exact
+                self._next_tokens[request] = [exact(text[place:])[0] for place in range(len(text))]
 
         def seat(job: Any, task: Any, fit: Any = None) -> Any:
             found = yield from seat_of(job, task, fit)
-            picker = _Steered(found.writer.picker, found.writer.grammar, self._calls[task.prompt].encode())
+            picker = _Steered(found.writer.picker, self._next_tokens[task.prompt])
             found.writer = found.writer._replace(picker=picker)
             return found
 
@@ -71,9 +76,9 @@ class Script:
 
 
 class _Steered:
-    def __init__(self, picker: Picker, grammar: Any, call: bytes) -> None:
-        self._picker, self._grammar, self._call = picker, grammar, call
+    def __init__(self, picker: Picker, next_tokens: list[int]) -> None:
+        self._picker, self._next_tokens = picker, next_tokens
 
     def pick(self, choice: Any, scores: Any, written: bytes) -> Pick:
         self._picker.pick(choice, scores, written)  # for its cost
-        return Pick(self._grammar.language.exact(self._call[len(written) :] + b"\n")[0], 1.0)
+        return Pick(self._next_tokens[len(written)], 1.0)

@@ -1,5 +1,6 @@
 """End to end, with the same model, dtype, threads and prompt tokens on every side."""
 
+import gc
 import statistics
 import tempfile
 import time
@@ -28,6 +29,7 @@ _BATCHES = (2, 8)  # a pass of (b) is compute-bound from one prompt on, so large
 
 def _timed(action: Callable[[], Any]) -> tuple[float, float]:
     """Seconds, and how far the process's memory peaked above where it started, in MiB."""
+    gc.collect()  # or what loading left behind is charged to whichever side runs next
     Path("/proc/self/clear_refs").write_text("5")
     before, began = memory("VmRSS"), time.perf_counter()
     action()
@@ -119,8 +121,11 @@ def measure(model: str) -> list[Table]:
 
 def _measure(model: str, label: str, script: replay.Script | None) -> list[Table]:
     ours = _Ours(model, script)
+    theirs = _Theirs(model, ours, script)
     ours.alone(_FILE[-2:])
+    prefill_rate = theirs.prefill_rate()
     seconds, peak, counts = ours.file(_FILE)
+    prefill_rate = max(prefill_rate, theirs.prefill_rate())
     if model == MEDIUM:
         replay.record(_FILE, ours.calls)
     rate = len(_FILE) / (seconds + ours.prefix_seconds)
@@ -156,8 +161,6 @@ def _measure(model: str, label: str, script: replay.Script | None) -> list[Table
     latency, own_passes = ours.alone(_SAMPLE[:1], shared_prefix=False)
     rows.append(["no shared prefix: 1 alone", "", latency[0], own_passes[0], ""])
 
-    theirs = _Theirs(model, ours, script)
-    prefill_rate = theirs.prefill_rate()
     cached = [theirs.batch([request], theirs.prefix)[0] for request in _SAMPLE[:3]]
     uncached = [theirs.uncached(request) for request in _SAMPLE[:2]]
     steps = statistics.mean(map(theirs.steps, _SAMPLE[:3]))

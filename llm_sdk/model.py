@@ -3,6 +3,7 @@
 import copy
 import tempfile
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -51,7 +52,7 @@ class Small_LLM_Model:
 
     def encode(self, text: str) -> torch.Tensor:
         """A 1 x n tensor of token ids, with no special tokens added."""
-        return torch.tensor([self._encode(text)], dtype=torch.long)
+        return torch.tensor([self._tokenizer.encode(text, add_special_tokens=False, verbose=False)], dtype=torch.long)
 
     def decode(self, ids: torch.Tensor | Sequence[int]) -> str:
         return str(self._tokenizer.decode(torch.as_tensor(ids).long().flatten().tolist(), skip_special_tokens=True))
@@ -79,13 +80,21 @@ class Small_LLM_Model:
         if not (self._folder / name).exists():
             if not hasattr(self, "_scratch"):
                 self._scratch = tempfile.TemporaryDirectory()
-                self._tokenizer.backend_tokenizer.save(f"{self._scratch.name}/tokenizer.json")
-                self._tokenizer.backend_tokenizer.model.save(self._scratch.name)
+                self._backend.save(f"{self._scratch.name}/tokenizer.json")
+                self._backend.model.save(self._scratch.name)
             return f"{self._scratch.name}/{name}"
         return str(self._folder / name)
 
+    @cached_property
+    def _backend(self) -> Any:
+        """The tokenizer without transformers' wrapper, which takes longer than a short text does."""
+        backend = self._tokenizer.backend_tokenizer
+        backend.no_truncation()
+        backend.no_padding()
+        return backend
+
     def _encode(self, text: str) -> list[int]:
-        tokens: list[int] = self._tokenizer.encode(text, add_special_tokens=False, verbose=False)
+        tokens: list[int] = self._backend.encode(text, add_special_tokens=False).ids
         return tokens
 
     def _embed(self, tokens: list[int]) -> torch.Tensor:
@@ -109,16 +118,16 @@ class Small_LLM_Model:
 
         def run(known: list[int], cache: Any, wanted: list[int]) -> Any:
             ids = torch.tensor([wanted[len(known) :]], device=self._device)
-            return self._model(input_ids=ids, past_key_values=cache, use_cache=True)
+            return self._model(input_ids=ids, cache=cache, use_cache=True)
 
         known, cache = self._caches.pop("last", ([], None))
         if cache is None or len(known) >= len(tokens) or tokens[: len(known)] != known:
             prefix = tokens[: min(shared, len(tokens) - 1)]
             if self._caches.get("prefix", (None,))[0] != prefix:
-                self._caches["prefix"] = prefix, run([], None, prefix).get("past_key_values") if prefix else None
+                self._caches["prefix"] = prefix, run([], None, prefix).get("cache") if prefix else None
             cache = copy.deepcopy(self._caches["prefix"][1])
             known = [] if cache is None else prefix
         output = run(known, cache, tokens)
-        self._caches["last"] = list(tokens), output.get("past_key_values")
+        self._caches["last"] = list(tokens), output.get("cache")
         logits: NDArray[np.float32] = output.logits[0, -1].float().cpu().numpy()
         return logits

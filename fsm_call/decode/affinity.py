@@ -6,6 +6,7 @@ pick a name largely by its place in the list, and this corrects them.
 
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache, reduce
 from typing import Any
 
 import numpy as np
@@ -28,14 +29,20 @@ class Affinity:
             distinct, self._places = np.unique(np.concatenate(tokens), return_inverse=True)
             self._starts = np.cumsum([0, *map(len, tokens[:-1])])
             self._vectors = self._embed(distinct.tolist())
+            self._known = lru_cache(maxsize=4096)(self._of_token)
 
     def of(self, request: str) -> dict[str, float]:
         """Roughly, the number of the request's words that each function accounts for."""
         if not self._embed:
             return dict.fromkeys(self._names, 0.0)
-        cosines = (self._embed(self._tokens(request)) @ self._vectors.T).cpu().numpy()
-        nearest = np.maximum.reduceat(cosines[:, self._places], self._starts, axis=1).clip(0, 1)
-        return dict(zip(self._names, np.nan_to_num(nearest**2).sum(0).reshape(-1, 2).mean(1).tolist(), strict=True))
+        total = reduce(np.add, map(self._known, self._tokens(request)))
+        return dict(zip(self._names, total.tolist(), strict=True))
+
+    def _of_token(self, token: int) -> Any:
+        assert self._embed
+        cosines = (self._vectors @ self._embed([token])[0]).cpu().numpy()
+        nearest = np.square(np.fmax(np.maximum.reduceat(cosines[self._places], self._starts), 0))
+        return (nearest[::2] + nearest[1::2]) / 2
 
     def _tokens(self, text: str) -> list[int]:
         words = re.findall(r"[^\W\d_]+", spaced(text[:4000]).lower())

@@ -40,6 +40,8 @@ def arguments_of(call: Written, request: Request) -> list[Argument]:
 
 def without_guesses(automaton: Automaton, call: Written, request: Request, mentions: Mentions, tuning: Tuning) -> bytes:
     """Leave out the optional values that the model was unsure of and that the request doesn't bear out."""
+    if math.prod(mark.probability for mark in call.marks) >= tuning.doubt:
+        return call.text
 
     def is_guess(argument: Argument) -> bool:
         if argument.probability >= tuning.doubt:

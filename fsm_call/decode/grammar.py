@@ -1,7 +1,7 @@
 """An automaton as the decoder walks it: from one choice to the next, with forced runs in between."""
 
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -58,6 +58,10 @@ class Grammar:
         self._remembered = 0
         self.opened = automaton.matcher()
         self.opened._advance_text(OPENING.encode())
+
+    @cached_property
+    def first_move(self) -> Move:
+        return self.through(OPENING)
 
     def through(self, start: str) -> Move:
         """From the opening, which is part of the prompt, through the start of a call, to the next choice."""
@@ -134,6 +138,7 @@ class Grammar:
             for choice in self._choices.values():
                 choice.moves.clear()
             self._choices, self._runs, self._remembered = {}, {}, 0
+            self.first_move = self.through(OPENING)  # the old one's choice would keep its moves for good
 
 
 @lru_cache(maxsize=8)

@@ -5,8 +5,6 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
-import numpy as np
-
 from fsm_call.tokens.vocabulary import Vocabulary
 
 Message = dict[str, Any]
@@ -22,7 +20,7 @@ class Language:
     def __init__(
         self,
         vocabulary: Vocabulary,
-        encode: Callable[[str], Any],
+        encode: Callable[[str], list[int]],
         render: Renderer | None = None,
         controls: list[str] | None = None,
     ) -> None:
@@ -61,9 +59,7 @@ class Language:
         return tokens
 
     def _ids(self, text: str) -> list[int]:
-        ids = self._encode(text) if text else []
-        flat: list[int] = np.ravel(ids.tolist() if hasattr(ids, "tolist") else ids).tolist()
-        return flat
+        return self._encode(text) if text else []
 
     def _exact(self, data: bytes) -> tuple[int, ...]:
         """The model's own tokens for these bytes, unless its normaliser would change them."""

@@ -4,6 +4,8 @@ import os
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from fsm_call.decode.affinity import Embed
 from fsm_call.decode.engine import Engine, PlainEngine
 from fsm_call.decode.language import Language
@@ -34,11 +36,17 @@ def open_model(model: Any, device: str | None, dtype: str | None) -> Model:
     # A subclass that has its own logits must not be bypassed.
     if getattr(type(model), "get_logits_from_input_ids", None) is not getattr(type(model), "_own_logits", False):
         engine = PlainEngine(lambda tokens, _: model.get_logits_from_input_ids(tokens))
-        return Model(Language(vocabulary, model.encode), engine)
+        return Model(Language(vocabulary, lambda text: _flat(model.encode(text))), engine)
     language = Language(vocabulary, model._encode, model._render, model._control_texts())
     if model._packed:
         return Model(language, model._packed, model._context, model._embed, model._identity)
     return Model(language, PlainEngine(model._logits), model._context, model._embed)
+
+
+def _flat(ids: Any) -> list[int]:
+    """A list, an array or a tensor, with or without a batch of one."""
+    flat: list[int] = np.ravel(ids.tolist() if hasattr(ids, "tolist") else ids).tolist()
+    return flat
 
 
 def _load(name: str, device: str | None, dtype: str | None) -> Any:

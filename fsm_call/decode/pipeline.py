@@ -19,7 +19,7 @@ from fsm_call.decode.mentions import Mentions, parameters_of
 from fsm_call.decode.models import Model
 from fsm_call.decode.picking import Picker
 from fsm_call.decode.prefixes import Prefixes
-from fsm_call.decode.prompt import OPENING, Frame, has_tool_format, make_frame
+from fsm_call.decode.prompt import Frame, has_tool_format, make_frame
 from fsm_call.decode.results import Call
 from fsm_call.decode.scheduler import Job, Scheduler
 from fsm_call.decode.tape import Tape, Turn, Work
@@ -168,14 +168,14 @@ class Pipeline:
 
     def name(self, job: Job, task: Task) -> Work[str]:
         writer = (yield from self.seat(job, task)).writer
-        written = yield from writer.call(writer.grammar.through(OPENING), budget=0)  # the name is never cut short
+        written = yield from writer.call(writer.grammar.first_move, budget=0)  # the name is never cut short
         return str(json.loads(written.text)["name"])
 
     def calls(self, job: Job, task: Task) -> Work[list[Call]]:
         seat = yield from self.seat(job, task)
         calls: list[Call] = []
         while True:
-            written = yield from seat.writer.call(seat.writer.grammar.through(OPENING), seat.budget())
+            written = yield from seat.writer.call(seat.writer.grammar.first_move, seat.budget())
             call = to_call(seat.task.automaton, self.tidy(seat, written), written.last is None, task.functions.by_name)
             if call in calls:  # a model that starts over goes round until the limit
                 return calls

@@ -20,16 +20,20 @@ class Prefixes:
         self._engine: Any = engine
         self._identity = identity
         self._known: OrderedDict[tuple[int, ...], Any] = OrderedDict()
+        self._latest: tuple[Any, Any] = None, None
 
     def get(self, tokens: tuple[int, ...], lasting: bool) -> Any:
         """`lasting` says that later commands are likely to want it too."""
+        if tokens is self._latest[0]:  # hashing thousands of tokens for each prompt would show
+            return self._latest[1]
         if tokens not in self._known:
             stored = lasting and self._identity and len(tokens) >= _WORTH_STORING
             self._known[tokens] = self._from_disk(tokens) if stored else self._compute(tokens)
             while len(self._known) > 2 and sum(map(len, self._known)) > _MEMORY_TOKENS:
                 self._known.popitem(last=False)
         self._known.move_to_end(tokens)
-        return self._known[tokens]
+        self._latest = tokens, self._known[tokens]
+        return self._latest[1]
 
     def lacks(self, tokens: tuple[int, ...]) -> int:
         """How many tokens `get` would have to compute."""

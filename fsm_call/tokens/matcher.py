@@ -108,8 +108,9 @@ class Matcher:
             else tokens
         )
 
-    def _best(self, logits: Floats) -> int:
-        return self.copy().select(logits)
+    def _best_few(self, logits: Floats, count: int, margin: float) -> list[int]:
+        tokens: list[int] = kernels.best_few(self._places, self._cursor, logits, count, margin).tolist()
+        return tokens or [self.copy().select(logits)]  # which says why there is none
 
     def _forced(self) -> bytes:
         """The text that must come next."""

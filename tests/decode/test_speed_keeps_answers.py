@@ -40,13 +40,13 @@ def plain(decoder, name):
     return other
 
 
-@pytest.mark.parametrize(("kind", "is_fast"), [("qwen3", True), ("qwen2", True), ("llama", True), ("gpt2", False)])
-def test_random_models(tmp_path, qwen, kind, is_fast):
+@pytest.mark.parametrize("kind", ["qwen3", "qwen2", "llama", "gpt2"])
+def test_random_models(tmp_path, qwen, kind):
     name = tiny_model(
         tmp_path, kind, qwen if kind == "qwen3" else SMOL, **{"attention_bias": True} if kind == "llama" else {}
     )
     decoder = fsm_call.Decoder(name, dtype="float32", max_tokens=40)
-    assert decoder._pipeline.model.engine.packs == is_fast
+    assert decoder._pipeline.model.engine.packs == (kind != "gpt2")
     wanted = plain(decoder, name).decode_many(TOOLS, PROMPTS)
     assert len({repr(call) for call in wanted}) > 2
     assert decoder.decode_many(TOOLS, PROMPTS) == wanted

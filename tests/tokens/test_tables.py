@@ -7,6 +7,7 @@ import pytest
 
 import fsm_call
 from benchmarks.qwen import LOGITS, from_wheel
+from fsm_call import limits
 from fsm_call.dfa.machine import INCREMENT, RESET
 from fsm_call.store.vocabularies import vocabulary_of
 from fsm_call.tokens.vocabulary import members
@@ -50,10 +51,21 @@ def check(automaton, text, tokens):
         np.zeros(LOGITS, np.float32),
     ):
         assert matcher.copy().select(logits) == wanted[np.argmax(logits[wanted])], text
+        before, best = logits.copy(), np.argsort(-logits[wanted], kind="stable")[:4]
+        assert matcher._best_few(logits, 4, np.inf) == [wanted[place] for place in best], text
+        assert np.array_equal(logits, before)
     allowed = set(wanted)
     assert all(
         matcher.copy().advance(token) == (token in allowed) for token in [*wanted[:50], *rng.integers(0, LOGITS, 200)]
     )
+
+
+def test_a_long_walk_is_judged_on_a_sample_and_then_done_in_full(qwen, qwen_tokens, monkeypatch):
+    schema = {"type": "string", "pattern": "^[^,]{0,40},[^,]{0,40}$"}
+    check(compile_value(schema, qwen), START.encode() + b'"' + b"a" * 35 + b",bb", qwen_tokens)
+    monkeypatch.setattr(limits, "TRIE_STEPS", limits.TRIE_STEPS // 50)
+    with pytest.raises(fsm_call.InputError, match="limit on states that allow most tokens"):
+        compile_value(schema, qwen)
 
 
 def test_every_state_on_a_path(qwen, qwen_tokens):
