@@ -104,8 +104,8 @@ class Network:
         """The logits of a few tokens, for one hidden state."""
         return self._head_rows[ids].to(self._row_dtype) @ hidden
 
-    def forward(self, layout: Layout, pool: Tensor) -> Tensor:
-        """Returns [wanted, hidden]. `pool` is [layers, slots, 2 * KV heads, dim]."""
+    def forward(self, layout: Layout, pool: list[Tensor]) -> Tensor:
+        """Returns [wanted, hidden]. `pool` has [slots, 2 * KV heads, dim] for each layer."""
         heads, half = self.heads, self.dim // 2
         attention = cpu_attention.attend if self.has_kernels else attend
         x = self._embedding[layout.tokens].to(self._row_dtype)

@@ -43,7 +43,7 @@ class PackedModel:
     def __init__(self, network: Network) -> None:
         self._network = network
         self.on_device = network.device.type != "cpu"
-        self._pool = self._new_pool(0)
+        self._pool = [self._new_layer(0) for _ in network.layers]
         self._free: list[int] = []
 
     def open(self, prefix: Tensor | None) -> Branch:
@@ -63,7 +63,9 @@ class PackedModel:
     @torch.inference_mode()
     def prefill(self, tokens: list[int], known: Tensor | None = None, common: int = 0) -> Tensor:
         """The KV cache of a prefix, whose first `common` tokens are those of the prefix `known`."""
-        cached = self._pool.new_zeros((len(self._pool), 2, self._network.kv_heads, len(tokens) + 1, self._network.dim))
+        cached = self._pool[0].new_zeros(
+            (len(self._pool), 2, self._network.kv_heads, len(tokens) + 1, self._network.dim)
+        )
         if known is not None:
             cached[:, :, :, :common] = known[:, :, :, :common]
         for start in range(common, len(tokens), _CHUNK):
@@ -110,17 +112,20 @@ class PackedModel:
         results = {number: [next(scores) for _ in feeds[number][3]] for number in order}
         return [results[number] for number in range(len(feeds))]
 
-    def _new_pool(self, slots: int) -> Tensor:
+    def _new_layer(self, slots: int) -> Tensor:
         network = self._network
-        shape = (len(network.layers), slots, 2 * network.kv_heads, network.dim)
+        shape = (slots, 2 * network.kv_heads, network.dim)
         return torch.empty(shape, dtype=network.cache_dtype, device=network.device)
 
     def _take(self, count: int) -> list[int]:
         if count > len(self._free):
-            size = self._pool.shape[1]
-            grown = self._new_pool(max(2 * size, size + count, 8 * _CHUNK))  # untouched pages cost nothing
-            grown[:, :size] = self._pool
-            self._pool, self._free = grown, [*range(grown.shape[1] - 1, size - 1, -1), *self._free]
+            size = len(self._pool[-1])
+            wanted = max(2 * size, size + count, 32 * _CHUNK)  # untouched pages cost nothing
+            for index, layer in enumerate(self._pool):  # one at a time, so that the pool is never held twice
+                grown = self._new_layer(wanted)
+                grown[:size] = layer[:size]
+                self._pool[index] = grown
+            self._free[:0] = range(wanted - 1, size - 1, -1)
         taken = self._free[-count:]
         del self._free[-count:]
         return taken
@@ -170,9 +175,8 @@ class PackedModel:
             row, key = row + len(sees), own + len(sees)
         network, mask = self._network, torch.from_numpy(visible)
         if not network.has_kernels:
-            mask = (
-                torch.where(mask, 0, -torch.inf).repeat_interleave(network.heads // network.kv_heads, 0).to(self._pool)
-            )
+            mask = torch.where(mask, 0, -torch.inf).repeat_interleave(network.heads // network.kv_heads, 0)
+            mask = mask.to(self._pool[0])
         return Block(slice(first_row, first_row + row), self._tensor(slots), mask, self._tensor(visible.argmax(1)))
 
     def _score(self, hidden: Tensor, asks: list[Ask]) -> list[Scores]:

@@ -9,6 +9,9 @@ from fsm_call.decode.engine import Engine, Scores
 from fsm_call.decode.tape import Tape, Turn, Work
 from fsm_call.decode.tuning import Tuning
 from fsm_call.errors import InputError
+from fsm_call.limits import DEFAULT_TOKENS
+
+_USUAL_CALL = 64  # tokens; a longer one may well run on to its budget, so room is set aside for that
 
 
 @dataclass
@@ -45,7 +48,8 @@ class Scheduler:
             return not self.active
         tapes = [tape for job in self.active for tape in job.tapes]
         prefixes = {id(tape.prefix): tape.shared for tape in tapes}
-        held = sum(tape.length for tape in tapes) + sum(prefixes.values()) - max(prefixes.values(), default=0)
+        held = sum([tape.length + DEFAULT_TOKENS * (tape.length - tape.given > _USUAL_CALL) for tape in tapes])
+        held += sum(prefixes.values()) - max(prefixes.values(), default=0)
         return self._demand < self.tuning.pass_tokens and held < self.tuning.held_tokens
 
     @property

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 class Tuning:
     # These change the speed, and in float32 never the result.
     pass_tokens: int = 192  # no prompt joins a pass that is this full
-    held_tokens: int = 6144  # nor while the batch holds this many in its KV caches
+    held_tokens: int = 6144  # nor while the batch is set to hold this many in its KV caches
     draft_tokens: int = 48  # for a lone prompt; a batch is filled up to twice this
     sparse_head: bool = True
     shared_prefix: bool = True

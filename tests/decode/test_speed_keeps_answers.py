@@ -122,9 +122,11 @@ def test_cuda(tiny_qwen):
 
 def test_memory_is_bounded_by_the_budget_and_given_back(tiny_qwen):
     decoder = retune(fsm_call.Decoder(tiny_qwen, max_tokens=30), held_tokens=300)
+    engine, taken = decoder._pipeline.model.engine, []
+    close = engine.close
+    engine.close = lambda branch: (taken.append(len(engine._pool[0]) - len(engine._free)), close(branch))
     assert len(decoder.decode_many(TOOLS, workload.prompts(200))) == 200
-    engine = decoder._pipeline.model.engine
-    assert engine._pool.shape[1] <= 4096 and sorted(engine._free) == list(range(engine._pool.shape[1]))
+    assert max(taken) < 1000 and sorted(engine._free) == list(range(len(engine._pool[0])))
 
 
 def test_a_second_decoder_starts_warm_and_survives_damage(tiny_qwen, empty_cache, caplog, monkeypatch):
