@@ -15,7 +15,7 @@ _CASES = 24
 
 
 def measure(model: str) -> list[Table]:
-    """Three functions share each listing, which makes the run affordable where bfloat16 is emulated."""
+    """Three functions share each listing, which makes the run affordable on a CPU without bfloat16."""
     cases = spread(distinct_cases(), _CASES)
     groups = [cases[start : start + 3] for start in range(0, len(cases), 3)]
     expected = [Expected(*next(iter(case["ground_truth"][0].items())), True) for case in cases]

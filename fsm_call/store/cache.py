@@ -53,9 +53,14 @@ def write(path: Path, data: bytes) -> bool:
         with replacing(path) as file:
             file.write(data)
     except OSError as error:
-        _log.warning("%s: can't write to the cache, so this work will be repeated: %s", folder(), error.strerror)
+        _warn_once(f"{folder()}: can't write to the cache, so this work will be repeated: {error.strerror}")
         return False
     return True
+
+
+@cache
+def _warn_once(message: str) -> None:
+    _log.warning(message)
 
 
 def entries(kind: str) -> list[tuple[Path, os.stat_result]]:

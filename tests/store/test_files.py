@@ -94,7 +94,8 @@ def test_eight_processes_fill_one_empty_cache(empty_cache, bytes_folder):
 
 def test_a_cache_that_cannot_be_written_only_costs_time(tmp_path, monkeypatch, caplog):
     monkeypatch.setenv("FSM_CALL_CACHE", str(write_json(tmp_path / "a-file", 0) / "cache"))
-    assert fsm_call.compile(TOOLS, BYTES).accepts(STOP) and "can't write to the cache" in caplog.text
+    assert all(fsm_call.compile(TOOLS, BYTES, depth=depth).accepts(STOP) for depth in (3, 4))
+    assert caplog.text.count("can't write to the cache") == 1
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path):
