@@ -15,10 +15,10 @@ class Baseline:
         self.tokenizer: Any = AutoTokenizer.from_pretrained(name, padding_side="left")
         self.model: Any = model or AutoModelForCausalLM.from_pretrained(name, dtype=dtype)
         vocabulary = xgrammar.TokenizerInfo.from_huggingface(self.tokenizer, vocab_size=self.model.config.vocab_size)
-        self._compiler = xgrammar.GrammarCompiler(vocabulary)
+        self.compiler = xgrammar.GrammarCompiler(vocabulary)
 
     def grammar(self, schema: dict[str, Any]) -> Any:
-        return self._compiler.compile_json_schema(json.dumps(schema), any_whitespace=False, separators=(", ", ": "))
+        return self.compiler.compile_json_schema(json.dumps(schema), any_whitespace=False, separators=(", ", ": "))
 
     @torch.inference_mode()
     def prefill(self, tokens: list[int]) -> Any:
@@ -32,8 +32,12 @@ class Baseline:
         max_tokens: int,
         prefix: Any = None,
         steer: list[Any] | None = None,
+        stop: Any = None,
     ) -> list[str]:
-        """Decode one batch, freely if no grammars. `prefix` is the KV cache of tokens that start every prompt."""
+        """Decode one batch, freely if no grammars. A text that ended keeps its end token.
+
+        `prefix` is the KV cache of tokens that start every prompt.
+        """
         shared = prefix.get_seq_length() if prefix else 0
         width = max(map(len, prompts))
         rows, masks = [], []
@@ -49,9 +53,10 @@ class Baseline:
             attention_mask=torch.tensor(masks),
             cache=prefix,
             logits_processor=[*(steer or []), *([LogitsProcessor(grammars)] if grammars else [])],
+            stopping_criteria=[stop] if stop else None,
             max_new_tokens=max_tokens,
             do_sample=False,
             pad_token_id=self.tokenizer.pad_token_id,
         )
-        texts: list[str] = self.tokenizer.batch_decode(output[:, width:], skip_special_tokens=True)
-        return texts
+        end = self.tokenizer.eos_token
+        return ["".join(text.partition(end)[:2]) for text in self.tokenizer.batch_decode(output[:, width:])]

@@ -1,70 +1,103 @@
-"""The baseline's calls for BFCL cases. They take long, so they are kept in .downloads/."""
+"""The baseline's calls for BFCL cases, with our prompt, our call format and our budget."""
 
 import json
-from functools import cache
-from typing import Any
+import re
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import torch
+import xgrammar
+from transformers.utils import cached_file
 
 from benchmarks.baseline import Baseline
 from benchmarks.cases import Case
-from benchmarks.outside import DOWNLOADS
+from benchmarks.kept import Kept
 from benchmarks.peers import call_schema, closed
-from benchmarks.workload import short
-from fsm_call.decode.prompt import system_message
+from fsm_call.decode.conversation import tool_instruction
 from fsm_call.functions.read import read_functions
-from llm_sdk.loading import pick_dtype
+from fsm_call.limits import DEFAULT_TOKENS
 
-_BATCH = 8
-_TOKENS = 192  # for one call; a list gets twice as many
-
-
-def baseline_calls(model: str, cases: list[Case], several: bool) -> list[list[tuple[str, Any]]]:
-    """Each case's calls, as names and arguments. Text that ran past the budget has none."""
-    dtype = pick_dtype(None, torch.device("cpu"))
-    path = DOWNLOADS / f"baseline-{short(model)}-{str(dtype).removeprefix('torch.')}.jsonl"
-    texts = dict(map(json.loads, path.read_text().splitlines())) if path.exists() else {}
-    missing = sorted((case for case in cases if case.id not in texts), key=lambda c: len(c.prompt + str(c.functions)))
-    for start in range(0, len(missing), _BATCH):
-        batch = missing[start : start + _BATCH]
-        found = dict(zip((case.id for case in batch), _generate(_loaded(model, dtype), batch, several), strict=True))
-        with path.open("a") as file:
-            file.writelines(json.dumps(entry) + "\n" for entry in found.items())
-        texts |= found
-    return [_parsed(texts[case.id], several) for case in cases]
+_BATCH = 16
+_FIRST_TRY = 64, 192  # tokens for one call and for several; the few that need more go again, and hold up no batch
+_CALL = re.compile(r'\{"name": "(?:[^"\\]|\\.)*", "arguments": ')
 
 
-@cache
-def _loaded(model: str, dtype: torch.dtype) -> Baseline:
-    return Baseline(model, dtype=dtype)
+class _Problem(NamedTuple):
+    tokens: list[int]
+    grammar: str
+    max_calls: int
+
+
+def baseline_calls(model: str, cases: list[Case], max_calls: int) -> list[list[tuple[str, Any]]]:
+    """Each case's whole calls, as names and arguments, in float32."""
+    baseline, revision = Baseline(model), Path(cached_file(model, "config.json")).parent.name
+    kept = Kept("baseline", model, revision, DEFAULT_TOKENS, version("transformers"), version("xgrammar"))
+    problems = [_problem(baseline.tokenizer, case, max_calls) for case in cases]
+    for most in (_FIRST_TRY[max_calls > 1], DEFAULT_TOKENS * max_calls):
+        missing = sorted((problem for problem in problems if problem not in kept), key=lambda p: len(p.tokens))
+        for start in range(0, len(missing), _BATCH):
+            batch = missing[start : start + _BATCH]
+            grammars = [baseline.compiler.compile_grammar(problem.grammar) for problem in batch]
+            texts = baseline.generate([p.tokens for p in batch], grammars, most, stop=_Budget(baseline.tokenizer))
+            for problem, text in zip(batch, texts, strict=True):
+                if most >= DEFAULT_TOKENS or text.endswith(baseline.tokenizer.eos_token):
+                    kept[problem] = text
+    return [_parsed(kept[problem]) for problem in problems]
+
+
+class _Budget:
+    """Stops a row whose latest call has passed the budget of one call."""
+
+    def __init__(self, tokenizer: Any) -> None:
+        self._tokenizer, self._steps = tokenizer, 0
+
+    def __call__(self, rows: torch.Tensor, *_: Any, **__: Any) -> torch.Tensor:
+        self._steps += 1
+        if self._steps <= DEFAULT_TOKENS:
+            return torch.zeros(len(rows), dtype=torch.bool)
+        return torch.tensor(['{"name"' not in text for text in self._tokenizer.batch_decode(rows[:, -DEFAULT_TOKENS:])])
 
 
 def _tools(case: Case) -> list[dict[str, Any]]:
     return [function.as_tool() for function in read_functions(case.functions).functions]
 
 
+def _is_native(tokenizer: Any) -> bool:
+    return "<tool_call>" in tokenizer.chat_template
+
+
 def prompt_tokens(tokenizer: Any, case: Case) -> list[int]:
-    messages, options, tools = [{"role": "user", "content": case.prompt}], {}, _tools(case)
-    if "<tool_call>" in tokenizer.chat_template:
-        options = {"tools": [{"type": "function", "function": tool} for tool in tools], "enable_thinking": False}
+    messages, options = [{"role": "user", "content": case.prompt}], {}
+    tools = [{"type": "function", "function": tool} for tool in _tools(case)]
+    if _is_native(tokenizer):
+        options = {"tools": tools, "enable_thinking": False}
     else:
-        messages.insert(0, {"role": "system", "content": system_message(tools)})
+        messages.insert(0, {"role": "system", "content": tool_instruction(tools)})
     text = tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True, **options)
     return list(tokenizer.encode(text + "<tool_call>\n", add_special_tokens=False))
 
 
-def _generate(baseline: Baseline, batch: list[Case], several: bool) -> list[str]:
-    grammars = []
-    for case in batch:
-        schema = call_schema([{**tool, "parameters": closed(tool["parameters"])} for tool in _tools(case)])
-        grammars.append(baseline.grammar({"type": "array", "items": schema, "minItems": 1} if several else schema))
-    prompts = [prompt_tokens(baseline.tokenizer, case) for case in batch]
-    return baseline.generate(prompts, grammars, _TOKENS * (2 if several else 1))
+def _problem(tokenizer: Any, case: Case, max_calls: int) -> _Problem:
+    """The grammar has the text after a call too, so that a token may span the call's end."""
+    schema = call_schema([{**tool, "parameters": closed(tool["parameters"])} for tool in _tools(case)])
+    call = xgrammar.Grammar.from_json_schema(json.dumps(schema), any_whitespace=False, separators=(", ", ": "))
+    if max_calls == 1:
+        root = r'call "\n</tool_call>"'
+    elif _is_native(tokenizer):
+        root = rf'call ("\n</tool_call>\n<tool_call>\n" call){{0,{max_calls - 1}}} "\n</tool_call>"'
+    else:
+        root = f'"[" call (", " call){{0,{max_calls - 1}}} "]"'
+    rules = re.sub(r"^root ::=", "call ::=", str(call), flags=re.MULTILINE)
+    return _Problem(prompt_tokens(tokenizer, case), f"root ::= {root}\n{rules}", max_calls)
 
 
-def _parsed(text: str, several: bool) -> list[tuple[str, Any]]:
-    try:
-        value = json.loads(text)
-    except ValueError:
-        return []
-    return [(call["name"], call["arguments"]) for call in (value if several else [value])]
+def _parsed(text: str) -> list[tuple[str, Any]]:
+    calls, place = [], 0
+    while found := _CALL.search(text, place):
+        try:
+            call, place = json.JSONDecoder(strict=False).raw_decode(text, found.start())
+        except ValueError:  # it ran past the budget
+            break
+        calls.append((call["name"], call["arguments"]))
+    return calls

@@ -9,7 +9,7 @@ from typing import Any
 from tokenizers import AddedToken, Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers
 
 from benchmarks.outside import DOWNLOADS, SHARED, wheel
-from fsm_call.decode.prompt import system_message
+from fsm_call.decode.conversation import tool_instruction
 from fsm_call.tokens.spelling import BYTE_OF_CHAR
 
 LOGITS = 151_936
@@ -87,12 +87,17 @@ def _halves(token: bytes, ranks: dict[bytes, int]) -> list[bytes]:
 
 
 def _template() -> str:
-    """Gives the text of Qwen3's template for one request, with thinking off."""
-    before, after = (json.dumps(text) for text in system_message([]).partition("\n</tools>")[::2])
+    """Gives the text of Qwen3's template for one request and its calls, with thinking off."""
+    before, after = (json.dumps(text) for text in tool_instruction([]).partition("\n</tools>")[::2])
     return (
+        "{% set thought = '<think>\\n\\n</think>\\n\\n' %}"
         f"{{% if tools %}}{{{{ '<|im_start|>system\\n' ~ {before} }}}}"
         "{% for tool in tools %}{{ '\\n' }}{{ tool | tojson }}{% endfor %}"
         f"{{{{ '\\n</tools>' }}}}{{{{ {after} ~ '<|im_end|>\\n' }}}}{{% endif %}}"
-        "{% for m in messages %}{{ '<|im_start|>' ~ m.role ~ '\\n' ~ m.content ~ '<|im_end|>\\n' }}{% endfor %}"
-        "{{ '<|im_start|>assistant\\n<think>\\n\\n</think>\\n\\n' }}"
+        "{% for m in messages %}{{ '<|im_start|>' ~ m.role ~ '\\n' }}"
+        "{% if m.role == 'assistant' and loop.last %}{{ thought }}{% endif %}{{ m.content }}"
+        "{% for call in m.tool_calls or [] %}{{ '' if loop.first else '\\n' }}"
+        "{{ '<tool_call>\\n' ~ call.function | tojson ~ '\\n</tool_call>' }}{% endfor %}"
+        "{{ '<|im_end|>\\n' }}{% endfor %}"
+        "{% if add_generation_prompt %}{{ '<|im_start|>assistant\\n' ~ thought }}{% endif %}"
     )

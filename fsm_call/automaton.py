@@ -25,18 +25,21 @@ class Automaton:
     The compiler and the kernels are imported on first use: loading from the cache needs neither.
     """
 
-    def __init__(self, functions: FunctionSet, vocabulary: Vocabulary, compiled: Compiled) -> None:
+    def __init__(
+        self, functions: FunctionSet, vocabulary: Vocabulary, compiled: Compiled, key: str = "arguments"
+    ) -> None:
         assert compiled.tables
         self._functions = functions
         self._vocabulary = vocabulary
         self._compiled = compiled
+        self._key = key
         self._tables: Tables = compiled.tables
         self._trees: dict[str, CallTree] = {}
         self._building = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
         """For Ray's workers: only the tables travel, and the rest is rebuilt on first use."""
-        return Automaton, (self._functions, Vocabulary(self._vocabulary.arrays), self._compiled)
+        return Automaton, (self._functions, Vocabulary(self._vocabulary.arrays), self._compiled, self._key)
 
     @cached_property
     def regex(self) -> str:
@@ -73,7 +76,7 @@ class Automaton:
     def _builder(self) -> CallTrees:
         from fsm_call.schema.calls import CallTrees
 
-        return CallTrees(self._functions, self._compiled.depth, self._compiled.lenient)
+        return CallTrees(self._functions, self._compiled.depth, self._compiled.lenient, self._key)
 
     def _tree(self, name: str) -> CallTree:
         if name not in self._trees:

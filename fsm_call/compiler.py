@@ -11,11 +11,11 @@ from typing import Any
 
 from fsm_call import jsontext, limits
 from fsm_call.automaton import Automaton
+from fsm_call.checkpoint.names import model_name
 from fsm_call.errors import InputError, ModelError
 from fsm_call.functions.model import FunctionSet
 from fsm_call.functions.read import read_functions
 from fsm_call.store import cache as store
-from fsm_call.store import hub
 from fsm_call.store.compiled import VERSION, Compiled, from_bytes, to_bytes
 from fsm_call.store.files import Damaged, is_packed
 from fsm_call.store.vocabularies import vocabulary_of
@@ -42,7 +42,7 @@ def compile(
         return _adopt(definitions_of(stored, os.fspath(functions)), stored, model, cache)
     function_set = read_functions(functions)
     try:
-        model = hub.model_name(model) if model is None or isinstance(model, os.PathLike) else model
+        model = model_name(model) if model is None or isinstance(model, os.PathLike) else model
         vocabulary = vocabulary_of(model)
     except ModelError:
         _check_schemas(function_set, depth, lenient)  # a fault in the user's file matters more
@@ -55,6 +55,14 @@ def compile(
         vocabulary,
         _cached(function_set, vocabulary, plan) if cache else _build(function_set, vocabulary, plan),
     )
+
+
+def with_key(automaton: Automaton, key: str) -> Automaton:
+    """The same calls, for a model that has another word for "arguments"."""
+    if key == automaton._key:
+        return automaton
+    functions, vocabulary = automaton._functions, automaton._vocabulary
+    return Automaton(functions, vocabulary, _build(functions, vocabulary, automaton._compiled, key), key)
 
 
 @contextmanager
@@ -70,7 +78,7 @@ def _collector_paused() -> Iterator[None]:
 
 
 @_collector_paused()
-def _build(functions: FunctionSet, vocabulary: Vocabulary, plan: Compiled) -> Compiled:
+def _build(functions: FunctionSet, vocabulary: Vocabulary, plan: Compiled, key: str = "arguments") -> Compiled:
     import numpy as np
 
     from fsm_call.dfa.build import build_dfa
@@ -79,7 +87,7 @@ def _build(functions: FunctionSet, vocabulary: Vocabulary, plan: Compiled) -> Co
     from fsm_call.tokens.index import TooManyWideStates, build_tables, follow_text
     from fsm_call.tokens.tables import DISTANCE
 
-    builder = CallTrees(functions, plan.depth, plan.lenient)
+    builder = CallTrees(functions, plan.depth, plan.lenient, key)
     trees = [builder.of(function) for function in functions.functions]
     try:
         dfa, place_of = build_dfa([tree.node for tree in trees])
@@ -97,7 +105,7 @@ def _build(functions: FunctionSet, vocabulary: Vocabulary, plan: Compiled) -> Co
         ) from None
 
     for name in functions.by_name:
-        state = follow_text(dfa.first, dfa.edges, 0, np.frombuffer(call_header(name).encode(), np.uint8))
+        state = follow_text(dfa.first, dfa.edges, 0, np.frombuffer(call_header(name, key).encode(), np.uint8))
         if state < 0:
             raise InputError(
                 f"{functions.source}: {name}: no arguments satisfy its schema (within a depth of {plan.depth})"

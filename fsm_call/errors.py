@@ -12,6 +12,12 @@ class PromptError(InputError):
 class ModelError(RuntimeError):
     """A model or its tokenizer could not be loaded."""
 
+    @classmethod
+    def loading(cls, name: str, what: str, error: Exception) -> "ModelError":
+        """With the first line of a library's error, which may run to pages."""
+        cause = str(error).strip().partition("\n")[0]
+        return cls(f"{name}: the {what} can't be loaded: {cause}")
+
 
 class MissingExtra(ImportError):
     def __init__(self, extra: str) -> None:

@@ -4,10 +4,27 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from fsm_call.notices import notice
+
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class _Announcer(event.Listener):
+    """numba only reports a compile that its cache couldn't spare."""
+
+    def on_start(self, started: Any) -> None:
+        if started.data["dispatcher"].py_func.__module__.startswith(("fsm_call.", "llm_sdk.")):
+            notice("building kernels for this CPU; that takes up to a minute, once")
+
+    def on_end(self, _: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())
 
 
 def kernel(function: Function) -> Function:

@@ -25,13 +25,15 @@ class Block(NamedTuple):
 Shared = tuple[slice, Tensor | None]
 
 
-def attend(queries: Tensor, pool: Tensor, blocks: Sequence[Block], prefixes: Sequence[Shared], layer: int) -> Tensor:
+def attend(
+    queries: Tensor, pool: Tensor, blocks: Sequence[Block], prefixes: Sequence[Shared], layer: int, scale: float
+) -> Tensor:
     """[T, heads, dim] to [T, heads * dim]. `pool` is one layer's [slots, 2 * KV heads, dim]."""
     (count, heads, dim), kv_heads = queries.shape, pool.shape[1] // 2
     group = heads // kv_heads
     # [KV heads, T * group, dim]: the heads that share keys become rows of one head.
     scaled = pool.new_empty((kv_heads, count * group, dim))
-    torch.mul(queries.unflatten(1, (kv_heads, group)).transpose(0, 1), dim**-0.5, out=scaled.unflatten(1, (-1, group)))
+    torch.mul(queries.unflatten(1, (kv_heads, group)).transpose(0, 1), scale, out=scaled.unflatten(1, (-1, group)))
     parts = []
     for rows, slots, mask, _ in blocks:
         keys, values = pool.index_select(0, slots).transpose(0, 1).contiguous().chunk(2)

@@ -26,19 +26,22 @@ _CHUNK = 64  # keys
 _HIDDEN = np.float32(-1e30)
 _ADDRESSES = ("queries", "out", "pool", "slots", "sees", "starts", "prefix_keys", "prefix_values")
 _SIZES = ("tokens", "heads", "kv_heads", "dim", "keys", "pool_slots", "prefix", "prefix_stride", "down", "paired")
-_JOB = threads.job_type(*_ADDRESSES, *_SIZES)
+_JOB = threads.job_type(*_ADDRESSES, *_SIZES, scale=np.float32)
 _plain_product, _paired_product = tile_product(_ROWS, 3), tile_product(_ROWS, 3, paired=True)
 
 
-def attend(queries: Tensor, pool: Tensor, blocks: Sequence[Block], prefixes: Sequence[Shared], layer: int) -> Tensor:
+def attend(
+    queries: Tensor, pool: Tensor, blocks: Sequence[Block], prefixes: Sequence[Shared], layer: int, scale: float
+) -> Tensor:
     """As `attention.attend`, for float32 queries, with one block for each prefix."""
     (_, heads, dim), (pool_slots, sides, _), out = queries.shape, pool.shape, queries.new_empty(queries.shape)
+    base_two = scale * math.log2(math.e)  # so that the softmax works in powers of two
     for (rows, slots, sees, starts), (_, prefix) in zip(blocks, prefixes, strict=True):
         keys, values = (pool, pool) if prefix is None else (prefix[layer, 0], prefix[layer, 1])
         shared, (tokens, own) = 0 if prefix is None else prefix.shape[3] - 1, sees.shape
         strides = pool.itemsize * keys.stride(0), 4 * queries.stride(0)
         sizes = tokens, heads, sides // 2, dim, own, pool_slots, shared, *strides, pool.dtype == torch.bfloat16
-        threads.run(_work, _JOB, queries[rows], out[rows], pool, slots, sees, starts, keys, values, *sizes)
+        threads.run(_work, _JOB, queries[rows], out[rows], pool, slots, sees, starts, keys, values, *sizes, base_two)
     return out.flatten(1)
 
 
@@ -110,10 +113,10 @@ def _at(array: NDArray[Any]) -> Any:
 
 @njit(error_model="numpy")
 def _put_query(job: Any, source: int, column: int) -> None:
-    query, scale = carray(pointer(source), job.dim, np.float32), np.float32(math.log2(math.e) / math.sqrt(job.dim))
+    query, scale = carray(pointer(source), job.dim, np.float32), job.scale
     whole = carray(pointer(column), (job.dim, _TILE), np.float32)
     halves = carray(pointer(column), (job.dim, 2 * _TILE), np.uint16)
-    for index in range(job.dim):  # scaled so that the softmax works in powers of two
+    for index in range(job.dim):
         if job.paired:
             halves[index // 2, index % 2] = simd.shortened(query[index] * scale)
         else:

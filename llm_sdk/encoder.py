@@ -7,7 +7,9 @@ import torch
 from numpy.typing import NDArray
 from transformers import AutoModel, AutoTokenizer
 
-from llm_sdk.loading import pretrained
+from fsm_call.checkpoint.files import Part
+from fsm_call.checkpoint.names import resolve
+from fsm_call.checkpoint.pretrained import pretrained
 
 _BATCH = 16
 _LONGEST = 256  # tokens; what such models are trained on
@@ -15,8 +17,9 @@ _LONGEST = 256  # tokens; what such models are trained on
 
 class Encoder:
     def __init__(self, name: str) -> None:
-        self._tokenizer = pretrained(AutoTokenizer.from_pretrained, name)
-        self._model = pretrained(AutoModel.from_pretrained, name, dtype=torch.float32)
+        checkpoint = resolve(name, Part.TOKENIZER | Part.WEIGHTS)
+        self._tokenizer = pretrained(AutoTokenizer, checkpoint)
+        self._model = pretrained(AutoModel, checkpoint, dtype=torch.float32)
 
     @torch.inference_mode()
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:

@@ -1,18 +1,13 @@
-"""Choose the device and the number type, and load from disk before asking the hub."""
-
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Any
+"""Choose the device and the number type."""
 
 import torch
-from transformers.utils import logging
 
 _DTYPES = {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}
 
 
 def pick_device(device: str | torch.device | None) -> torch.device:
     if device is None:
-        device = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+        device = "cuda" if torch.cuda.is_available() else "cpu"  # MPS has never been run, so it must be asked for
     try:
         return torch.ones(1, device=device).device
     except (RuntimeError, AssertionError, ImportError):
@@ -39,23 +34,3 @@ def _has_bfloat16(device: torch.device) -> bool:
     if device.type == "cpu":
         return any(torch.cpu.get_capabilities().get(flag) for flag in ("avx512_bf16", "amx_bf16", "bf16"))
     return device.type == "mps" and torch.backends.mps.is_macos_or_newer(14, 0)
-
-
-def pretrained(load: Callable[..., Any], name: str, **options: Any) -> Any:
-    """A downloaded model then works offline, and starts without a round trip."""
-    try:
-        with _no_progress_bars():
-            return load(name, local_files_only=True, **options)
-    except (OSError, ValueError):
-        return load(name, **options)
-
-
-@contextmanager
-def _no_progress_bars() -> Iterator[None]:
-    shown = logging.is_progress_bar_enabled()
-    logging.disable_progress_bar()
-    try:
-        yield
-    finally:
-        if shown:
-            logging.enable_progress_bar()

@@ -3,19 +3,22 @@
 import copy
 import tempfile
 from collections.abc import Sequence
-from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from transformers import AutoModelForCausalLM, AutoTokenizer
-from transformers.utils.hub import cached_file
 
-from llm_sdk.loading import pick_device, pick_dtype, pretrained
-from llm_sdk.network import Network, is_supported
+from fsm_call.checkpoint.files import Part
+from fsm_call.checkpoint.names import resolve
+from fsm_call.checkpoint.tokenizer import Tokenizer
+from fsm_call.notices import notice
+from llm_sdk.families import describe
+from llm_sdk.families.architecture import Unsupported
+from llm_sdk.loading import pick_device, pick_dtype
+from llm_sdk.network import Network
 from llm_sdk.packed import PackedModel
+from llm_sdk.weights import read_weights
 
 
 class Small_LLM_Model:
@@ -31,31 +34,45 @@ class Small_LLM_Model:
         self._name = str(model_name)
         self._device = pick_device(device)
         self._dtype = pick_dtype(dtype, self._device)
-        # As stored, the weights are only mapped; the fast path converts them one matrix at a time.
-        model = pretrained(AutoModelForCausalLM.from_pretrained, self._name, dtype="auto").requires_grad_(False)
-        self._tokenizer = pretrained(AutoTokenizer.from_pretrained, self._name)
-        self._folder = Path(pretrained(cached_file, self._name, filename="config.json")).parent
-        self._context: int = getattr(model.config.get_text_config(), "max_position_embeddings", None) or 2**31
-        self._embedding: torch.Tensor = model.get_input_embeddings().weight.detach()
-        self._centre = self._embedding[:: max(len(self._embedding) // 8192, 1)].float().mean(0)
+        self._checkpoint = resolve(self._name, Part.ALL)
+        self._folder, config = self._checkpoint.folder, self._checkpoint.settings("config.json")
         self._packed: PackedModel | None = None
         self._model: Any = None
         self._caches: dict[str, tuple[list[int], Any]] = {}
-        if is_supported(model):
-            self._packed = PackedModel(Network(model, self._device, self._dtype, int8=dtype == "int8"))
-        elif dtype == "int8":
-            raise ValueError("int8 needs a Qwen3, Qwen2 or Llama model")
-        else:
-            self._model = model.to(self._device, self._dtype)
+        try:
+            network = Network(
+                describe(config), read_weights(self._checkpoint), self._device, self._dtype, dtype == "int8"
+            )
+            self._packed, self._embedding = PackedModel(network), network.embedding
+        except Unsupported as lack:
+            if dtype == "int8":
+                raise ValueError(f"int8 needs the fast path, which can't run {lack}") from None
+            from transformers import AutoModelForCausalLM
+
+            from fsm_call.checkpoint.pretrained import pretrained
+
+            # Converting after the load would round the rotary frequencies too.
+            self._model = pretrained(AutoModelForCausalLM, self._checkpoint, dtype=self._dtype).to(self._device)
+            self._embedding, config = (
+                self._model.get_input_embeddings().weight.detach(),
+                self._model.config.get_text_config().to_dict(),
+            )
+            config["max_position_embeddings"] = getattr(
+                self._model.config.get_text_config(), "max_position_embeddings", None
+            )
+            notice(f"{self._name} takes the slow path, one pass a token: the fast one can't run {lack}")
+        self._tokenizer = Tokenizer(self._checkpoint)
+        self._context: int = config.get("max_position_embeddings") or 2**31
+        self._centre = self._embedding[:: max(len(self._embedding) // 8192, 1)].float().mean(0)
         files = sorted((path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in self._folder.glob("*.*"))
         self._identity = repr((str(self._folder.resolve()), files, self._device.type, self._dtype, dtype == "int8"))
 
     def encode(self, text: str) -> torch.Tensor:
         """A 1 x n tensor of token ids, with no special tokens added."""
-        return torch.tensor([self._tokenizer.encode(text, add_special_tokens=False, verbose=False)], dtype=torch.long)
+        return torch.tensor([self._tokenizer.encode(text)], dtype=torch.long)
 
     def decode(self, ids: torch.Tensor | Sequence[int]) -> str:
-        return str(self._tokenizer.decode(torch.as_tensor(ids).long().flatten().tolist(), skip_special_tokens=True))
+        return self._tokenizer.decode(torch.as_tensor(ids).long().flatten().tolist())
 
     def get_logits_from_input_ids(self, input_ids: torch.Tensor | Sequence[int]) -> list[float]:
         """The logits of the next token, computed from scratch."""
@@ -80,37 +97,14 @@ class Small_LLM_Model:
         if not (self._folder / name).exists():
             if not hasattr(self, "_scratch"):
                 self._scratch = tempfile.TemporaryDirectory()
-                self._backend.save(f"{self._scratch.name}/tokenizer.json")
-                self._backend.model.save(self._scratch.name)
+                self._tokenizer.backend.save(f"{self._scratch.name}/tokenizer.json")
+                self._tokenizer.backend.model.save(self._scratch.name)
             return f"{self._scratch.name}/{name}"
         return str(self._folder / name)
-
-    @cached_property
-    def _backend(self) -> Any:
-        """The tokenizer without transformers' wrapper, which takes longer than a short text does."""
-        backend = self._tokenizer.backend_tokenizer
-        backend.no_truncation()
-        backend.no_padding()
-        return backend
-
-    def _encode(self, text: str) -> list[int]:
-        tokens: list[int] = self._backend.encode(text, add_special_tokens=False).ids
-        return tokens
 
     def _embed(self, tokens: list[int]) -> torch.Tensor:
         """The tokens' input embeddings as unit vectors, less the direction that all of them share."""
         return torch.nn.functional.normalize(self._embedding[tokens].float() - self._centre)
-
-    def _control_texts(self) -> list[str]:
-        """The spellings that the tokenizer turns into control tokens."""
-        return [text for text in self._tokenizer.get_added_vocab() if text.strip()]
-
-    def _render(self, messages: list[dict[str, Any]], tools: list[dict[str, Any]] | None) -> str | None:
-        """The chat template's text up to the model's turn, with thinking off; None if it has none."""
-        if not self._tokenizer.chat_template:
-            return None
-        options = {"tokenize": False, "add_generation_prompt": True, "enable_thinking": False}
-        return str(self._tokenizer.apply_chat_template(messages, tools=tools, **options))
 
     @torch.inference_mode()
     def _logits(self, tokens: list[int], shared: int) -> NDArray[np.float32]:

@@ -1,8 +1,8 @@
-"""The forward pass of Qwen3, Qwen2 and Llama over packed tokens, with no padding."""
+"""The forward pass of an `Architecture` over packed tokens, with no padding."""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -10,6 +10,7 @@ from torch.nn.functional import silu
 
 from llm_sdk import cpu_attention, cpu_rows, threads
 from llm_sdk.attention import Block, Shared, attend
+from llm_sdk.families.architecture import Architecture, Unsupported
 from llm_sdk.linear import Linear, pack
 
 
@@ -32,17 +33,6 @@ class _Layer(NamedTuple):
     down: Linear
 
 
-def is_supported(model: Any) -> bool:
-    config = model.config
-    return (
-        type(model).__name__ in ("Qwen3ForCausalLM", "Qwen2ForCausalLM", "LlamaForCausalLM", "MistralForCausalLM")
-        and config.hidden_act == "silu"
-        and not getattr(config, "sliding_window", None)
-        and not getattr(config, "quantization_config", None)
-        and model.model.rotary_emb.rope_type in ("default", "linear", "llama3", "yarn")  # the others vary with length
-    )
-
-
 def has_kernels(device: torch.device, dtype: torch.dtype) -> bool:
     """Whether the numba kernels serve. In bfloat16, AMX and Arm's matrix units are left to oneDNN."""
     flags = torch.cpu.get_capabilities()
@@ -51,54 +41,55 @@ def has_kernels(device: torch.device, dtype: torch.dtype) -> bool:
 
 
 class Network:
-    def __init__(self, model: Any, device: torch.device, dtype: torch.dtype, int8: bool = False) -> None:
-        config, body = model.config, model.model
-        self.device, self.dtype = device, dtype
+    def __init__(
+        self, shape: Architecture, weights: dict[str, Tensor], device: torch.device, dtype: torch.dtype, int8: bool
+    ) -> None:
+        self.device, self.dtype, self._shape = device, dtype, shape
+        self.heads, self.kv_heads, self.dim, self._epsilon = shape.heads, shape.kv_heads, shape.head_dim, shape.epsilon
         # Qwen2's key biases make scores too large for 16 bits.
-        self.cache_dtype = dtype if body.layers[0].self_attn.k_proj.bias is None else torch.float32
-        self.heads: int = config.num_attention_heads
-        self.kv_heads: int = config.num_key_value_heads
-        self.dim: int = body.layers[0].self_attn.head_dim
+        self.cache_dtype = torch.float32 if f"model.layers.0.{shape.names.qkv[0]}.bias" in weights else dtype
         self.has_kernels = has_kernels(device, dtype)
         self._row_dtype = torch.float32 if self.has_kernels else dtype  # the kernels round where they multiply
-        self._epsilon: float = config.rms_norm_eps
-        self._rotary = body.rotary_emb.to(device)
-        # These two stay in their stored type: only a few rows are read at a time.
-        self._embedding: Tensor = body.embed_tokens.weight.to(device)
-        tied = model.lm_head.weight is body.embed_tokens.weight
-        self._head_rows: Tensor = self._embedding if tied else model.lm_head.weight.to(device)
+        self._frequencies = torch.from_numpy(shape.rotary.frequencies).to(device)
 
-        def vector(module: Any) -> Tensor:
-            weight: Tensor = module.weight.to(device, self._row_dtype, copy=True)
-            return weight
+        def stored(module: str) -> Tensor:
+            if f"{module}.weight" not in weights:
+                raise Unsupported(f"weights without {module}")
+            return weights[f"{module}.weight"]
 
-        def fused(*modules: Any) -> Linear:
-            bias = None if modules[0].bias is None else torch.cat([m.bias for m in modules]).to(device, dtype)
-            weight = torch.cat([m.weight for m in modules]).to(device, dtype)
+        def vector(module: str) -> Tensor:
+            return stored(module).to(device, self._row_dtype, copy=True)
+
+        def fused(modules: Sequence[str], start: str = "") -> Linear:
+            biases = [weights[name] for module in modules if (name := f"{start}{module}.bias") in weights]
+            weight = torch.cat([stored(start + module) for module in modules]).to(device, dtype)
+            bias = torch.cat(biases).to(device, dtype) if biases else None
             return pack(weight, bias, int8=int8, has_kernels=self.has_kernels)
 
-        def layer(source: Any) -> _Layer:
-            attention, mlp = source.self_attn, source.mlp
-            qk_norm = None
-            if hasattr(attention, "q_norm"):
-                qk_norm = torch.stack(
-                    [vector(attention.q_norm)] * self.heads + [vector(attention.k_norm)] * self.kv_heads
-                )
+        def layer(index: int) -> _Layer:
+            start, names, qk_norm = f"model.layers.{index}.", shape.names, None
+            if names.qk_norms:
+                of_queries, of_keys = (vector(start + name) for name in names.qk_norms)
+                qk_norm = torch.stack([of_queries] * self.heads + [of_keys] * self.kv_heads)
             return _Layer(
-                vector(source.input_layernorm),
-                fused(attention.q_proj, attention.k_proj, attention.v_proj),
+                vector(start + names.attention_norm),
+                fused(names.qkv, start),
                 qk_norm,
-                fused(attention.o_proj),
-                vector(source.post_attention_layernorm),
-                fused(mlp.gate_proj, mlp.up_proj),
-                fused(mlp.down_proj),
+                fused(names.out, start),
+                vector(start + names.mlp_norm),
+                fused(names.gate_up, start),
+                fused(names.down, start),
             )
 
+        # These two stay in their stored type: only a few rows are read at a time.
+        self.embedding = stored("model.embed_tokens").to(device)
+        head_name = "model.embed_tokens" if shape.is_tied and "lm_head.weight" not in weights else "lm_head"
+        self._head_rows = stored(head_name).to(device) if head_name == "lm_head" else self.embedding
         with ThreadPoolExecutor(min(torch.get_num_threads(), 4)) as workers:  # packing uses one core
-            head = workers.submit(fused, model.lm_head)
-            self.layers = list(workers.map(layer, body.layers))
+            head = workers.submit(fused, [head_name])
+            self.layers = list(workers.map(layer, range(shape.layers)))
         self.head = head.result()
-        self._norm = vector(body.norm)
+        self._norm = vector("model.norm") * shape.logit_scale
 
     def head_rows(self, hidden: Tensor, ids: Tensor) -> Tensor:
         """The logits of a few tokens, for one hidden state."""
@@ -106,24 +97,33 @@ class Network:
 
     def forward(self, layout: Layout, pool: list[Tensor]) -> Tensor:
         """Returns [wanted, hidden]. `pool` has [slots, 2 * KV heads, dim] for each layer."""
-        heads, half = self.heads, self.dim // 2
+        heads, shape = self.heads, self._shape
         attention = cpu_attention.attend if self.has_kernels else attend
-        x = self._embedding[layout.tokens].to(self._row_dtype)
-        cos, sin = (table[0, :, None].contiguous() for table in self._rotary(x, layout.positions[None]))
-        sin = torch.cat([-sin[..., :half], sin[..., half:]], -1)
+        x = self.embedding[layout.tokens].to(self._row_dtype).mul_(shape.embedding_scale)
+        turned = self._rotation(layout.positions, shape.rotary.scale)
+        unturned = self._rotation(layout.positions * 0, 1.0) if shape.unrotated_layers else turned
         for index, layer in enumerate(self.layers):
             qkv = layer.qkv(self._normed(x, layer.attention_norm)).view(len(x), -1, self.dim)
+            cos, sin = unturned if index in shape.unrotated_layers else turned
             self._rotate_and_store(qkv, layer.qk_norm, cos, sin, pool[index], layout.slots)
             is_last = index == len(self.layers) - 1
             if is_last and not len(layout.wanted):
                 return x[:0]
-            attended = attention(qkv[:, :heads], pool[index], layout.blocks, layout.prefixes, index)
+            attended = attention(
+                qkv[:, :heads], pool[index], layout.blocks, layout.prefixes, index, shape.attention_scale
+            )
             if is_last:  # no later layer reads the other rows
                 x, attended = x[layout.wanted], attended[layout.wanted]
-            x += layer.out(attended)
+            x.add_(layer.out(attended), alpha=shape.residual_scale)
             gate, up = layer.gate_up(self._normed(x, layer.mlp_norm)).chunk(2, -1)
-            x += layer.down(silu(gate).mul_(up))
+            x.add_(layer.down(silu(gate).mul_(up)), alpha=shape.residual_scale)
         return self._normed(x, self._norm)
+
+    def _rotation(self, positions: Tensor, scale: float) -> tuple[Tensor, Tensor]:
+        """[T, 1, dim] each: what multiplies a head's own half, and its other half."""
+        angles = positions[:, None, None].float() * self._frequencies
+        cos, sin = (table.mul_(scale).to(self._row_dtype) for table in (angles.cos(), angles.sin()))
+        return torch.cat([cos, cos], -1), torch.cat([-sin, sin], -1)
 
     def _rotate_and_store(
         self, qkv: Tensor, norms: Tensor | None, cos: Tensor, sin: Tensor, pool: Tensor, slots: Tensor

@@ -6,6 +6,7 @@ import sys
 from decimal import Decimal, localcontext
 from functools import cache
 from pathlib import Path
+from unittest.mock import patch
 
 import jsonschema
 import numpy as np
@@ -18,6 +19,7 @@ from fsm_call.tokens.spelling import BYTE_OF_CHAR
 from fsm_call.tokens.vocabulary import prepare
 
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+GRANITE = "ibm-granite/granite-4.0-350m"
 COMMAND = [sys.executable, "-m", "fsm_call"]
 EXAMPLE_FUNCTIONS = ROOT / "data/input/functions_definition.json"
 EXAMPLE_PROMPTS = ROOT / "data/input/function_calling_tests.json"
@@ -132,6 +134,35 @@ class Scripted:
         if script.startswith(written) and len(script) > len(written):
             logits[self.encode(script[len(written) :])[0]] = self.margin
         return logits
+
+
+def with_logits(folder, logits):
+    """A decoder with a folder's tokenizer and template, whose model is a function from tokens to logits."""
+    from fsm_call.checkpoint import files, template, tokenizer
+    from fsm_call.decode import engine, language, models
+    from fsm_call.store.vocabularies import vocabulary_of
+
+    checkpoint = files.Checkpoint(str(folder), folder)
+    own = tokenizer.Tokenizer(checkpoint)
+    spoken = language.Language(vocabulary_of(folder), own.encode, template.load_template(checkpoint), own)
+    with patch(
+        "fsm_call.decode.decoder.open_model",
+        lambda *_: models.Model(spoken, engine.PlainEngine(lambda t, _: logits(t))),
+    ):
+        return fsm_call.Decoder()
+
+
+def reply_to(decoder, **body):
+    """The server's message for one request."""
+    from fastapi.testclient import TestClient
+
+    from fsm_call.batch.answers import Settings
+    from fsm_call.integrations.server.app import create_app
+
+    with patch.object(Settings, "decoder", lambda _: decoder), patch.object(fsm_call.Decoder, "decide"):
+        app = create_app(Settings(), api_key=None, max_queue=4, max_body=20_000)
+    with TestClient(app) as client:
+        return client.post("/v1/chat/completions", json=body).json()["choices"][0]["message"]
 
 
 def tiny_model(folder, kind, tokenizer, **settings):

@@ -6,6 +6,7 @@ import time
 import zlib
 from array import array
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -18,6 +19,13 @@ Row = dict[str, Any]
 
 def journal_path(output: Path) -> Path:
     return output.with_name(output.name + ".journal")
+
+
+def model_of(journal: Path) -> str | None:
+    """The model that a journal was begun with."""
+    with suppress(OSError, LookupError, TypeError), journal.open("rb") as file:
+        return str(_value(file.readline())["origin"]["model"])
+    return None
 
 
 def _line(value: Any) -> bytes:

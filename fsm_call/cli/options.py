@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from fsm_call import limits
+from fsm_call.checkpoint.names import DEFAULT_MODEL
 from fsm_call.cli.terminal import say
-from fsm_call.store.hub import DEFAULT_MODEL
 
 if TYPE_CHECKING:
     from fsm_call.automaton import Automaton
@@ -39,7 +39,7 @@ compiling = _together(
 )
 decoding = _together(
     compiling,
-    click.option("--device", help="cpu, cuda or mps.  [default: the fastest present]"),
+    click.option("--device", help="cpu, cuda or mps.  [default: cuda if present, else cpu]"),
     click.option(
         "--dtype",
         type=click.Choice(["float32", "bfloat16", "float16", "int8"]),

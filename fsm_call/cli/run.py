@@ -46,7 +46,7 @@ def run(
     **options: Any,
 ) -> None:
     """Answer a file of prompts, or one PROMPT on standard output. A file named - is standard input or output."""
-    from fsm_call.batch.journal import Journal, journal_path
+    from fsm_call.batch.journal import Journal, journal_path, model_of
     from fsm_call.batch.output import journal_file, write_rows
     from fsm_call.batch.prompts import one_prompt, read_prompts
     from fsm_call.store.files import check_writable
@@ -61,6 +61,8 @@ def run(
     if (workers and not ray) or (verbose and ray):
         raise click.UsageError("--workers needs --ray, and --verbose can't trace its workers")
     settings = settings_from(options, decide)
+    if resume and not settings.model:  # the default may have been another when the run began
+        settings = replace(settings, model=model_of(journal_path(Path(output))))
     prompts = read_prompts(source) if source else one_prompt(prompt or "")
     settings, automaton = prepare(settings, functions_definition, prompts)
     for path in () if output == "-" else (output, str(journal_path(Path(output)))):
@@ -100,8 +102,8 @@ def run(
 
 def prepare(settings: "Settings", functions: str, prompts: "Prompts") -> tuple["Settings", "Automaton | None"]:
     """Everything that can find a fault in the input, before a model loads. It also settles which model that is."""
+    from fsm_call.checkpoint.names import model_name
     from fsm_call.decode.calibration import load_calibration
-    from fsm_call.store.hub import model_name
 
     load_calibration(settings.calibration)
     automaton = None
@@ -112,12 +114,16 @@ def prepare(settings: "Settings", functions: str, prompts: "Prompts") -> tuple["
 
 
 def _origin(settings: "Settings", automaton: "Automaton | None", prompts: "Prompts") -> dict[str, Any]:
-    from fsm_call.store.hub import fingerprint
+    from fsm_call.checkpoint.files import Part
+    from fsm_call.checkpoint.names import resolve
 
     def digest(data: bytes) -> str:
         return hashlib.sha256(data).hexdigest()
 
-    origin = settings.to_dict() | {"prompts": prompts.digest, "model files": fingerprint(settings.model)}
+    origin = settings.to_dict() | {
+        "prompts": prompts.digest,
+        "model files": resolve(settings.model, Part.TOKENIZER).fingerprint,
+    }
     origin["calibration"] = settings.calibration and digest(Path(settings.calibration).read_bytes())
     if automaton:
         compiled = automaton._compiled

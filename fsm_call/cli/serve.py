@@ -27,7 +27,7 @@ def serve(host: str, port: int, api_key: str | None, max_queue: int, max_body: i
         from fsm_call.integrations.server.app import create_app
     except ImportError:
         raise MissingExtra("serve") from None
-    from fsm_call.store.hub import model_name
+    from fsm_call.checkpoint.names import model_name
 
     settings = settings_from(options, decide=True)
     settings = replace(settings, model=model_name(settings.model))

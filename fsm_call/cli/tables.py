@@ -8,7 +8,7 @@ import click
 
 from fsm_call.cli.options import compiling, load_automaton
 from fsm_call.cli.terminal import counted, printable, say, size_text
-from fsm_call.errors import InputError
+from fsm_call.errors import InputError, ModelError
 
 if TYPE_CHECKING:
     from fsm_call.automaton import Automaton
@@ -70,7 +70,7 @@ def _verified(automaton: "Automaton") -> bool:
 @click.option("--limit", type=click.IntRange(0), default=40, help="How many tokens to list; 0 lists all.")
 @click.option("--dot", metavar="FILE", help="Draw the automaton as Graphviz source; - is standard output.")
 def inspect(functions: str, after: str | None, limit: int, dot: str | None, **options: Any) -> None:
-    """Show the regex and the tables of FUNCTIONS: definitions, or a compiled file."""
+    """Show the regex, the tables and the model's call format for FUNCTIONS: definitions, or a compiled file."""
     from fsm_call.store.compiled import to_bytes
     from fsm_call.store.files import check_writable, replacing
     from fsm_call.tokens.tables import MASK
@@ -97,9 +97,22 @@ def inspect(functions: str, after: str | None, limit: int, dot: str | None, **op
         "token lists": f"{len(tables.list_first) - 1:,}",
         "vocabulary": counted(len(automaton._vocabulary), "token"),
         "size": size_text(len(to_bytes(automaton._compiled))),
+        "call format": _call_format(options["model"] or automaton._compiled.model or None),
     }
     for line in [*(f"{name + ':':13}{value}" for name, value in facts.items()), *listing]:
         click.echo(printable(line))
+
+
+def _call_format(model: str | None) -> str:
+    from fsm_call.checkpoint.files import Part
+    from fsm_call.checkpoint.names import resolve
+    from fsm_call.checkpoint.template import load_template
+    from fsm_call.decode.formats import read_format
+
+    try:
+        return read_format(load_template(resolve(model, Part.TOKENIZER | Part.TEMPLATE))).describe()
+    except ModelError as error:  # the tables only need the tokenizer
+        return f"unknown: {error}"
 
 
 def _allowed_after(automaton: "Automaton", text: str, limit: int) -> list[str]:

@@ -24,23 +24,28 @@ def size_text(size: int) -> str:
 
 class Warnings(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        say(f"warning: {record.getMessage()}")
+        say(record.getMessage() if getattr(record, "is_notice", False) else f"warning: {record.getMessage()}")
 
 
 class Progress:
-    """One line that is redrawn on a terminal, and a new line now and then elsewhere."""
+    """One line that is redrawn on a terminal, and a new line now and then elsewhere.
+
+    The pace counts from the first result, since loading a model says nothing of the time left.
+    """
 
     def __init__(self, total: int, done: int = 0) -> None:
-        self._total, self._first, self._done = total, done, done
+        self._total, self._first, self._done = total, done + 1, done
         self._started = self._shown = time.monotonic()
         self._is_terminal = sys.stderr.isatty()
 
     def tick(self) -> None:
         self._done += 1
         now = time.monotonic()
+        if self._done == self._first:
+            self._started = now
         if self._total > 1 and (now - self._shown > (0.1 if self._is_terminal else 5) or self._done == self._total):
             self._shown = now
-            left = (now - self._started) / (self._done - self._first) * (self._total - self._done)
+            left = (now - self._started) / max(self._done - self._first, 1) * (self._total - self._done)
             line = f"{self._done:,}/{self._total:,} prompts" + (f", about {left:.0f} s left" if left else "")
             print(
                 f"\r\x1b[K{line}" if self._is_terminal else line,

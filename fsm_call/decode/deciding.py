@@ -10,16 +10,15 @@ import numpy as np
 from fsm_call.decode.calibration import Calibration, sigmoid, softmax
 from fsm_call.decode.finishing import arguments_of, to_call
 from fsm_call.decode.fit import FEATURES, Table
+from fsm_call.decode.formats import OPENING
 from fsm_call.decode.pipeline import Pipeline, Seat, Task
 from fsm_call.decode.profiles import ClosedSet, closed_sets, required_of
-from fsm_call.decode.prompt import OPENING
 from fsm_call.decode.questions import Path, log_chances
 from fsm_call.decode.results import Call, Decision, Status, Thresholds
 from fsm_call.decode.scheduler import Job
 from fsm_call.decode.tape import Work
 from fsm_call.functions.model import Function
 from fsm_call.jsontext import spell
-from fsm_call.schema.calls import call_header
 
 _LOWEST = -12.0  # a log probability below this says no more, and would drown the other evidence
 _WEAKEST = -6.0
@@ -86,7 +85,7 @@ def gather(pipeline: Pipeline, job: Job, task: Task, thresholds: Thresholds | No
 
     # One pass asks for the name, and for the closed sets of the function that is likely to win.
     likely = functions[int(np.argmax(cosines))]
-    headers = [_path(seat, call_header(name).rstrip()) for name in names]
+    headers = [_path(seat, seat.writer.grammar.header(name).rstrip()) for name in names]
     by_name, *by_value = yield from log_chances(seat.writer.tape, [headers, *_value_questions(seat, likely)])
     evidence = Evidence(offered, features, names, _table(by_name, cosines), sentences)
     chances = evidence.chances(calibration)
@@ -111,14 +110,17 @@ def _table(log_chance: Table, cosines: Table) -> Table:
 
 
 def _path(seat: Seat, text: str) -> Path:
-    return seat.frame.language.exact(text.removeprefix(OPENING).encode())
+    return seat.writer.grammar.language.exact(text.removeprefix(OPENING).encode())
 
 
 def _value_questions(seat: Seat, function: Function) -> list[list[Path]]:
     """Each closed set is asked as if it were the first argument, so that none waits for another."""
 
     def options(group: ClosedSet) -> list[Path]:
-        return [_path(seat, f"{call_header(function.name)}{{{spell(group.name)}: {spell(v)},") for v in group.values]
+        return [
+            _path(seat, f"{seat.writer.grammar.header(function.name)}{{{spell(group.name)}: {spell(v)},")
+            for v in group.values
+        ]
 
     return [options(group) for group in closed_sets(function)]
 
@@ -130,15 +132,17 @@ def _complete(pipeline: Pipeline, seat: Seat, function: Function, evidence: Evid
     required = required_of(function)
 
     def accepted(arguments: dict[str, Any]) -> bytes | None:
-        text = spell({"name": function.name, "arguments": arguments})
+        text = spell({"name": function.name, automaton._key: arguments})
         return text.encode() if automaton.accepts(text) else None
 
     is_settled = best and list(best) == list(function.parameters.get("properties", ())) and set(best) <= set(required)
     text, truncated = accepted(best) if is_settled else None, False
     if not text:
-        written = yield from seat.writer.call(seat.writer.grammar.through(call_header(function.name)), seat.budget())
+        written = yield from seat.writer.call(
+            seat.writer.grammar.through(seat.writer.grammar.header(function.name)), seat.budget()
+        )
         text, truncated = pipeline.tidy(seat, written), written.last is None
-        decoded = json.loads(text)["arguments"]
+        decoded = json.loads(text)[automaton._key]
         text = accepted({name: best.get(name, value) for name, value in decoded.items()}) or text
         evidence.closed = {name: scored for name, scored in evidence.closed.items() if name in decoded}
         for argument in arguments_of(written, seat.request):
@@ -147,7 +151,7 @@ def _complete(pipeline: Pipeline, seat: Seat, function: Function, evidence: Evid
                     argument.probability, argument.is_given, argument.name in required
                 )
     evidence.call = to_call(automaton, text, truncated, seat.task.functions.by_name)
-    return dict(json.loads(text)["arguments"])
+    return dict(json.loads(text)[automaton._key])
 
 
 def _is_certain(chances: Table, thresholds: Thresholds) -> bool:

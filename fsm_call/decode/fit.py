@@ -64,8 +64,7 @@ class Fitter:
         try:
             return Encoder(self._name)
         except Exception as error:  # transformers and the hub's client raise many kinds
-            cause = str(error).strip().partition("\n")[0]
-            raise ModelError(f"{self._name}: the encoder can't be loaded: {cause}") from error
+            raise ModelError.loading(self._name, "encoder", error) from error
 
     def _embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         if len(self._vectors) > _REMEMBERED:

@@ -8,10 +8,11 @@ import numpy as np
 
 from fsm_call.automaton import Automaton
 from fsm_call.decode.engine import Ask
+from fsm_call.decode.formats import OPENING, CallFormat
 from fsm_call.decode.language import Language
-from fsm_call.decode.prompt import OPENING, Wrapping
 from fsm_call.decode.tuning import Tuning
 from fsm_call.dfa.machine import Ints
+from fsm_call.schema.calls import call_header
 from fsm_call.tokens.matcher import Matcher
 from fsm_call.tokens.vocabulary import Vocabulary
 
@@ -24,7 +25,6 @@ class Move(NamedTuple):
     text: bytes  # what it adds to the call
     choice: "Choice | None"  # None when the call is complete
     unfed: bytes = b""  # the end of a complete call, which the model need not see
-    beyond: bytes = b""  # the part of the last token that lies after the call
 
 
 @dataclass(eq=False)
@@ -46,18 +46,22 @@ class Choice:
 class Grammar:
     """Works each choice and each forced run out on first use, and remembers it."""
 
-    def __init__(self, automaton: Automaton, language: Language, wrapping: Wrapping, tuning: Tuning) -> None:
+    def __init__(self, automaton: Automaton, language: Language, form: CallFormat, tuning: Tuning) -> None:
         self.automaton = automaton
         self.language = language
         self._tokens = language.vocabulary.tokens
         self._tuning = tuning
-        self._enders = _enders(language.vocabulary, wrapping)
+        self._enders = _enders(language.vocabulary, form)
         self._longest_ender = max(map(len, self._enders.values()), default=0)
         self._choices: dict[bytes, Choice] = {}
         self._runs: dict[bytes, Move] = {}
         self._remembered = 0
         self.opened = automaton.matcher()
         self.opened._advance_text(OPENING.encode())
+
+    def header(self, name: str) -> str:
+        """A call up to its arguments."""
+        return call_header(name, self.automaton._key)
 
     @cached_property
     def first_move(self) -> Move:
@@ -78,8 +82,7 @@ class Grammar:
                 run = self.run_from(matcher)
                 move = Move((token, *run.tokens), text + run.text, run.choice, run.unfed)
             else:
-                inside = self._enders[token]
-                move = Move((token,), inside, None, beyond=text[len(inside) :])
+                move = Move((token,), self._enders[token], None)
             self._remember()
             choice.moves[token] = move
         return choice.moves[token]
@@ -142,16 +145,18 @@ class Grammar:
 
 
 @lru_cache(maxsize=8)
-def _enders(vocabulary: Vocabulary, wrapping: Wrapping) -> dict[int, bytes]:
+def _enders(vocabulary: Vocabulary, form: CallFormat) -> dict[int, bytes]:
     """The tokens that end a call and run on into the model's text after it, each with its part inside the call.
 
     Qwen nearly always ends on one like `"}}\\n`. Without them its strings would run on.
     """
-    tails = (wrapping.between.encode(), wrapping.end.encode())
+    tails = [tail.encode() for tail in (form.between, form.end) if tail]
     found = {}
     for token, text in enumerate(vocabulary.tokens):
         if b"}" in text:
             inside, brace, beyond = text.rpartition(b"}")
-            if beyond and any(tail.startswith(beyond) for tail in tails):
+            if beyond and any(tail.startswith(brace + beyond) for tail in tails):
                 found[token] = inside + brace
+            elif beyond and any(tail.startswith(beyond) for tail in tails):  # the call has more members, such as an id
+                found[token] = inside + brace + brace
     return found

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
+from fsm_call.checkpoint.template import ChatML, Template
+from fsm_call.checkpoint.tokenizer import Tokenizer
+from fsm_call.decode.formats import read_format, turn_end
 from fsm_call.tokens.vocabulary import Vocabulary
-
-Message = dict[str, Any]
-Renderer = Callable[[list[Message], list[dict[str, Any]] | None], str | None]
 
 # While a template runs, such text is held as its UTF-8 in hex, between two noncharacters.
 _HELD = re.compile("\ufdd0([0-9a-f]*)\ufdd1")
@@ -21,15 +21,18 @@ class Language:
         self,
         vocabulary: Vocabulary,
         encode: Callable[[str], list[int]],
-        render: Renderer | None = None,
-        controls: list[str] | None = None,
+        template: Template | None = None,
+        tokenizer: Tokenizer | None = None,
     ) -> None:
+        """A four-method model only has `encode`, so its control tokens are told by their looks."""
         self.vocabulary = vocabulary
+        self.template = template or ChatML()
+        self.format = read_format(self.template)
         self._encode = encode
-        self._render = render
-        listed = (
-            _LIKE_CONTROL if controls is None else "|".join(map(re.escape, sorted(controls, key=len, reverse=True)))
-        )
+        self._added = tokenizer.added if tokenizer else {}
+        self._ends = tokenizer.end_tokens | self._turn_enders() if tokenizer else None
+        controls = sorted((token.content for token in self._added.values() if token.content.strip()), key=len)
+        listed = "|".join(map(re.escape, reversed(controls))) if tokenizer else _LIKE_CONTROL
         self._suspect = re.compile("|".join(filter(None, ["[\ufdd0-\ufdd2]", listed])))
         self.exact = lru_cache(maxsize=20_000)(self._exact)
 
@@ -45,11 +48,20 @@ class Language:
         is_text = len(found[0]) > 1 and all(self.vocabulary.text([token]) for token in self._ids(found[0]))
         return found[0] if is_text else f"\ufdd0{found[0].encode().hex()}\ufdd1"
 
-    def render(self, messages: list[Message], tools: list[dict[str, Any]] | None = None) -> str:
-        """The text up to the model's turn: by its own template, or in ChatML."""
-        text = self._render(messages, tools) if self._render else None
-        turns = (f"<|im_start|>{message['role']}\n{message['content']}<|im_end|>\n" for message in messages)
-        return text or "".join(turns) + "<|im_start|>assistant\n"
+    def reply_text(self, token: int) -> bytes | None:
+        """What a token adds to a reply in free text; None if it ends the reply."""
+        text = self.vocabulary.text([token])
+        if self._ends is None:
+            return text or None
+        if token in self._ends:
+            return None
+        added = self._added.get(token)
+        return text if not added or added.special else str(added.content).replace("▁", " ").encode()
+
+    def _turn_enders(self) -> set[int]:
+        """The template's own, which a checkpoint's settings may leave out."""
+        added = [token for token in self._ids(turn_end(self.template)) if token in self._added]
+        return set([token for token in added if self._added[token].content.strip()][:1])
 
     def encode(self, text: str) -> list[int]:
         """Tokenise rendered text, spelling what was shielded with ordinary tokens."""
@@ -57,6 +69,12 @@ class Language:
         for index, piece in enumerate(_HELD.split(text)):
             tokens += self.vocabulary.spell(bytes.fromhex(piece)) if index % 2 else self._ids(piece)
         return tokens
+
+    def continuation(self, text: str) -> list[int]:
+        """As `encode`, without the space that SentencePiece puts before the start of a text."""
+        alone, lead, joined = self.encode(text), self.encode("\n"), self.encode("\n" + text)
+        has_space = self.vocabulary.text(alone[:1]).startswith(b" ") and not text.startswith(" ")
+        return joined[len(lead) :] if has_space and joined[: len(lead)] == lead else alone
 
     def _ids(self, text: str) -> list[int]:
         return self._encode(text) if text else []

@@ -6,11 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from fsm_call.checkpoint.files import Part
+from fsm_call.checkpoint.names import model_name, resolve
+from fsm_call.checkpoint.template import load_template
 from fsm_call.decode.affinity import Embed
 from fsm_call.decode.engine import Engine, PlainEngine
 from fsm_call.decode.language import Language
 from fsm_call.errors import InputError, ModelError
-from fsm_call.store import hub
 from fsm_call.store.vocabularies import vocabulary_of
 
 _METHODS = ("encode", "decode", "get_logits_from_input_ids", "get_path_to_vocab_file")
@@ -27,7 +29,7 @@ class Model:
 
 def open_model(model: Any, device: str | None, dtype: str | None) -> Model:
     if model is None or isinstance(model, str | os.PathLike):
-        model = _load(hub.model_name(model), device, dtype)
+        model = _load(model_name(model), device, dtype)
     elif missing := [name for name in _METHODS if not hasattr(model, name)]:
         raise TypeError(f"a model needs the method {missing[0]}")
     elif device or dtype:
@@ -37,7 +39,7 @@ def open_model(model: Any, device: str | None, dtype: str | None) -> Model:
     if getattr(type(model), "get_logits_from_input_ids", None) is not getattr(type(model), "_own_logits", False):
         engine = PlainEngine(lambda tokens, _: model.get_logits_from_input_ids(tokens))
         return Model(Language(vocabulary, lambda text: _flat(model.encode(text))), engine)
-    language = Language(vocabulary, model._encode, model._render, model._control_texts())
+    language = Language(vocabulary, model._tokenizer.encode, load_template(model._checkpoint), model._tokenizer)
     if model._packed:
         return Model(language, model._packed, model._context, model._embed, model._identity)
     return Model(language, PlainEngine(model._logits), model._context, model._embed)
@@ -50,7 +52,7 @@ def _flat(ids: Any) -> list[int]:
 
 
 def _load(name: str, device: str | None, dtype: str | None) -> Any:
-    hub.tokenizer_file(name)  # a wrong name fails here, before the slow imports
+    resolve(name, Part.ALL)  # a wrong name fails here, before the slow imports
     from llm_sdk import Small_LLM_Model
     from llm_sdk.loading import pick_device, pick_dtype
 
@@ -60,6 +62,7 @@ def _load(name: str, device: str | None, dtype: str | None) -> Any:
         raise InputError(str(error)) from None
     try:
         return Small_LLM_Model(name, device=device, dtype=dtype)
-    except Exception as error:  # transformers and the hub's client raise many kinds
-        cause = str(error).strip().partition("\n")[0]
-        raise ModelError(f"{name}: the model can't be loaded: {cause}") from error
+    except ModelError:
+        raise
+    except Exception as error:  # torch and transformers raise many kinds
+        raise ModelError.loading(name, "model", error) from error

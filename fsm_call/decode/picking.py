@@ -10,8 +10,7 @@ from fsm_call.decode.engine import Floats, Scores
 from fsm_call.decode.grammar import Choice
 from fsm_call.decode.mentions import Mentions
 from fsm_call.decode.tuning import Tuning
-from fsm_call.decode.values import NAMED, Request, Scalar, Scanner
-from fsm_call.schema.calls import call_header
+from fsm_call.decode.values import NAMED, Request, Scalar, Scanner, spelled
 
 _CONTENDERS = 6
 _MARGIN = 12.0  # logits; a token this far behind is too unlikely to matter
@@ -56,7 +55,9 @@ class Picker:
         self._scanner = Scanner()
         self._heaviest = max(tuning.repeat_penalty, tuning.copy_bias + tuning.mention_bias)  # of a value's penalties
         top = max(affinity.values())
-        shortfalls = {call_header(name).encode(): tuning.name_bias * (top - score) for name, score in affinity.items()}
+        shortfalls = {
+            b'{"name": "%b"' % spelled(name): tuning.name_bias * (top - score) for name, score in affinity.items()
+        }
         self._names = sorted(shortfalls.items(), key=lambda entry: entry[1])
 
     def pick(self, choice: Choice, scores: Scores, written: bytes) -> Pick:

@@ -7,19 +7,20 @@ from functools import cache, lru_cache
 from typing import Any
 
 from fsm_call.automaton import Automaton
-from fsm_call.compiler import compile
+from fsm_call.checkpoint.template import Message
+from fsm_call.compiler import compile, with_key
 from fsm_call.decode.affinity import Affinity
 from fsm_call.decode.calibration import Calibration
 from fsm_call.decode.drafts import Drafter
 from fsm_call.decode.finishing import to_call, without_guesses
 from fsm_call.decode.fit import Fit, Fitter
+from fsm_call.decode.formats import CallFormat
 from fsm_call.decode.grammar import Grammar
-from fsm_call.decode.language import Message
 from fsm_call.decode.mentions import Mentions, parameters_of
 from fsm_call.decode.models import Model
 from fsm_call.decode.picking import Picker
 from fsm_call.decode.prefixes import Prefixes
-from fsm_call.decode.prompt import Frame, has_tool_format, make_frame
+from fsm_call.decode.prompt import Prompter
 from fsm_call.decode.results import Call
 from fsm_call.decode.scheduler import Job, Scheduler
 from fsm_call.decode.tape import Tape, Turn, Work
@@ -28,6 +29,7 @@ from fsm_call.decode.values import Request
 from fsm_call.decode.writing import Trace, Writer, Written
 from fsm_call.errors import PromptError
 from fsm_call.functions.model import FunctionSet
+from fsm_call.notices import notice
 
 _SMALLEST_CALL = 16  # tokens of context that a prompt must leave
 _PREFILL_STEP = 256
@@ -57,9 +59,11 @@ class Menu:
     """A function set as one model sees it."""
 
     def __init__(self, pipeline: "Pipeline", automaton: Automaton, several: bool) -> None:
-        self.tools = [function.as_tool() for function in automaton._functions.functions]
-        self.frame = make_frame(pipeline.model.language, pipeline.is_native, self.tools, several)
-        self.grammar = Grammar(automaton, pipeline.model.language, self.frame.wrapping, pipeline.tuning)
+        language = pipeline.model.language
+        self.prompter = Prompter(language, [function.as_tool() for function in automaton._functions.functions], several)
+        self.grammar = Grammar(
+            with_key(automaton, language.format.key), language, self.prompter.format, pipeline.tuning
+        )
         self.affinity = Affinity(pipeline.model.language, pipeline.model.embed, automaton._functions.functions)
         self.parameters = cache(lambda name: parameters_of(automaton._functions.by_name[json.loads(b'"%b"' % name)]))
 
@@ -69,7 +73,7 @@ class Seat:
     """A prompt that is under way."""
 
     task: Task
-    frame: Frame
+    format: CallFormat
     request: Request
     mentions: Mentions
     writer: Writer
@@ -89,7 +93,6 @@ class Pipeline:
         self.calibration = calibration
         self.fitter = Fitter(calibration.encoder)
         self.tuning = tuning
-        self.is_native = has_tool_format(model.language)
         self.scheduler = Scheduler(model.engine, tuning)
         self.prefixes = Prefixes(model.engine, model.identity)
         self.menu = lru_cache(maxsize=32)(lambda automaton, several: Menu(self, automaton, several))
@@ -142,7 +145,7 @@ class Pipeline:
         functions, room = task.functions.functions, min(self.tuning.listing_tokens, self.model.context // 2)
         if (
             len(functions) <= self.tuning.shortlist
-            or len(self.menu(task.automaton, task.max_calls > 1).frame.prefix) <= room
+            or len(self.menu(task.automaton, task.max_calls > 1).prompter.prefix) <= room
         ):
             return task
         best = (-(fit or self.fit(task)).cosines).argsort(kind="stable")[: self.tuning.shortlist]
@@ -153,18 +156,23 @@ class Pipeline:
         self.check(task.request)
         task = self._shortlisted(task, fit)
         language, menu = self.model.language, self.menu(task.automaton, task.max_calls > 1)
-        frame, said = menu.frame, task.prompt
-        if len(task.history) > 1:
-            frame = make_frame(language, self.is_native, menu.tools, task.max_calls > 1, task.history)
-            said = "\n".join(m["content"] for m in task.history if m["role"] in ("user", "tool"))
-        tape = yield from self.open_tape(
-            job, frame.prefix, frame.request_tokens(task.prompt), task.lasting and frame is menu.frame
-        )
+        messages = task.history or [{"role": "user", "content": task.prompt}]
+        said = "\n".join(m["content"] for m in messages if m["role"] in ("user", "tool"))
+        tape = yield from self.open_tape(job, *menu.prompter.prompt(messages), task.lasting and len(messages) == 1)
+        if task.max_calls > 1 and menu.prompter.format.between is None:
+            notice("this model's chat template allows one call a turn")
         request, affinity = Request(said), menu.affinity.of(said)
         mentions = Mentions(menu.parameters, request)
         picker = Picker(language.vocabulary.tokens, request, affinity, mentions, self.tuning)
         writer = Writer(tape, menu.grammar, picker, Drafter(menu.grammar, request, affinity), self.trace)
-        return Seat(task, frame, request, mentions, writer, self.model.context)
+        return Seat(
+            replace(task, automaton=menu.grammar.automaton),
+            menu.prompter.format,
+            request,
+            mentions,
+            writer,
+            self.model.context,
+        )
 
     def name(self, job: Job, task: Task) -> Work[str]:
         writer = (yield from self.seat(job, task)).writer
@@ -182,7 +190,7 @@ class Pipeline:
             calls.append(call)
             if written.last is None or len(calls) == task.max_calls or seat.room() < 2 * _SMALLEST_CALL:
                 return calls
-            if not (yield from seat.writer.goes_on(seat.frame, written.last)):
+            if not (yield from seat.writer.goes_on(seat.format, len(calls) - 1, written.last)):
                 return calls
 
     def tidy(self, seat: Seat, written: Written) -> bytes:

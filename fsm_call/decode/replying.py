@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from fsm_call.checkpoint.template import Message
 from fsm_call.decode.calibration import sigmoid
+from fsm_call.decode.conversation import render_plain
 from fsm_call.decode.engine import Ask
-from fsm_call.decode.language import Message
 from fsm_call.decode.picking import finite
 from fsm_call.decode.pipeline import Pipeline, Task
-from fsm_call.decode.prompt import render_plain
 from fsm_call.decode.results import Call, Thresholds
 from fsm_call.decode.scheduler import Job
 from fsm_call.decode.tape import Work
@@ -48,14 +48,14 @@ def with_calls(pipeline: Pipeline, job: Job, task: Task) -> Work[Reply]:
 def with_text(
     pipeline: Pipeline, job: Job, messages: Sequence[Message], max_tokens: int, emit: Callable[[str], None]
 ) -> Work[Reply]:
-    """Greedy text, up to the first control token."""
+    """Greedy text, up to the first of the model's end tokens."""
     language, question = pipeline.model.language, _AnyToken()
-    prompt = language.encode(render_plain(language, language.shield(list(messages))))
+    prompt = language.encode(render_plain(language.template, language.shield(list(messages))))
     tape = yield from pipeline.open_tape(job, (), prompt, lasting=False)
     decoder, pieces = codecs.getincrementaldecoder("utf-8")("replace"), list[str]()
     for _ in range(min(max_tokens, pipeline.model.context - len(prompt))):
         token = int(finite((yield from tape.answer(question))[1]).argmax())
-        if not (spelled := language.vocabulary.text([token])):
+        if (spelled := language.reply_text(token)) is None:
             return Reply("".join(pieces), [], False, len(prompt), len(pieces) + 1)
         tape.push([token])
         pieces.append(decoder.decode(spelled))

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from fsm_call.decode.drafts import Drafter
+from fsm_call.decode.formats import OPENING, CallFormat
 from fsm_call.decode.grammar import Choice, Grammar, Move
 from fsm_call.decode.picking import Picker, finite
-from fsm_call.decode.prompt import OPENING, Frame
 from fsm_call.decode.questions import Fork
 from fsm_call.decode.tape import Tape, Work
 from fsm_call.decode.values import NAMED
@@ -50,7 +50,8 @@ class Writer(NamedTuple):
         while True:
             if self.trace:
                 self.trace(choice.matcher if choice else self.grammar.opened, choice, move)
-            self.tape.push(move.tokens)
+            if move.choice:  # what the model sees of the last move depends on what follows
+                self.tape.push(move.tokens)
             call.text += move.text
             used += len(move.tokens)
             if move.choice is None:
@@ -80,16 +81,15 @@ class Writer(NamedTuple):
                 break
         return Written(text, call.marks[:kept], last if text == call.text and last.choice is None else None)
 
-    def goes_on(self, frame: Frame, last: Move) -> Work[bool]:
-        """Whether the model starts another call. If so, its opening is pushed."""
-        language, (_, between, end) = self.grammar.language, frame.wrapping
-        written = last.beyond.decode()
-        if not between.startswith(written):
+    def goes_on(self, form: CallFormat, number: int, last: Move) -> Work[bool]:
+        """Whether the model starts another call after this one. If so, its opening is pushed."""
+        between, end = form.after_call(number)
+        if between is None:
             return False
-        ending = language.shield(last.unfed.decode(errors="ignore"))
-        more = language.encode(ending + between[len(written) :] + OPENING)
-        if end.startswith(written):
-            stop = language.encode(ending + end[len(written) :]) + ([] if frame.stop is None else [frame.stop])
+        more, stop = self._ending(last, between), self._ending(last, end)
+        if more[: len(last.tokens)] != list(last.tokens) and stop[: len(last.tokens)] == list(last.tokens):
+            return False  # its last token has already chosen
+        if stop[: len(last.tokens)] == more[: len(last.tokens)]:
             shared = len(commonprefix([more, stop]))
             if shared == len(stop):
                 return False
@@ -100,3 +100,11 @@ class Writer(NamedTuple):
             more = more[shared:]
         self.tape.push(more)
         return True
+
+    def _ending(self, last: Move, tail: str) -> list[int]:
+        """The last move and the text after the arguments: in the model's chosen tokens, if they fit that text."""
+        language, inside = self.grammar.language, last.text[:-1]  # a tail has its own closing brace
+        chosen = language.vocabulary.text(last.tokens)
+        tokens, done = (list(last.tokens), len(chosen)) if (inside + tail.encode()).startswith(chosen) else ([], 0)
+        unfed = language.shield(inside[done:].decode(errors="ignore"))
+        return tokens + language.continuation(unfed + tail.encode()[max(done - len(inside), 0) :].decode())

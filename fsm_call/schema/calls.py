@@ -34,8 +34,8 @@ _CONSTANTS = {value: Text(spell(value)) for value in (True, False, None)}
 _END = Text("}")
 
 
-def call_header(name: str) -> str:
-    return f'{{"name": {spell(name)}, "arguments": '
+def call_header(name: str, key: str = "arguments") -> str:
+    return f'{{"name": {spell(name)}, "{key}": '
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,8 @@ class _Where(NamedTuple):
 class CallTrees:
     """Builds the trees of one set, which share their equal strings and numbers."""
 
-    def __init__(self, functions: FunctionSet, depth: int, lenient: bool) -> None:
+    def __init__(self, functions: FunctionSet, depth: int, lenient: bool, key: str = "arguments") -> None:
+        self._key = key
         self._source = functions.source
         self._depth = depth
         self._lenient = lenient
@@ -83,7 +84,7 @@ class CallTrees:
                 skipped.add((site.schema, site.keyword))
                 omitted.append(message.removeprefix(f"{self._source}: "))
         return CallTree(
-            Labelled(concat(Text(call_header(function.name)), node, _END), place), arguments, tuple(omitted)
+            Labelled(concat(Text(call_header(function.name, self._key)), node, _END), place), arguments, tuple(omitted)
         )
 
     def _value(self, values: Values, where: _Where) -> Node:

@@ -92,7 +92,7 @@ def _without_dialect(members: dict[str, Any]) -> dict[str, Any]:
 def check_call(parameters: dict[str, Any], text: str) -> None:
     """Decimals keep `multipleOf` exact, and an empty registry fetches nothing."""
     schema = json.loads(spell(parameters), parse_float=Decimal, object_hook=_without_dialect)
-    arguments = json.loads(text, parse_float=Decimal)["arguments"]
+    _, arguments = json.loads(text, parse_float=Decimal).values()
     try:
         error = best_match(_Validator(schema, registry=Registry()).iter_errors(arguments))
     except Exception as cause:  # an outside $ref, or a pattern that can't be read

@@ -7,8 +7,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from fsm_call.checkpoint.files import Part
+from fsm_call.checkpoint.names import resolve
 from fsm_call.errors import ModelError
-from fsm_call.store import cache, hub
+from fsm_call.store import cache
 from fsm_call.store.files import Damaged, pack, unpack
 from fsm_call.tokens.spelling import token_bytes
 from fsm_call.tokens.tables import check_vocabulary
@@ -20,7 +22,7 @@ def vocabulary_of(model: Any) -> Vocabulary:
     if isinstance(model, Vocabulary):
         return model
     if model is None or isinstance(model, str | os.PathLike):
-        return _of_path(hub.tokenizer_file(hub.model_name(model)))
+        return _of_path(resolve(model, Part.TOKENIZER).tokenizer_file)
     if hasattr(model, "get_path_to_vocab_file"):
         # Only tokenizer.json says which tokens are control tokens.
         path = getattr(model, "get_path_to_tokenizer_file", model.get_path_to_vocab_file)()

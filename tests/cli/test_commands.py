@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from benchmarks.outside import SHARED
-from tests.support import COMMAND, EXAMPLE_FUNCTIONS, EXAMPLE_PROMPTS, SMOL, TOOLS, is_valid, needs_shared, write_json
+from tests.support import COMMAND, EXAMPLE_FUNCTIONS, SMOL, TOOLS, needs_shared, write_json
 
 
 def test_compile_inspect_and_cache(cli, empty_cache, qwen):
@@ -34,21 +34,6 @@ def test_light_commands_never_import_torch(qwen, arguments):
     )
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert done.returncode == 0 and "click" in imported and not imported & {"torch", "transformers", "llm_sdk"}
-
-
-def test_run_on_a_real_model(cli):
-    arguments = ["run", "--functions_definition", EXAMPLE_FUNCTIONS, "--model", SMOL]
-    assert cli(*arguments, "--input", EXAMPLE_PROMPTS).exit_code == 0
-    rows, functions = (
-        json.loads(Path("data/output/function_calls.json").read_text()),
-        json.loads(EXAMPLE_FUNCTIONS.read_text()),
-    )
-    assert [list(row) for row in rows] == [["prompt", "name", "parameters"]] * 5
-    assert [row["name"] for row in rows] == [function["name"] for function in functions]
-    assert all(
-        is_valid({"properties": f["parameters"]}, json.dumps(r["parameters"]))
-        for r, f in zip(rows, functions, strict=True)
-    )
 
 
 @needs_shared

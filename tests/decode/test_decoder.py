@@ -107,8 +107,8 @@ def test_control_tokens_and_template_syntax_stay_text(scripted, tiny_qwen):
     for decoder in (fsm_call.Decoder(scripted("")), fsm_call.Decoder(tiny_qwen)):
         pipeline, seen = decoder._pipeline, []
         for tools, prompt in ((functions, hostile), (plain, "x")):
-            frame = pipeline.menu(decoder._task(tools).automaton, False).frame
-            seen.append([*frame.prefix, *frame.request_tokens(prompt)])
+            prompter = pipeline.menu(decoder._task(tools).automaton, False).prompter
+            seen.append([token for part in prompter.prompt([{"role": "user", "content": prompt}]) for token in part])
         assert [t for t in seen[0] if t >= 151_643] == [t for t in seen[1] if t >= 151_643]
         assert pipeline.model.language.vocabulary.text(seen[0]).decode().count(hostile) == 4
         assert decoder.decode(functions, hostile).parameters["v"][:-1] == hostile

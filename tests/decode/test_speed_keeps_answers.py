@@ -156,4 +156,4 @@ def test_long_listings_that_arrive_together_are_each_computed_once(tiny_qwen, mo
     pipeline.prefill_in_turns, pipeline.model.engine.prefill = True, counted
     found = dict(decoder._finished((n, partial(pipeline.calls, task=t.about("go"))) for n, t in enumerate(tasks)))
     assert [found[n][0].name for n in range(5)] == [f"f{n}" for n in range(5)] and max(computed) <= 256
-    assert sum(computed) <= sum(len(pipeline.menu(task.automaton, False).frame.prefix) for task in tasks)
+    assert sum(computed) <= sum(len(pipeline.menu(task.automaton, False).prompter.prefix) for task in tasks)

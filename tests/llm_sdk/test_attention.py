@@ -31,7 +31,7 @@ def test_the_kernel_against_torch_in_float64(seed, dtype, tolerance):
 
     rows = slice(0, len(sees))
     block = Block(rows, slots, sees, sees.int().argmax(1))
-    found = cpu_attention.attend(queries, pool, [block], [(rows, prefix if shared else None)], 1)
+    found = cpu_attention.attend(queries, pool, [block], [(rows, prefix if shared else None)], 1, dim**-0.5)
     keys, values = torch.cat([prefix[1, :, :, :-1], pool[slots].movedim(0, 1).unflatten(0, (2, -1))], 2).double()
     mask = torch.cat([sees.new_ones(len(sees), shared), sees], 1)
     wanted = scaled_dot_product_attention(queries.movedim(0, 1).double(), keys, values, mask, enable_gqa=True)

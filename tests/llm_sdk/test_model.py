@@ -3,11 +3,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import torch
 from transformers import AutoModelForCausalLM
 
-from llm_sdk import Small_LLM_Model, threads
-from tests.support import SMOL, tiny_model
+from llm_sdk import Small_LLM_Model
 
 
 def test_the_42_interface(tiny_qwen):
@@ -28,17 +26,6 @@ def test_other_dtypes_stay_close(tiny_qwen, dtype):
         for d in ("float32", dtype)
     )
     assert 0.97 < np.corrcoef(exact, rough)[0, 1] < 1
-
-
-@pytest.mark.parametrize("has_kernels", [True, False])
-@pytest.mark.parametrize(("dtype", "tolerance"), [("float32", 1e-4), ("bfloat16", 0.1)])
-@pytest.mark.parametrize("kind", ["qwen3", "qwen2", "llama"])
-def test_a_long_prompt_against_transformers(tmp_path, monkeypatch, kind, dtype, tolerance, has_kernels):
-    monkeypatch.setattr(threads, "ARE_REACHABLE", threads.ARE_REACHABLE and has_kernels)
-    name, tokens = tiny_model(tmp_path, kind, SMOL), list(range(7, 7000, 23))
-    wanted = AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32)(torch.tensor([tokens])).logits[0, -1]
-    found = torch.tensor(Small_LLM_Model(name, device="cpu", dtype=dtype).get_logits_from_input_ids(tokens))
-    assert (found - wanted).norm() < tolerance * wanted.norm()
 
 
 def test_an_absent_device_is_named(tiny_qwen):

@@ -9,7 +9,7 @@ import pytest
 
 import fsm_call
 from fsm_call.dfa.machine import TARGET
-from fsm_call.store import cache, files, hub, vocabularies
+from fsm_call.store import cache, files, vocabularies
 from fsm_call.store.compiled import to_bytes
 from tests.support import BYTES, COMMAND, EXAMPLE_FUNCTIONS, TOOLS, call_text, compile_value, write_json
 
@@ -104,17 +104,6 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
         file.write(random.randbytes(100_000))
         raise OSError
     assert json.loads(path.read_text()) == "old" and list(tmp_path.iterdir()) == [path]
-
-
-def test_only_the_default_model_falls_back(monkeypatch, caplog):
-    def refuse(*_, **__):
-        raise OSError("403")
-
-    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_: None)
-    monkeypatch.setattr("huggingface_hub.hf_hub_download", refuse)
-    assert hub._default_model.__wrapped__() == hub.FALLBACK_MODEL and hub.FALLBACK_MODEL in caplog.text
-    with pytest.raises(fsm_call.ModelError, match="Qwen3-0.6B"):
-        fsm_call.compile(TOOLS, hub.DEFAULT_MODEL)
 
 
 def test_tables_that_go_round_in_a_circle_are_noticed():

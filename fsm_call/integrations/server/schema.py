@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from fsm_call.decode.language import Message
+from fsm_call.checkpoint.template import Message
 from fsm_call.jsontext import spell
 
 _MOST_CALLS = 8
@@ -34,18 +34,24 @@ class _ToolCall(BaseModel):
     id: str | None = None
     function: _Function
 
+    def plain(self) -> dict[str, Any]:
+        function = {"name": self.function.name, "arguments": _parsed(self.function.arguments)}
+        return {"id": self.id, "type": "function", "function": function}
+
 
 class _Message(BaseModel):
     role: Literal["system", "developer", "user", "assistant", "tool"]
     content: str | list[_Text] | None = None
     tool_calls: list[_ToolCall] | None = None
+    tool_call_id: str | None = None
 
     def plain(self) -> Message:
         content = "\n".join(part.text for part in self.content) if isinstance(self.content, list) else self.content
         message: Message = {"role": "system" if self.role == "developer" else self.role, "content": content or ""}
         if self.tool_calls:
-            functions = [{"name": c.function.name, "arguments": _parsed(c.function.arguments)} for c in self.tool_calls]
-            message["tool_calls"] = [{"type": "function", "function": function} for function in functions]
+            message["tool_calls"] = [call.plain() for call in self.tool_calls]
+        if self.tool_call_id:
+            message["tool_call_id"] = self.tool_call_id
         return message
 
 

@@ -1,0 +1,54 @@
+"""What a new user meets, and what a user of an earlier default model keeps."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+from huggingface_hub import snapshot_download
+
+from benchmarks.outside import ROOT
+from fsm_call.batch.journal import Journal
+from fsm_call.cli.terminal import Progress
+from tests.support import EXAMPLE_FUNCTIONS, EXAMPLE_PROMPTS, SMOL, TOOLS, is_valid, write_json
+
+
+def test_make_run_from_empty_caches_gives_the_calls_of_a_whole_snapshot(cli, tmp_path):
+    caches = {"HF_HUB_CACHE": str(tmp_path / "hub"), "FSM_CALL_CACHE": str(tmp_path / "tables")}
+    command = ["make", "-s", "run", f"ARGS=--model {SMOL} --output {tmp_path / 'fresh.json'}"]
+    done = subprocess.run(command, cwd=ROOT, env=os.environ | caches, capture_output=True, text=True)
+    assert done.returncode == 0 and f"downloading the weights of {SMOL} (269.1 MB)" in done.stderr, done.stderr
+    assert not any(sign in done.stderr for sign in ("%|", "Loading weights", "warning"))
+
+    whole = snapshot_download(SMOL, allow_patterns=["*.json", "*.txt", "*.jinja", "model.safetensors"])
+    files = ["--functions_definition", EXAMPLE_FUNCTIONS, "--input", EXAMPLE_PROMPTS]
+    assert cli("run", *files, "--model", shutil.copytree(whole, "folder")).exit_code == 0
+    rows, functions = json.loads(Path("fresh.json").read_text()), json.loads(EXAMPLE_FUNCTIONS.read_text())
+    assert rows == json.loads(Path("data/output/function_calls.json").read_text())
+    assert [(list(row), row["name"]) for row in rows] == [
+        (["prompt", "name", "parameters"], f["name"]) for f in functions
+    ]
+    for row, function in zip(rows, functions, strict=True):
+        assert is_valid({"properties": function["parameters"]}, json.dumps(row["parameters"]))
+
+
+def test_a_journal_and_a_compiled_file_find_their_model(cli, tiny_qwen, monkeypatch):
+    files = ["--input", write_json("p.json", ["ping", "stop"]), "--output", "out.json", "--max-tokens", 20]
+    with monkeypatch.context() as patch:
+        add = Journal.add
+        patch.setattr(Journal, "add", lambda *row: add(*row) or exit(1))
+        cli("run", "--functions_definition", write_json("f.json", TOOLS), *files, "--model", tiny_qwen)
+    monkeypatch.setattr("fsm_call.checkpoint.names.default_model", lambda: SMOL)
+    done = cli("run", "--functions_definition", "f.json", *files, "--resume")
+    assert done.exit_code == 0 and "1 prompt left" in done.stderr
+    cli("compile", "f.json", "--model", tiny_qwen, "-o", "f.fsm")
+    assert cli("run", "--functions_definition", "f.fsm", *files).exit_code == 0
+
+
+def test_loading_is_not_counted_in_the_time_left(monkeypatch, capsys):
+    monkeypatch.setattr("time.monotonic", iter([0, 100, 110]).__next__)
+    progress = Progress(5)
+    progress.tick()
+    progress.tick()
+    assert capsys.readouterr().err == "1/5 prompts\n2/5 prompts, about 30 s left\n"
