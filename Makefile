@@ -19,10 +19,10 @@ bench: .venv/.peers ## Time steps and compiling beside the peers; needs no weigh
 	$(BIN)/python -m benchmarks $(ARGS) steps compiling conformance plots
 
 bench-model: .venv/.peers ## Time whole runs beside transformers with xgrammar
-	$(BIN)/python -m benchmarks $(ARGS) throughput scaling precision serving deciding shortlists
+	$(BIN)/python -m benchmarks $(ARGS) throughput scaling serving deciding shortlists
 
 bench-accuracy: .venv/.peers ## Score calls and decisions on BFCL; takes hours on a CPU
-	$(BIN)/python -m benchmarks $(ARGS) accuracy layout decisions
+	$(BIN)/python -m benchmarks $(ARGS) calls penalties precision layout decisions
 
 bench-limits: .venv/.extras ## Kill and resume runs, pass each limit, and run a million prompts
 	$(BIN)/python -m benchmarks $(ARGS) kills refusals long_files
@@ -31,7 +31,7 @@ FUZZ_SECONDS ?= 600
 fuzz: fuzz-patterns fuzz-definitions fuzz-compiled ## Fuzz the three readers for ten minutes each, with bounds checks on
 
 fuzz-%: .venv/.fuzzer
-	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=.downloads/checked-kernels $(BIN)/python -m benchmarks.fuzz $* $(FUZZ_SECONDS)
+	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=.downloads/checked-kernels $(BIN)/python -m benchmarks.robustness.fuzz $* $(FUZZ_SECONDS)
 
 debug: .venv/.base ## Run under pdb
 	$(BIN)/python -m pdb -m fsm_call run $(ARGS)
@@ -39,10 +39,11 @@ debug: .venv/.base ## Run under pdb
 debug-print: .venv/.base ## Run with a trace of every token
 	$(BIN)/fsm-call run --verbose $(ARGS)
 
-lint: .venv/.extras ## Run ruff on all code, and mypy on the source
+lint: .venv/.extras ## Run ruff on all code, and mypy and import-linter on the source
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 lint-strict: lint ## The same, and mypy in strict mode
 	$(BIN)/mypy --strict --allow-untyped-calls

@@ -6,12 +6,13 @@ import click
 
 from benchmarks.report import publish
 
-PARTS = (
-    *("steps", "compiling", "conformance", "plots"),
-    *("throughput", "scaling", "precision", "serving", "deciding", "shortlists"),
-    *("accuracy", "layout", "decisions"),
-    *("kills", "long_files", "refusals"),
-)
+_FOLDERS = {
+    "automaton": ("steps", "compiling", "conformance", "plots"),
+    "speed": ("throughput", "scaling", "serving", "deciding", "shortlists"),
+    "accuracy": ("calls", "penalties", "precision", "layout", "decisions"),
+    "robustness": ("kills", "long_files", "refusals"),
+}
+PARTS = {part: f"benchmarks.{folder}.{part}" for folder, parts in _FOLDERS.items() for part in parts}
 
 
 @click.command()
@@ -20,7 +21,7 @@ PARTS = (
 @click.option("--model", "models", multiple=True, help="For the parts that run a model, instead of their own.")
 def main(parts: tuple[str, ...], record: bool, models: tuple[str, ...]) -> None:
     for part in parts:
-        module = import_module(f"benchmarks.{part}")
+        module = import_module(PARTS[part])
         if not hasattr(module, "MODELS"):
             publish(module.measure(), record)
         for model in models or module.MODELS if hasattr(module, "MODELS") else ():

@@ -9,7 +9,7 @@ from typing import Any
 from tokenizers import AddedToken, Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers
 
 from benchmarks.outside import DOWNLOADS, SHARED, wheel
-from fsm_call.decode.conversation import tool_instruction
+from fsm_call.prompt.conversation import tool_instruction
 from fsm_call.tokens.spelling import BYTE_OF_CHAR
 
 LOGITS = 151_936

@@ -3,16 +3,20 @@
 import json
 import random
 import re
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from fsm_call import Decoder
-from fsm_call.decode.pipeline import Pipeline
+from fsm_call.checkpoint.names import FALLBACK_MODEL
+from fsm_call.evidence.penalties import Weights
+from fsm_call.tasks.engine import Engine, Tuning
+from fsm_call.tasks.request import Options, Request
 
 _DATA = json.loads((Path(__file__).parent / "data" / "assistant.json").read_text())
 FUNCTIONS: list[dict[str, Any]] = _DATA["functions"]
-SMALL, MEDIUM, LARGE = (f"HuggingFaceTB/SmolLM2-{size}-Instruct" for size in ("135M", "360M", "1.7B"))
+SMALL, MEDIUM = (f"HuggingFaceTB/SmolLM2-{size}-Instruct" for size in ("135M", "360M"))
+REFERENCE = FALLBACK_MODEL
+GREEDY = dict.fromkeys(asdict(Weights()), 0.0)
 
 
 def prompts(count: int) -> list[str]:
@@ -26,13 +30,22 @@ def prompts(count: int) -> list[str]:
     return found
 
 
-def retune(decoder: Decoder, **changes: Any) -> Decoder:
-    """Another decoder on the same loaded model, with other constants. It starts with the prefixes known so far."""
-    other, old = object.__new__(Decoder), decoder._pipeline
-    other.__dict__.update(decoder.__dict__)
-    other._pipeline = Pipeline(old.model, replace(old.tuning, **changes), old.calibration)
-    other._pipeline.prefixes, other._pipeline.fitter = old.prefixes, old.fitter
+def retuned(engine: Engine, **changes: Any) -> Engine:
+    """Another engine on the same loaded model, with other constants. It starts with the prefixes known so far."""
+    groups = [
+        replace(own, **{k: v for k, v in changes.items() if hasattr(own, k)}) for own in vars(engine.tuning).values()
+    ]
+    assert all(any(hasattr(own, name) for own in groups) for name in changes)
+    other = Engine(engine.model, engine.decider.calibration, Tuning(*groups))
+    other.scheduler.prefixes = engine.scheduler.prefixes
     return other
+
+
+def calls_for(engine: Engine, functions: Any, requests: list[str], **options: Any) -> list[Any]:
+    """As `Decoder.decode_many`, on an engine."""
+    tools = engine.tools(functions)
+    found = dict(engine.run(enumerate(engine.reply(Request.of_prompt(p, tools, Options(**options))) for p in requests)))
+    return [found[number].calls[0] for number in range(len(requests))]
 
 
 def short(model: str) -> str:

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from fsm_call.automaton import Automaton
     from fsm_call.compiler import compile
-    from fsm_call.decode.decoder import Decoder
-    from fsm_call.decode.results import Call, Decision, Thresholds
+    from fsm_call.decisions.decision import Decision, Thresholds
+    from fsm_call.decoder import Decoder
     from fsm_call.errors import InputError, ModelError, PromptError
+    from fsm_call.functions.call import Call
     from fsm_call.integrations.ray import RayDecoder
     from fsm_call.integrations.transformers import LogitsProcessor
     from fsm_call.tokens.matcher import Matcher
@@ -32,8 +33,9 @@ __all__ = [
 _HOMES = {
     "Automaton": "automaton",
     "compile": "compiler",
-    "Decoder": "decode.decoder",
-    **dict.fromkeys(("Call", "Decision", "Thresholds"), "decode.results"),
+    "Decoder": "decoder",
+    "Call": "functions.call",
+    **dict.fromkeys(("Decision", "Thresholds"), "decisions.decision"),
     "LogitsProcessor": "integrations.transformers",
     "RayDecoder": "integrations.ray",
     "Matcher": "tokens.matcher",

@@ -1,4 +1,4 @@
-"""A compiled function set."""
+"""A compiled function set: as the later stages use it, and as users see it."""
 
 from __future__ import annotations
 
@@ -6,80 +6,108 @@ import threading
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from fsm_call.dfa.machine import COUNTER
 from fsm_call.functions.model import FunctionSet
 from fsm_call.store.compiled import Compiled
 from fsm_call.tokens.tables import Tables
 from fsm_call.tokens.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
-    from fsm_call.schema.calls import CallTree, CallTrees
-    from fsm_call.tokens.matcher import Matcher
+    from fsm_call.schema.parameters import Signature
+    from fsm_call.schema.trees.calls import CallTree, CallTrees
+    from fsm_call.tokens.matcher import Cursor, Matcher
 
 
-class Automaton:
-    """Immutable, and safe to share between threads. `fsm_call.compile` makes one.
+class CompiledSet:
+    """Immutable, and safe to share between threads.
 
     The compiler and the kernels are imported on first use: loading from the cache needs neither.
     """
 
     def __init__(
-        self, functions: FunctionSet, vocabulary: Vocabulary, compiled: Compiled, key: str = "arguments"
+        self, functions: FunctionSet, vocabulary: Vocabulary, stored: Compiled, key: str = "arguments"
     ) -> None:
-        assert compiled.tables
-        self._functions = functions
-        self._vocabulary = vocabulary
-        self._compiled = compiled
-        self._key = key
-        self._tables: Tables = compiled.tables
+        assert stored.tables
+        self.functions = functions
+        self.vocabulary = vocabulary
+        self.stored = stored
+        self.key = key  # under which a call has its arguments
+        self.tables: Tables = stored.tables
         self._trees: dict[str, CallTree] = {}
         self._building = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
         """For Ray's workers: only the tables travel, and the rest is rebuilt on first use."""
-        return Automaton, (self._functions, Vocabulary(self._vocabulary.arrays), self._compiled, self._key)
+        return CompiledSet, (self.functions, Vocabulary(self.vocabulary.arrays), self.stored, self.key)
 
     @cached_property
     def regex(self) -> str:
-        """The language of valid calls."""
         from fsm_call.regex.printer import to_regex
         from fsm_call.regex.tree import union
 
-        return to_regex(union(self._tree(name).node for name in self._functions.by_name))
+        return to_regex(union(self.tree(name).node for name in self.functions.by_name))
+
+    @cached_property
+    def signatures(self) -> dict[str, Signature]:
+        from fsm_call.schema.parameters import Signature, parameters_of
+
+        found = {}
+        for name, function in self.functions.by_name.items():
+            arguments = self.tree(name).arguments
+            with self._building:  # shapes are worked out on first use
+                found[name] = Signature(name, function.description, parameters_of(arguments))
+        return found
+
+    def accepts(self, text: str) -> bool:
+        cursor = self.cursor()
+        return cursor.advance_text(text.encode(errors="surrogatepass")) and cursor.is_finished
+
+    def cursor(self) -> Cursor:
+        """A new cursor at the start of a call."""
+        return self._start.copy()
+
+    def tree(self, name: str) -> CallTree:
+        if name not in self._trees:
+            with self._building:
+                self._trees[name] = self._trees.get(name) or self._builder.of(self.functions.by_name[name])
+        return self._trees[name]
+
+    @cached_property
+    def _start(self) -> Cursor:
+        from fsm_call.tokens.matcher import start_of
+
+        return start_of(self.tables, self.vocabulary)
+
+    @cached_property
+    def _builder(self) -> CallTrees:
+        from fsm_call.schema.trees.calls import CallTrees
+
+        return CallTrees(self.functions, self.stored.depth, self.stored.lenient, self.key)
+
+
+class Automaton:
+    """Immutable, and safe to share between threads. `fsm_call.compile` makes one."""
+
+    def __init__(self, compiled: CompiledSet) -> None:
+        self._compiled = compiled
+
+    def __compiled_set__(self) -> CompiledSet:
+        """How the rest of the package takes an automaton back from a user. It is not part of the public interface."""
+        return self._compiled
+
+    @property
+    def regex(self) -> str:
+        """The language of valid calls."""
+        return self._compiled.regex
 
     @property
     def omitted(self) -> tuple[str, ...]:
         """The constraints that a lenient compile left out."""
-        return self._compiled.omitted
+        return self._compiled.stored.omitted
 
     def accepts(self, text: str) -> bool:
         """Whether the text is one whole valid call."""
-        matcher = self.matcher()
-        return matcher._advance_text(text.encode(errors="surrogatepass")) and matcher.is_finished
+        return self._compiled.accepts(text)
 
     def matcher(self) -> Matcher:
         """A new matcher at the start of a call."""
-        return self._start.copy()
-
-    @cached_property
-    def _start(self) -> Matcher:
-        from fsm_call.tokens.matcher import Matcher
-        from fsm_call.tokens.step import Step
-
-        arrays, counters = self._vocabulary.arrays, 1 + self._tables.rules[:, COUNTER].max(initial=0)
-        step = Step(*self._tables, arrays.data, arrays.offsets, arrays.fits)
-        return Matcher(step, self._vocabulary, np.zeros((2, 1 + counters), np.int32))
-
-    @cached_property
-    def _builder(self) -> CallTrees:
-        from fsm_call.schema.calls import CallTrees
-
-        return CallTrees(self._functions, self._compiled.depth, self._compiled.lenient, self._key)
-
-    def _tree(self, name: str) -> CallTree:
-        if name not in self._trees:
-            with self._building:
-                self._trees[name] = self._trees.get(name) or self._builder.of(self._functions.by_name[name])
-        return self._trees[name]
+        return self._compiled.cursor().matcher()

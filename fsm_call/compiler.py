@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from fsm_call import jsontext, limits
-from fsm_call.automaton import Automaton
+from fsm_call.automaton import Automaton, CompiledSet
 from fsm_call.checkpoint.names import model_name
 from fsm_call.errors import InputError, ModelError
 from fsm_call.functions.model import FunctionSet
@@ -31,12 +31,18 @@ def compile(
     `model` is a hub name, a folder or a tokenizer. `lenient` leaves out what can't be enforced
     instead of refusing it. `depth` is how deep recursive and free-form values may nest.
     """
+    return Automaton(compile_set(functions, model, cache, lenient=lenient, depth=depth))
+
+
+def compile_set(
+    functions: Any, model: Any = None, cache: bool = True, *, lenient: bool = False, depth: int = limits.DEFAULT_DEPTH
+) -> CompiledSet:
     if not 0 <= depth <= limits.VALUE_NESTING:
         raise InputError(f"the depth must be from 0 to the limit of {limits.VALUE_NESTING}")
     if isinstance(functions, Automaton):
-        return _adopt(
-            functions._functions, functions._compiled, functions._vocabulary if model is None else model, cache
-        )
+        functions = functions.__compiled_set__()
+    if isinstance(functions, CompiledSet):
+        return _adopt(functions.functions, functions.stored, functions.vocabulary if model is None else model, cache)
     if is_compiled(functions):
         stored = read_compiled(os.fspath(functions))
         return _adopt(definitions_of(stored, os.fspath(functions)), stored, model, cache)
@@ -50,19 +56,19 @@ def compile(
     name = model if isinstance(model, str) else ""
     name = os.path.abspath(name) if os.path.isdir(name) else name
     plan = Compiled(function_set.text, depth, lenient, (), name, vocabulary.digest, len(vocabulary), None)
-    return Automaton(
+    return CompiledSet(
         function_set,
         vocabulary,
         _cached(function_set, vocabulary, plan) if cache else _build(function_set, vocabulary, plan),
     )
 
 
-def with_key(automaton: Automaton, key: str) -> Automaton:
+def with_key(compiled: CompiledSet, key: str) -> CompiledSet:
     """The same calls, for a model that has another word for "arguments"."""
-    if key == automaton._key:
-        return automaton
-    functions, vocabulary = automaton._functions, automaton._vocabulary
-    return Automaton(functions, vocabulary, _build(functions, vocabulary, automaton._compiled, key), key)
+    if key == compiled.key:
+        return compiled
+    functions, vocabulary = compiled.functions, compiled.vocabulary
+    return CompiledSet(functions, vocabulary, _build(functions, vocabulary, compiled.stored, key), key)
 
 
 @contextmanager
@@ -83,7 +89,7 @@ def _build(functions: FunctionSet, vocabulary: Vocabulary, plan: Compiled, key: 
 
     from fsm_call.dfa.build import build_dfa
     from fsm_call.dfa.machine import TooManyStates
-    from fsm_call.schema.calls import CallTrees, call_header
+    from fsm_call.schema.trees.calls import CallTrees, call_header
     from fsm_call.tokens.index import TooManyWideStates, build_tables, follow_text
     from fsm_call.tokens.tables import DISTANCE
 
@@ -116,7 +122,7 @@ def _build(functions: FunctionSet, vocabulary: Vocabulary, plan: Compiled, key: 
 
 
 def _check_schemas(functions: FunctionSet, depth: int, lenient: bool) -> None:
-    from fsm_call.schema.calls import CallTrees
+    from fsm_call.schema.trees.calls import CallTrees
 
     builder = CallTrees(functions, depth, lenient)
     for function in functions.functions:
@@ -166,7 +172,7 @@ def definitions_of(stored: Compiled, source: str) -> FunctionSet:
     return read_functions(definitions, source)
 
 
-def _adopt(functions: FunctionSet, stored: Compiled, model: Any, cache: bool) -> Automaton:
+def _adopt(functions: FunctionSet, stored: Compiled, model: Any, cache: bool) -> CompiledSet:
     vocabulary = vocabulary_of((stored.model or None) if model is None else model)
     if (vocabulary.digest, len(vocabulary)) != (stored.vocabulary, stored.tokens):
         made_for = f" ({stored.model})" if stored.model else ""
@@ -174,9 +180,9 @@ def _adopt(functions: FunctionSet, stored: Compiled, model: Any, cache: bool) ->
             f"{functions.source}: was compiled for another vocabulary{made_for}; compile it for this model"
         )
     if stored.tables:
-        return Automaton(functions, vocabulary, stored)
+        return CompiledSet(functions, vocabulary, stored)
     logging.getLogger(__name__).warning(
         "%s: is from another version, so its definitions are recompiled", functions.source
     )
-    fresh = compile(functions, vocabulary, cache, lenient=stored.lenient, depth=stored.depth)
-    return Automaton(functions, vocabulary, replace(fresh._compiled, model=stored.model))
+    fresh = compile_set(functions, vocabulary, cache, lenient=stored.lenient, depth=stored.depth)
+    return CompiledSet(functions, vocabulary, replace(fresh.stored, model=stored.model))

@@ -8,6 +8,7 @@ JSON_NESTING = 128  # of the definitions themselves; a nested object takes two l
 VALUE_NESTING = 48  # of the arguments; each level may need a counter
 DEFAULT_DEPTH = 4  # of recursive and free-form values
 DEFAULT_TOKENS = 512  # of one call
+SMALLEST_REPLY = 16  # tokens of context that a prompt must leave
 REF_CHAIN = 64
 PATTERN_LENGTH = 20_000
 PATTERN_NESTING = 50

@@ -1,36 +1,57 @@
-"""Choose the device and the number type."""
+"""From a checkpoint to a model: on the fast path if its family is known, and otherwise on the slow one."""
 
 import torch
 
-_DTYPES = {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}
+from fsm_call.checkpoint.files import Checkpoint
+from fsm_call.checkpoint.template import load_template
+from fsm_call.checkpoint.tokenizer import Tokenizer
+from fsm_call.errors import InputError
+from fsm_call.model.protocol import UNLIMITED, Embed, Floats, Model, Runtime
+from fsm_call.model.stepwise import StepwiseRuntime
+from fsm_call.notices import notice
+from llm_sdk.families import describe
+from llm_sdk.families.architecture import Unsupported
+from llm_sdk.torch_backend.devices import pick_device, pick_dtype
+from llm_sdk.torch_backend.network import Network
+from llm_sdk.torch_backend.runtime import PackedRuntime, PrefixArrays
+from llm_sdk.torch_backend.weights import read_weights
 
 
-def pick_device(device: str | torch.device | None) -> torch.device:
-    if device is None:
-        device = "cuda" if torch.cuda.is_available() else "cpu"  # MPS has never been run, so it must be asked for
+def load_model(checkpoint: Checkpoint, device: str | torch.device | None, dtype: str | torch.dtype | None) -> Model:
+    place, config, storage = pick_device(device), checkpoint.settings("config.json"), None
+    kind, is_int8 = pick_dtype(dtype, place), dtype == "int8"
+    runtime: Runtime
     try:
-        return torch.ones(1, device=device).device
-    except (RuntimeError, AssertionError, ImportError):
-        raise ValueError(f"the device {str(device)!r} is not available") from None
+        network = Network(describe(config), read_weights(checkpoint), place, kind, is_int8)
+        runtime, embedding = (
+            PackedRuntime(network, config.get("max_position_embeddings") or UNLIMITED),
+            network.embedding,
+        )
+        storage = PrefixArrays(network, repr((_files(checkpoint), place.type, kind, is_int8)))
+    except Unsupported as lack:
+        if is_int8:
+            raise InputError(f"{checkpoint.name}: int8 needs the fast path, which can't run {lack}") from None
+        from llm_sdk.torch_backend.slow_path import TransformersModel
+
+        slow = TransformersModel(checkpoint, place, kind)
+        runtime, embedding = StepwiseRuntime(slow.logits, slow.context), slow.embedding
+        notice(f"{checkpoint.name} takes the slow path, one pass a token: the fast one can't run {lack}")
+    tokenizer = Tokenizer(checkpoint)
+    return Model(
+        tokenizer, load_template(checkpoint), runtime, tokenizer.file("tokenizer.json"), _embed(embedding), storage
+    )
 
 
-def pick_dtype(dtype: str | torch.dtype | None, device: torch.device) -> torch.dtype:
-    """The type of the activations. With "int8", only the weights are rounded."""
-    if isinstance(dtype, torch.dtype):
-        return dtype
-    if dtype == "int8" and device.type == "cpu":
-        return torch.float32
-    if dtype is None:
-        return torch.bfloat16 if _has_bfloat16(device) else torch.float32
-    if dtype not in _DTYPES:
-        raise ValueError(f"the dtype must be one of {', '.join(_DTYPES)}, or int8 on a CPU, not {dtype!r}")
-    return _DTYPES[dtype]
+def _files(checkpoint: Checkpoint) -> object:
+    stats = {path.name: path.stat() for path in sorted(checkpoint.folder.glob("*.*"))}
+    own = str(checkpoint.folder.resolve()), [(name, stat.st_size, stat.st_mtime_ns) for name, stat in stats.items()]
+    return checkpoint.revision or own
 
 
-def _has_bfloat16(device: torch.device) -> bool:
-    """In hardware: emulated, it is slower than float32."""
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    if device.type == "cpu":
-        return any(torch.cpu.get_capabilities().get(flag) for flag in ("avx512_bf16", "amx_bf16", "bf16"))
-    return device.type == "mps" and torch.backends.mps.is_macos_or_newer(14, 0)
+def _embed(embedding: torch.Tensor) -> Embed:
+    centre = embedding[:: max(len(embedding) // 8192, 1)].float().mean(0)
+
+    def embed(tokens: list[int]) -> Floats:
+        return torch.nn.functional.normalize(embedding[tokens].float() - centre).cpu().numpy()
+
+    return embed

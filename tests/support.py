@@ -1,5 +1,6 @@
 """Oracles and stand-in models that several test files share."""
 
+import copy
 import json
 import re
 import sys
@@ -15,6 +16,12 @@ from tokenizers import Tokenizer
 
 import fsm_call
 from benchmarks.outside import ROOT, SHARED
+from benchmarks.workload import retuned
+from fsm_call.checkpoint.files import Checkpoint
+from fsm_call.checkpoint.template import load_template
+from fsm_call.checkpoint.tokenizer import Tokenizer as OwnTokenizer
+from fsm_call.model.protocol import Model
+from fsm_call.model.stepwise import StepwiseRuntime
 from fsm_call.tokens.spelling import BYTE_OF_CHAR
 from fsm_call.tokens.vocabulary import prepare
 
@@ -87,16 +94,16 @@ def is_valid(schema, arguments_text):
 
 def random_call(automaton, rng, steps=150):
     """A random walk over the bytes, closed by the shortest way."""
-    matcher, text = automaton.matcher(), b""
+    matcher, text = automaton._compiled.cursor(), b""
     for _ in range(steps):
         if matcher.is_finished:
             break
-        options = [byte for byte in matcher._next_bytes() if matcher.copy()._advance_text(bytes([byte]))]
+        options = [byte for byte in matcher.next_bytes() if matcher.copy().advance_text(bytes([byte]))]
         favoured = [byte for byte in options if byte in b'",]}ab.']
         byte = bytes([rng.choice(favoured if favoured and rng.random() < 0.6 else options)])
-        matcher._advance_text(byte)
+        matcher.advance_text(byte)
         text += byte
-    return (text + matcher._closing()).decode()
+    return (text + matcher.closing()).decode()
 
 
 def arguments_text(text):
@@ -138,18 +145,17 @@ class Scripted:
 
 def with_logits(folder, logits):
     """A decoder with a folder's tokenizer and template, whose model is a function from tokens to logits."""
-    from fsm_call.checkpoint import files, template, tokenizer
-    from fsm_call.decode import engine, language, models
-    from fsm_call.store.vocabularies import vocabulary_of
 
-    checkpoint = files.Checkpoint(str(folder), folder)
-    own = tokenizer.Tokenizer(checkpoint)
-    spoken = language.Language(vocabulary_of(folder), own.encode, template.load_template(checkpoint), own)
-    with patch(
-        "fsm_call.decode.decoder.open_model",
-        lambda *_: models.Model(spoken, engine.PlainEngine(lambda t, _: logits(t))),
-    ):
-        return fsm_call.Decoder()
+    checkpoint, runtime = Checkpoint(str(folder), folder), StepwiseRuntime(lambda tokens, _: logits(tokens))
+    return fsm_call.Decoder(
+        Model(OwnTokenizer(checkpoint), load_template(checkpoint), runtime, folder / "tokenizer.json")
+    )
+
+
+def retune(decoder, **changes):
+    other = copy.copy(decoder)
+    other._engine = retuned(decoder._engine, **changes)
+    return other
 
 
 def reply_to(decoder, **body):
@@ -157,9 +163,10 @@ def reply_to(decoder, **body):
     from fastapi.testclient import TestClient
 
     from fsm_call.batch.answers import Settings
-    from fsm_call.integrations.server.app import create_app
+    from fsm_call.server.app import create_app
+    from fsm_call.server.service import Service
 
-    with patch.object(Settings, "decoder", lambda _: decoder), patch.object(fsm_call.Decoder, "decide"):
+    with patch.object(Settings, "engine", lambda *_: decoder._engine), patch.object(Service, "_warm_up"):
         app = create_app(Settings(), api_key=None, max_queue=4, max_body=20_000)
     with TestClient(app) as client:
         return client.post("/v1/chat/completions", json=body).json()["choices"][0]["message"]

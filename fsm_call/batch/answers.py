@@ -2,19 +2,20 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, replace
-from functools import partial
 from typing import Any, NamedTuple
 
 from fsm_call import limits
-from fsm_call.automaton import Automaton
+from fsm_call.automaton import CompiledSet
 from fsm_call.batch.journal import Row
 from fsm_call.batch.prompts import Record
-from fsm_call.decode.deciding import Evidence, gather, weigh
-from fsm_call.decode.decoder import Decoder
-from fsm_call.decode.results import Thresholds
-from fsm_call.decode.scheduler import Job
-from fsm_call.decode.tape import Work
+from fsm_call.decisions.decision import Thresholds
+from fsm_call.decisions.signals import Signals
+from fsm_call.decisions.weighing import weigh
 from fsm_call.errors import InputError
+from fsm_call.runtime.sequence import Work
+from fsm_call.tasks.engine import Engine, Tuning
+from fsm_call.tasks.loading import load_engine
+from fsm_call.tasks.request import Options, Request
 
 
 @dataclass(frozen=True)
@@ -32,9 +33,8 @@ class Settings:
     lenient: bool = False
     depth: int = limits.DEFAULT_DEPTH
 
-    def decoder(self) -> Decoder:
-        options = {name: getattr(self, name) for name in ("device", "dtype", "max_tokens", "calibration", "encoder")}
-        return Decoder(self.model, **options)
+    def engine(self, tuning: Tuning | None = None) -> Engine:
+        return load_engine(self.model, self.device, self.dtype, self.calibration, self.encoder, tuning)
 
     def to_dict(self) -> dict[str, Any]:
         return {**asdict(replace(self, model=None)), "model": str(self.model)}
@@ -44,38 +44,44 @@ class Answer(NamedTuple):
     number: int  # of the record, from 0
     row: Row
     truncated: bool = False
-    evidence: Evidence | None = None
+    signals: Signals | None = None
 
 
 class Answerer:
-    def __init__(self, settings: Settings, automaton: Automaton | None, decoder: Decoder | None = None) -> None:
-        """`automaton` serves the records that have no functions of their own."""
-        self.decoder = decoder or settings.decoder()
+    def __init__(self, settings: Settings, compiled: CompiledSet | None, engine: Engine | None = None) -> None:
+        """`compiled` serves the records that have no functions of their own."""
+        self.engine = engine or settings.engine()
         self._settings = settings
-        self._shared = automaton and self.decoder._task(automaton)
+        self._shared = compiled and self.engine.tools(compiled)
+        self._options = Options(
+            max_calls=settings.max_calls or 1,
+            max_tokens=settings.max_tokens,
+            thresholds=settings.thresholds or Thresholds(),
+        )
 
     def answers(self, records: Iterable[tuple[int, Record]], thorough: bool = False) -> Iterator[Answer]:
-        """As they finish. `thorough` gathers a decision's evidence even where its status needs none."""
-        works = ((entry, partial(self._answer, entry[1], thorough)) for entry in records)
-        for (number, record), result in self.decoder._finished(works):
-            row: Row = {"prompt": record.prompt} if record.id is None else {"id": record.id, "prompt": record.prompt}
+        """As they finish. `thorough` gathers a decision's signals even where its status needs none."""
+        for (number, record), result in self.engine.run((entry, self._answer(*entry, thorough)) for entry in records):
             if isinstance(result, InputError):
-                yield Answer(number, row | {"error": str(result)})
-            elif self._settings.thresholds:
-                decision = weigh(result, self.decoder._pipeline.calibration, self._settings.thresholds)
-                yield Answer(number, row | decision.to_dict(), bool(decision.call and decision.call.truncated), result)
-            else:
-                row |= (
-                    {"calls": [call.to_dict() for call in result]} if self._settings.max_calls else result[0].to_dict()
-                )
-                yield Answer(number, row, any(call.truncated for call in result))
+                result = Answer(number, _row(record) | {"error": str(result)})
+            yield result
 
-    def _answer(self, record: Record, thorough: bool, job: Job) -> Work[Any]:
-        settings, pipeline, task = self._settings, self.decoder._pipeline, self._shared
+    def _answer(self, number: int, record: Record, thorough: bool) -> Work[Answer]:
+        settings, engine, tools = self._settings, self.engine, self._shared
         if record.functions is not None:
-            task = self.decoder._task(record.functions, False, settings.lenient, settings.depth)
-        assert task
-        task = task.about(record.prompt, settings.max_calls or 1)
+            tools = engine.tools(record.functions, False, settings.lenient, settings.depth)
+        assert tools
+        request = Request.of_prompt(record.prompt, tools, self._options)
         if settings.thresholds:
-            return (yield from gather(pipeline, job, task, None if thorough else settings.thresholds))
-        return (yield from pipeline.calls(job, task))
+            signals = yield from engine.decider.signals(request, thorough)
+            decision = weigh(signals, engine.decider.calibration, settings.thresholds)
+            return Answer(
+                number, _row(record) | decision.to_dict(), bool(decision.call and decision.call.truncated), signals
+            )
+        calls = (yield from engine.reply(request)).calls
+        found = {"calls": [call.to_dict() for call in calls]} if settings.max_calls else calls[0].to_dict()
+        return Answer(number, _row(record) | found, any(call.truncated for call in calls))
+
+
+def _row(record: Record) -> Row:
+    return {"prompt": record.prompt} if record.id is None else {"id": record.id, "prompt": record.prompt}

@@ -1,6 +1,9 @@
 """A checkpoint's text to tokens, and what its added tokens stand for."""
 
+import tempfile
 from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import tokenizers
@@ -29,6 +32,17 @@ class Tokenizer:
 
     def decode(self, tokens: Sequence[int]) -> str:
         return str(self.backend.decode(list(tokens), skip_special_tokens=True))
+
+    def file(self, name: str) -> str:
+        """The path of tokenizer.json, vocab.json or merges.txt. One that the checkpoint lacks is written out."""
+        return str((self._checkpoint.folder if self._checkpoint.has(name) else self._written) / name)
+
+    @cached_property
+    def _written(self) -> Path:
+        self._scratch = tempfile.TemporaryDirectory()
+        self.backend.save(f"{self._scratch.name}/tokenizer.json")
+        self.backend.model.save(self._scratch.name)
+        return Path(self._scratch.name)
 
     @property
     def end_tokens(self) -> frozenset[int]:

@@ -30,7 +30,7 @@ def evaluate(
     from fsm_call.batch.output import dump
     from fsm_call.batch.prompts import read_prompts
     from fsm_call.evaluate.cases import expectations
-    from fsm_call.evaluate.fitting import cross_validated, refit
+    from fsm_call.evaluate.recalibration import cross_validated, refit
     from fsm_call.evaluate.scoring import score
     from fsm_call.store.files import check_writable, replacing
 
@@ -46,10 +46,8 @@ def evaluate(
     found.sort(key=lambda answer: answer.number)
     report = score([answer.row for answer in found], expected)
     if fit and settings.thresholds:
-        labelled = [
-            (answer.evidence, wanted) for answer, wanted in zip(found, expected, strict=True) if answer.evidence
-        ]
-        calibration = answerer.decoder._pipeline.calibration
+        labelled = [(answer.signals, wanted) for answer, wanted in zip(found, expected, strict=True) if answer.signals]
+        calibration = answerer.engine.decider.calibration
         held_out = score(
             cross_validated(labelled, calibration, settings.thresholds), [wanted for _, wanted in labelled]
         )

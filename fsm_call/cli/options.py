@@ -11,7 +11,7 @@ from fsm_call.checkpoint.names import DEFAULT_MODEL
 from fsm_call.cli.terminal import say
 
 if TYPE_CHECKING:
-    from fsm_call.automaton import Automaton
+    from fsm_call.automaton import CompiledSet
     from fsm_call.batch.answers import Settings
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
@@ -72,7 +72,7 @@ answering = _together(
 
 def settings_from(options: dict[str, Any], decide: bool) -> "Settings":
     from fsm_call.batch.answers import Settings
-    from fsm_call.decode.results import Thresholds
+    from fsm_call.decisions.decision import Thresholds
 
     if decide and options.get("max_calls"):
         raise click.UsageError("--decide judges one call, so it can't be combined with --max-calls")
@@ -84,9 +84,9 @@ def settings_from(options: dict[str, Any], decide: bool) -> "Settings":
     return Settings(**options, thresholds=thresholds if decide else None)
 
 
-def load_automaton(source: str, model: str | None, lenient: bool, depth: int) -> "Automaton":
+def load_automaton(source: str, model: str | None, lenient: bool, depth: int) -> "CompiledSet":
     from fsm_call import jsontext
-    from fsm_call.compiler import compile
+    from fsm_call.compiler import compile_set
     from fsm_call.functions.read import read_functions
 
     functions: Any = source
@@ -94,7 +94,7 @@ def load_automaton(source: str, model: str | None, lenient: bool, depth: int) ->
         name = "standard input"
         document = jsontext.parse(jsontext.decode(sys.stdin.buffer.read(limits.DEFINITION_BYTES), name), name)
         functions = read_functions([document] if isinstance(document, str) else document, name)
-    automaton = compile(functions, model, lenient=lenient, depth=depth)
-    for note in automaton.omitted:
+    automaton = compile_set(functions, model, lenient=lenient, depth=depth)
+    for note in automaton.stored.omitted:
         say(f"warning: left out, and checked after decoding: {note}")
     return automaton

@@ -15,7 +15,7 @@ from fsm_call.cli.options import answering, load_automaton, settings_from
 from fsm_call.cli.terminal import Progress, counted, say
 
 if TYPE_CHECKING:
-    from fsm_call.automaton import Automaton
+    from fsm_call.automaton import CompiledSet
     from fsm_call.batch.answers import Answer, Settings
     from fsm_call.batch.journal import Journal, Row
     from fsm_call.batch.prompts import Prompts, Record
@@ -100,20 +100,20 @@ def run(
         raise SystemExit(1)
 
 
-def prepare(settings: "Settings", functions: str, prompts: "Prompts") -> tuple["Settings", "Automaton | None"]:
+def prepare(settings: "Settings", functions: str, prompts: "Prompts") -> tuple["Settings", "CompiledSet | None"]:
     """Everything that can find a fault in the input, before a model loads. It also settles which model that is."""
     from fsm_call.checkpoint.names import model_name
-    from fsm_call.decode.calibration import load_calibration
+    from fsm_call.decisions.calibration import load_calibration
 
     load_calibration(settings.calibration)
     automaton = None
     if not prompts.records or any(record.functions is None for record in prompts.records):
         automaton = load_automaton(functions, settings.model, settings.lenient, settings.depth)
-    model = model_name(settings.model or (automaton and automaton._compiled.model) or None)
+    model = model_name(settings.model or (automaton and automaton.stored.model) or None)
     return replace(settings, model=os.path.abspath(model) if os.path.isdir(model) else model), automaton
 
 
-def _origin(settings: "Settings", automaton: "Automaton | None", prompts: "Prompts") -> dict[str, Any]:
+def _origin(settings: "Settings", automaton: "CompiledSet | None", prompts: "Prompts") -> dict[str, Any]:
     from fsm_call.checkpoint.files import Part
     from fsm_call.checkpoint.names import resolve
 
@@ -126,7 +126,7 @@ def _origin(settings: "Settings", automaton: "Automaton | None", prompts: "Promp
     }
     origin["calibration"] = settings.calibration and digest(Path(settings.calibration).read_bytes())
     if automaton:
-        compiled = automaton._compiled
+        compiled = automaton.stored
         origin |= {
             "functions": digest(compiled.definitions.encode()),
             "lenient": compiled.lenient,
@@ -137,7 +137,7 @@ def _origin(settings: "Settings", automaton: "Automaton | None", prompts: "Promp
 
 def _answers(
     settings: "Settings",
-    automaton: "Automaton | None",
+    automaton: "CompiledSet | None",
     records: Iterable[tuple[int, "Record"]],
     ray: str | None,
     workers: int | None,
@@ -148,14 +148,9 @@ def _answers(
 
         return answers_on_cluster(ray, workers, settings, automaton, records)
     from fsm_call.batch.answers import Answerer
-    from fsm_call.cli.trace import tracer
+    from fsm_call.cli.trace import traced_engine
 
-    answerer = Answerer(settings, automaton)
-    if verbose:
-        pipeline = answerer.decoder._pipeline
-        pipeline.trace = tracer(pipeline.model.language.vocabulary)
-        pipeline.scheduler.tuning = replace(pipeline.tuning, pass_tokens=1)  # one prompt at a time reads better
-    return answerer.answers(records)
+    return Answerer(settings, automaton, traced_engine(settings) if verbose else None).answers(records)
 
 
 def _reported(journal: "Journal", prompts: "Prompts", tally: Counter[str]) -> Iterator["Row"]:

@@ -24,7 +24,7 @@ def serve(host: str, port: int, api_key: str | None, max_queue: int, max_body: i
     try:
         import uvicorn
 
-        from fsm_call.integrations.server.app import create_app
+        from fsm_call.server.app import create_app
     except ImportError:
         raise MissingExtra("serve") from None
     from fsm_call.checkpoint.names import model_name

@@ -11,7 +11,7 @@ from fsm_call.cli.terminal import counted, printable, say, size_text
 from fsm_call.errors import InputError, ModelError
 
 if TYPE_CHECKING:
-    from fsm_call.automaton import Automaton
+    from fsm_call.automaton import CompiledSet
 
 
 @click.command("compile")
@@ -38,16 +38,16 @@ def compile_(functions: str, output: str | None, verify: bool, **options: Any) -
         if Path(output).exists():
             say(f"warning: replacing {output}")
         with replacing(Path(output)) as file:
-            file.write(to_bytes(automaton._compiled))
+            file.write(to_bytes(automaton.stored))
     counts = (
-        f"{counted(len(automaton._functions.functions), 'function')}, {counted(len(automaton._tables.states), 'state')}"
+        f"{counted(len(automaton.functions.functions), 'function')}, {counted(len(automaton.tables.states), 'state')}"
     )
-    cached = cache_path(automaton._compiled)
+    cached = cache_path(automaton.stored)
     say(f"{counts}, {seconds:.2f} s: {output or (cached if cached.exists() else 'not stored')}")
 
 
-def _verified(automaton: "Automaton") -> bool:
-    from fsm_call.verify import verify
+def _verified(automaton: "CompiledSet") -> bool:
+    from fsm_call.inspection.verify import verify
 
     proved = sampled = 0
     for finding in verify(automaton):
@@ -79,7 +79,7 @@ def inspect(functions: str, after: str | None, limit: int, dot: str | None, **op
         check_writable(dot, [functions])
     automaton = load_automaton(functions, **options)
     if dot:
-        from fsm_call.drawing import to_dot
+        from fsm_call.inspection.drawing import to_dot
 
         drawing = to_dot(automaton)
         if dot == "-":
@@ -87,17 +87,17 @@ def inspect(functions: str, after: str | None, limit: int, dot: str | None, **op
             return
         with replacing(Path(dot)) as file:
             file.write(drawing.encode())
-    tables = automaton._tables
+    tables = automaton.tables
     listing = [] if after is None else _allowed_after(automaton, after, limit)
     facts = {
         "regex": automaton.regex,
-        "functions": f"{len(automaton._functions.functions):,}",
+        "functions": f"{len(automaton.functions.functions):,}",
         "states": f"{len(tables.states):,} ({(tables.states[:, MASK] >= 0).sum():,} wide)",
         "masks": f"{len(tables.masks):,}",
         "token lists": f"{len(tables.list_first) - 1:,}",
-        "vocabulary": counted(len(automaton._vocabulary), "token"),
-        "size": size_text(len(to_bytes(automaton._compiled))),
-        "call format": _call_format(options["model"] or automaton._compiled.model or None),
+        "vocabulary": counted(len(automaton.vocabulary), "token"),
+        "size": size_text(len(to_bytes(automaton.stored))),
+        "call format": _call_format(options["model"] or automaton.stored.model or None),
     }
     for line in [*(f"{name + ':':13}{value}" for name, value in facts.items()), *listing]:
         click.echo(printable(line))
@@ -107,7 +107,7 @@ def _call_format(model: str | None) -> str:
     from fsm_call.checkpoint.files import Part
     from fsm_call.checkpoint.names import resolve
     from fsm_call.checkpoint.template import load_template
-    from fsm_call.decode.formats import read_format
+    from fsm_call.prompt.formats import read_format
 
     try:
         return read_format(load_template(resolve(model, Part.TOKENIZER | Part.TEMPLATE))).describe()
@@ -115,20 +115,20 @@ def _call_format(model: str | None) -> str:
         return f"unknown: {error}"
 
 
-def _allowed_after(automaton: "Automaton", text: str, limit: int) -> list[str]:
-    matcher = automaton.matcher()
+def _allowed_after(automaton: "CompiledSet", text: str, limit: int) -> list[str]:
+    cursor = automaton.cursor()
     for place, char in enumerate(text):
-        if not matcher._advance_text(char.encode(errors="surrogatepass")):
+        if not cursor.advance_text(char.encode(errors="surrogatepass")):
             raise InputError(f"--after: no call starts like this: character {place + 1}, {char!r}, is not allowed")
-    allowed = matcher._allowed()
+    allowed = cursor.allowed()
     lines = [
-        f"state {matcher._state} allows {counted(len(allowed), 'token')}{', and ends the call' * matcher.is_finished}"
+        f"state {cursor.state} allows {counted(len(allowed), 'token')}{', and ends the call' * cursor.is_finished}"
     ]
     for token in allowed[: limit or None]:
-        ahead = matcher.copy()
+        ahead = cursor.copy()
         ahead.advance(token)
-        spelled = automaton._vocabulary.tokens[token].decode(errors="backslashreplace")
-        lines.append(f"{token:>8}  {spelled!r:24} -> state {ahead._state}")
+        spelled = automaton.vocabulary.tokens[token].decode(errors="backslashreplace")
+        lines.append(f"{token:>8}  {spelled!r:24} -> state {ahead.state}")
     return lines + [f"and {len(allowed) - limit:,} more; --limit 0 lists all"] * (0 < limit < len(allowed))
 
 

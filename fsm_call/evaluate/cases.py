@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, get_args
 
 from fsm_call import jsontext, limits
 from fsm_call.batch.prompts import Prompts, json_values
-from fsm_call.decode.results import Status
+from fsm_call.decisions.decision import Status
 from fsm_call.errors import InputError
 from fsm_call.evaluate.matching import Expected
 

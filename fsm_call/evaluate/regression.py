@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fsm_call.decode.calibration import softmax
-from fsm_call.decode.fit import Table
+from fsm_call.decisions.calibration import softmax
+from fsm_call.relevance.similarity import Table
 
 Sample = tuple[Table, int]  # [options, features], and the right option
 

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from fsm_call import limits
-from fsm_call.automaton import Automaton
+from fsm_call.automaton import Automaton, CompiledSet
 from fsm_call.batch.answers import Answer, Answerer, Settings
 from fsm_call.batch.prompts import Record
 from fsm_call.checkpoint.names import model_name
-from fsm_call.compiler import compile
+from fsm_call.compiler import compile_set
 from fsm_call.errors import InputError, MissingExtra, ModelError
 from fsm_call.jsontext import spell
 
@@ -40,8 +40,8 @@ class RayDecoder:
         max_tokens: int = limits.DEFAULT_TOKENS,
     ) -> None:
         if isinstance(functions, Automaton):
-            model = model or functions._compiled.model or None
-        self._answerer = Answerer(Settings(model, device, dtype, max_tokens), compile(functions, model))
+            model = model or functions.__compiled_set__().stored.model or None
+        self._answerer = Answerer(Settings(model, device, dtype, max_tokens), compile_set(functions, model))
 
     def __call__(self, batch: dict[str, Any]) -> dict[str, Any]:
         records = [Record(line, prompt) for line, prompt in enumerate(np.asarray(batch["prompt"]).tolist(), 1)]
@@ -56,19 +56,19 @@ class _Worker:
 
     _answerer: Answerer | None = None
 
-    def answer(self, settings: Settings, automaton: Automaton | None, chunk: Chunk) -> list[Answer] | Exception:
+    def answer(self, settings: Settings, automaton: CompiledSet | None, chunk: Chunk) -> list[Answer] | Exception:
         try:
             self._answerer = self._answerer or Answerer(settings, automaton)
         except (InputError, ModelError) as error:  # raised, it would be wrapped in a traceback
             return error
-        return [answer._replace(evidence=None) for answer in self._answerer.answers(chunk)]
+        return [answer._replace(signals=None) for answer in self._answerer.answers(chunk)]
 
 
 def answers_on_cluster(
     address: str,
     workers: int | None,
     settings: Settings,
-    automaton: Automaton | None,
+    automaton: CompiledSet | None,
     records: Iterable[tuple[int, Record]],
 ) -> Iterator[Answer]:
     """Ray restarts a worker that dies, and repeats its task. A task's answers arrive together or not at all."""

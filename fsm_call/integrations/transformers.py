@@ -8,7 +8,7 @@ import torch
 import transformers
 
 from fsm_call.automaton import Automaton
-from fsm_call.tokens.matcher import Matcher
+from fsm_call.tokens.matcher import Cursor
 
 _Path = tuple[int, ...]
 
@@ -21,14 +21,14 @@ class LogitsProcessor(transformers.LogitsProcessor):
     """
 
     def __init__(self, automaton: Automaton, eos_token_id: int | Sequence[int]) -> None:
-        self._automaton = automaton
+        self._compiled = automaton.__compiled_set__()
         self._ends = np.ravel(eos_token_id).tolist()
         self._prompts: Any = None
-        self._matchers: dict[_Path, Matcher | None] = {}
+        self._matchers: dict[_Path, Cursor | None] = {}
 
     def __call__(self, input_ids: Any, scores: Any) -> Any:
         if not self._continues(input_ids):
-            self._prompts, self._matchers = input_ids.clone(), {(): self._automaton.matcher()}
+            self._prompts, self._matchers = input_ids.clone(), {(): self._compiled.cursor()}
         paths = [tuple(row) for row in input_ids[:, self._prompts.shape[1] :].tolist()]
         allowed = np.zeros(scores.shape, bool)
         for row, path in zip(allowed, paths, strict=True):
@@ -36,7 +36,7 @@ class LogitsProcessor(transformers.LogitsProcessor):
             if matcher is None or matcher.is_finished:  # None is a finished row's padding, or a dead beam
                 row[self._ends] = True
             else:
-                row[matcher._allowed()] = True
+                row[matcher.allowed()] = True
         mask = torch.from_numpy(allowed).to(scores.device)
         masked = scores.masked_fill(~mask | scores.isnan(), -torch.inf)
         # An earlier processor may have ruled out all that is valid; validity comes first.
@@ -53,7 +53,7 @@ class LogitsProcessor(transformers.LogitsProcessor):
             return False
         return all(tuple(row[:-1]) in self._matchers for row in input_ids[:, prompts.shape[1] :].tolist())
 
-    def _matcher(self, path: _Path) -> Matcher | None:
+    def _matcher(self, path: _Path) -> Cursor | None:
         if path not in self._matchers:
             before = self._matchers[path[:-1]]
             after = before and before.copy()

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from fsm_call import limits
 from fsm_call.errors import InputError
+from fsm_call.functions.dialects import MEANINGS
 from fsm_call.regex.ecma import PatternError
 from fsm_call.regex.search import Pattern
 from fsm_call.regex.tree import Repeat
@@ -111,9 +112,13 @@ class Reader:
                 raise InputError(f'{context.place}: "{keyword}" must be {error}') from None
         shapes = self._typed(schema, context, site)
         if "enum" in schema:
-            shapes = meet_all(_choices(schema["enum"], context), shapes)
+            shapes = meet_all(
+                _explained(_choices(schema["enum"], context), schema["enum"], whole.get(MEANINGS)), shapes
+            )
         if "const" in schema:
-            shapes = meet_all(_choices([schema["const"]], context), shapes)
+            shapes = meet_all(
+                _explained(_choices([schema["const"]], context), [schema["const"]], [whole.get("description")]), shapes
+            )
         for combined in self._combinators(schema, context, site):
             shapes = combined(shapes)
         if schema.get("nullable") and not any(isinstance(s, Constant) and s.value is None for s in shapes):
@@ -187,7 +192,7 @@ class Reader:
         for keyword in ("minProperties", "maxProperties", "propertyNames", "patternProperties"):
             shape.site = shape.site or (site(keyword) if keyword in schema else None)
         if not context.test:
-            shape.declared, shape.demanded = tuple(properties), shape.required
+            shape.declared, shape.demanded, shape.sources = tuple(properties), shape.required, (properties,)
             shape.opened = "patternProperties" in schema or schema.get("additionalProperties", False) is not False
         return shape
 
@@ -286,6 +291,14 @@ def _number(schema: dict[str, Any], _: Context, site: Callable[[str], Site]) -> 
     if "multipleOf" in schema:
         return Number(low, high, steps=(exact(schema["multipleOf"]),), site=site("multipleOf"))
     return Number(low, high)
+
+
+def _explained(shapes: list[Shape], values: list[Any], meanings: Any) -> list[Shape]:
+    """Note what each string of an enum means."""
+    if isinstance(meanings, list) and shapes and isinstance(strings := shapes[0], String):
+        pairs = zip(values, meanings, strict=False)
+        strings.meanings = tuple((value, str(text)) for value, text in pairs if text and isinstance(value, str))
+    return shapes
 
 
 def _choices(values: list[Any], context: Context, depth: int = 0) -> list[Shape]:

@@ -93,6 +93,7 @@ class String:
     choices: tuple[str, ...] | None = None
     keep: tuple[Language, ...] = ()
     drop: tuple[Language, ...] = ()
+    meanings: tuple[tuple[str, str], ...] = ()  # of choices; they test no value
 
 
 class Bound(NamedTuple):
@@ -161,6 +162,7 @@ class Object:
     declared: tuple[str, ...] = ()
     demanded: tuple[str, ...] = ()
     opened: bool = False
+    sources: tuple[dict[str, Any], ...] = ()  # the `properties` that it was read from, for their descriptions
 
     def member(self, key: str) -> Values:
         if key in self.named:
@@ -219,7 +221,8 @@ def meet(a: Any, b: Any) -> Any:
         if choices is not None:
             wanted = set(choices if b.choices is None else b.choices)
             choices = tuple(c for c in choices if c in wanted and least <= len(c) <= (len(c) if most is None else most))
-        return None if choices == () else String(least, most, choices, _joined(a.keep, b.keep), _joined(a.drop, b.drop))
+        keep, drop = _joined(a.keep, b.keep), _joined(a.drop, b.drop)
+        return None if choices == () else String(least, most, choices, keep, drop, a.meanings + b.meanings)
     if isinstance(a, Array):
         head = tuple(a.item(index) & b.item(index) for index in range(max(len(a.head), len(b.head))))
         witnesses, unless = _joined(a.witnesses, b.witnesses), _joined(a.unless, b.unless)
@@ -238,6 +241,7 @@ def meet(a: Any, b: Any) -> Any:
         declared=_joined(a.declared, b.declared),
         demanded=_joined(a.demanded, b.demanded),
         opened=a.opened or b.opened,
+        sources=a.sources + b.sources,
     )
 
 

@@ -30,7 +30,7 @@ def folder() -> Path:
 def compiler_version() -> str:
     """A digest of the compiler's source, so that no table outlives a fix."""
     package = Path(__file__).parent.parent
-    paths = [package / "limits.py", *(path for stage in _COMPILER for path in sorted((package / stage).glob("*.py")))]
+    paths = [package / "limits.py", *(path for stage in _COMPILER for path in sorted((package / stage).rglob("*.py")))]
     return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:16]
 
 

@@ -22,11 +22,11 @@ def vocabulary_of(model: Any) -> Vocabulary:
     if isinstance(model, Vocabulary):
         return model
     if model is None or isinstance(model, str | os.PathLike):
-        return _of_path(resolve(model, Part.TOKENIZER).tokenizer_file)
+        return vocabulary_in(resolve(model, Part.TOKENIZER).tokenizer_file)
     if hasattr(model, "get_path_to_vocab_file"):
         # Only tokenizer.json says which tokens are control tokens.
         path = getattr(model, "get_path_to_tokenizer_file", model.get_path_to_vocab_file)()
-        return _of_path(Path(path))
+        return vocabulary_in(path)
     backend = getattr(model, "backend_tokenizer", model)
     if hasattr(backend, "to_str"):
         return _of_tokenizer(backend, backend.get_vocab_size(False) + len(backend.get_added_tokens_decoder()))
@@ -41,7 +41,9 @@ def _of_tokenizer(tokenizer: Any, _size: int) -> Vocabulary:
     return _of_json(tokenizer.to_str().encode(), "the tokenizer")
 
 
-def _of_path(path: Path) -> Vocabulary:
+def vocabulary_in(file: str | Path) -> Vocabulary:
+    """`file` is a tokenizer.json or a vocab.json."""
+    path = Path(file)
     try:
         stat = path.stat()
         return _of_file(path.absolute(), stat.st_mtime_ns, stat.st_size)

@@ -1,16 +1,16 @@
 """One sequence's place in an automaton."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from fsm_call import limits
-from fsm_call.dfa.machine import MOST, NO_RULE, RULE, UNBOUNDED, Ints
+from fsm_call.dfa.machine import COUNTER, MOST, NO_RULE, RULE, UNBOUNDED, Ints
 from fsm_call.errors import InputError
 from fsm_call.tokens import step as kernels
 from fsm_call.tokens.step import Floats, Step
-from fsm_call.tokens.tables import DISTANCE, LIST, MASK
+from fsm_call.tokens.tables import DISTANCE, LIST, MASK, Tables
 from fsm_call.tokens.vocabulary import Vocabulary, members
 
 _DAMAGED = "the compiled tables lead to a dead end; compile the definitions again"
@@ -18,7 +18,7 @@ _LONGEST_RUN = 4096
 
 
 class Matcher:
-    """Made by `Automaton.matcher()`. The underscored members serve the rest of this package."""
+    """Made by `Automaton.matcher()`."""
 
     __slots__ = ("_cursor", "_places", "_step", "_vocabulary")
 
@@ -50,57 +50,66 @@ class Matcher:
             raise ValueError(f"expected one writable int32 row of at least {len(plain):,} words")
         kernels.fill_bitmask(self._step, plain, self._cursor, row)
 
-    def copy(self) -> "Matcher":
+    def copy(self) -> Self:
         """An independent matcher at the same place."""
-        return Matcher(self._step, self._vocabulary, self._cursor.copy(), self._places)
+        return type(self)(self._step, self._vocabulary, self._cursor.copy(), self._places)
 
     __copy__ = copy
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A deep copy must not inherit the addresses of the original's arrays."""
-        return Matcher, (self._step, self._vocabulary, self._cursor)
+        return type(self), (self._step, self._vocabulary, self._cursor)
 
     @property
     def is_finished(self) -> bool:
-        return self._distance == 0
+        return bool(self._step.states[self._cursor[0, 0], DISTANCE] == 0)
+
+
+class Cursor(Matcher):
+    """A matcher with what the package's own stages need, and the public interface doesn't promise."""
+
+    __slots__ = ()
+
+    def matcher(self) -> Matcher:
+        return Matcher(self._step, self._vocabulary, self._cursor.copy(), self._places)
 
     @property
-    def _state(self) -> int:
+    def state(self) -> int:
         return int(self._cursor[0, 0])
 
     @property
-    def _distance(self) -> int:
+    def distance(self) -> int:
         return int(self._step.states[self._cursor[0, 0], DISTANCE])
 
     @property
-    def _is_wide(self) -> bool:
+    def is_wide(self) -> bool:
         return bool(self._step.states[self._cursor[0, 0], MASK] >= 0)
 
     @property
-    def _is_bounded(self) -> bool:
+    def is_bounded(self) -> bool:
         """Whether some edge from here depends on a counter's maximum."""
-        rules = self._edges()[:, RULE]
+        rules = self.edges()[:, RULE]
         return bool((self._step.rules[rules[rules != NO_RULE], MOST] < UNBOUNDED).any())
 
-    def _edges(self) -> Ints:
-        return self._step.edges[self._step.first[self._state] : self._step.first[self._state + 1]]
+    def edges(self) -> Ints:
+        return self._step.edges[self._step.first[self.state] : self._step.first[self.state + 1]]
 
-    def _key(self) -> bytes:
+    def key(self) -> bytes:
         return self._cursor[0].tobytes()
 
-    def _advance_text(self, text: bytes) -> bool:
+    def advance_text(self, text: bytes) -> bool:
         return kernels.advance_text(self._step, self._cursor, np.frombuffer(text, np.uint8))
 
-    def _bitmask(self) -> Ints:
+    def bitmask(self) -> Ints:
         row = np.empty_like(self._vocabulary.arrays.plain)
         self.fill_bitmask(row)
         return row
 
-    def _allowed(self) -> Ints:
+    def allowed(self) -> Ints:
         """The allowed tokens, in order."""
-        if self._is_wide:
-            return members(self._bitmask()).astype(np.int32)
-        number = self._step.states[self._state, LIST]
+        if self.is_wide:
+            return members(self.bitmask()).astype(np.int32)
+        number = self._step.states[self.state, LIST]
         tokens = np.sort(self._step.list_ids[self._step.list_first[number] : self._step.list_first[number + 1]])
         return (
             tokens[[self.copy().advance(token) for token in tokens]]
@@ -108,28 +117,37 @@ class Matcher:
             else tokens
         )
 
-    def _best_few(self, logits: Floats, count: int, margin: float) -> list[int]:
+    def best_few(self, logits: Floats, count: int, margin: float) -> list[int]:
         tokens: list[int] = kernels.best_few(self._places, self._cursor, logits, count, margin).tolist()
         return tokens or [self.copy().select(logits)]  # which says why there is none
 
-    def _forced(self) -> bytes:
+    def forced(self) -> bytes:
         """The text that must come next."""
         out = np.empty(_LONGEST_RUN, np.uint8)
         return out[: kernels.forced(self._step, self._cursor.copy(), out)].tobytes()
 
-    def _next_bytes(self) -> list[int]:
+    def next_bytes(self) -> list[int]:
         """The bytes that may come next if the counters are ignored."""
-        return sorted({byte for low, high, _, _ in self._edges().tolist() for byte in range(low, high + 1)})
+        return sorted({byte for low, high, _, _ in self.edges().tolist() for byte in range(low, high + 1)})
 
-    def _closing(self) -> bytes:
+    def closing_token(self) -> int:
+        return kernels.closing_atom(self._step, self._vocabulary.arrays.atoms, self._cursor)
+
+    def closing(self) -> bytes:
         """The shortest text that finishes the call."""
         ahead, atoms, passed = self.copy(), [], b""
         while not ahead.is_finished:
-            atoms.append(kernels.closing_atom(self._step, self._vocabulary.arrays.atoms, ahead._cursor))
-            if not ahead.advance(atoms[-1]) or ahead._key() == passed:
+            atoms.append(ahead.closing_token())
+            if not ahead.advance(atoms[-1]) or ahead.key() == passed:
                 raise InputError(_DAMAGED)
             if len(atoms).bit_count() == 1:  # Brent's way to notice a circle
-                passed = ahead._key()
+                passed = ahead.key()
             if len(atoms) > limits.SHORTEST_CALL:
                 raise InputError(f"the shortest valid call is over the limit of {limits.SHORTEST_CALL:,} bytes")
         return self._vocabulary.text(atoms)
+
+
+def start_of(tables: Tables, vocabulary: Vocabulary) -> Cursor:
+    arrays, counters = vocabulary.arrays, 1 + tables.rules[:, COUNTER].max(initial=0)
+    step = Step(*tables, arrays.data, arrays.offsets, arrays.fits)
+    return Cursor(step, vocabulary, np.zeros((2, 1 + counters), np.int32))

@@ -3,8 +3,9 @@ import dataclasses
 import pytest
 
 import fsm_call
+from fsm_call.automaton import CompiledSet
 from fsm_call.dfa.utf8 import byte_ranges
-from fsm_call.verify import verify
+from fsm_call.inspection.verify import verify
 from tests.support import BYTES, TOOLS, compile_value
 
 PROVED = [
@@ -19,25 +20,27 @@ PROVED = [
 
 
 def test_a_function_set_is_proved_equal():
-    findings = list(verify(fsm_call.compile(TOOLS, BYTES, cache=False)))
+    findings = list(verify(fsm_call.compile(TOOLS, BYTES, cache=False)._compiled))
     assert [finding[1:] for finding in findings] == [(None, None)] * (len(TOOLS) + 1)
 
 
 @pytest.mark.parametrize("schema", PROVED)
 def test_each_kind_of_node_is_proved_equal(schema):
-    assert [finding[1:] for finding in verify(compile_value(schema))] == [(None, None)] * 2
+    assert [finding[1:] for finding in verify(compile_value(schema)._compiled)] == [(None, None)] * 2
 
 
 @pytest.mark.parametrize("schema", [{"type": "string", "maxLength": 9000}, {"type": "integer", "multipleOf": 97}])
 def test_what_is_too_large_is_sampled_and_says_so(schema):
-    _, finding = verify(compile_value(schema))
+    _, finding = verify(compile_value(schema)._compiled)
     assert finding.sampled_because and finding.difference is None
 
 
 @pytest.mark.parametrize(("claimed", "built"), [(3, 4), (4, 3), (9000, 9001)])
 def test_a_wrong_dfa_is_caught_with_a_text(claimed, built):
     right, wrong = (compile_value({"type": "string", "maxLength": most}) for most in (claimed, built))
-    mixed = fsm_call.Automaton(right._functions, BYTES, dataclasses.replace(right._compiled, tables=wrong._tables))
+    mixed = CompiledSet(
+        right._compiled.functions, BYTES, dataclasses.replace(right._compiled.stored, tables=wrong._compiled.tables)
+    )
     difference = list(verify(mixed))[1].difference
     assert right.accepts(difference) != wrong.accepts(difference)
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from fsm_call.decode.calibration import sigmoid
+from fsm_call.decisions.calibration import sigmoid
 from fsm_call.evaluate.matching import Expected, pair_up
 from fsm_call.evaluate.regression import Pull, calibration_error, fit_weights, yes_or_no
 from tests.support import SMOL

@@ -42,7 +42,7 @@ FORMATS = {
 def test_every_format_gives_the_same_automaton(name):
     found, wanted = (fsm_call.compile(functions, BYTES, cache=False) for functions in (FORMATS[name], [FLAT]))
     assert found.regex == wanted.regex
-    assert all((a == b).all() for a, b in zip(found._tables, wanted._tables, strict=True))
+    assert all((a == b).all() for a, b in zip(found._compiled.tables, wanted._compiled.tables, strict=True))
 
 
 @pytest.mark.parametrize("name", ["type", "properties", "required", "items", "description"])

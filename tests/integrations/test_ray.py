@@ -11,6 +11,7 @@ import fsm_call
 from benchmarks.workload import prompts
 from fsm_call.batch.answers import Answerer, Settings
 from fsm_call.batch.prompts import Record
+from fsm_call.compiler import compile_set
 from fsm_call.integrations import ray as integration
 from tests.support import TOOLS
 
@@ -29,7 +30,7 @@ def workers():
 
 def test_killing_a_worker_loses_and_repeats_no_row(tiny_qwen, monkeypatch):
     monkeypatch.setattr(integration, "_CHUNK", 8)
-    settings, automaton = Settings(tiny_qwen, dtype="float32", max_tokens=30), fsm_call.compile(TOOLS, tiny_qwen)
+    settings, automaton = Settings(tiny_qwen, dtype="float32", max_tokens=30), compile_set(TOOLS, tiny_qwen)
     records, found = [(number, Record(number, prompt)) for number, prompt in enumerate(prompts(80))], []
     for answer in integration.answers_on_cluster("local", 2, settings, automaton, records):
         found.append(answer)

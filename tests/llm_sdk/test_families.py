@@ -4,7 +4,8 @@ import pytest
 import torch
 from transformers import AutoModelForCausalLM
 
-from llm_sdk import Small_LLM_Model, threads
+from llm_sdk import Small_LLM_Model
+from llm_sdk.kernels import threads
 from tests.support import GRANITE, SMOL, tiny_model
 
 TOKENS = list(range(7, 7000, 23))

@@ -1,7 +1,7 @@
 import pytest
 
-from benchmarks.conformance import ours, tally
-from benchmarks.schemas import SETS
+from benchmarks.automaton.conformance import ours, tally
+from benchmarks.automaton.schemas import SETS
 from tests.support import BYTES, needs_shared
 
 # These may only rise. The suite's rest is refused by name, or spells a valid value another way.

@@ -130,7 +130,7 @@ def test_optional_properties_take_linear_size():
         assert takes(automaton, {"key003": "", f"key{count - 1:03}": ""}) and not takes_text(
             automaton, '{, "key001": ""}'
         )
-        return len(automaton._tables.states), len(automaton.regex)
+        return len(automaton._compiled.tables.states), len(automaton.regex)
 
     assert all(large < 2.2 * small for small, large in zip(sizes(50), sizes(100), strict=True))
 

@@ -50,14 +50,14 @@ def test_bounds_and_steps_are_exact_in_decimal(seed):
 @pytest.mark.parametrize("bound", [3, 0.1, 1e20, 123456.789])
 def test_an_excluded_bound_is_not_reached_by_rounding(bound):
     automaton = compile_value({"type": "number", "minimum": 0, "exclusiveMaximum": bound})
-    matcher, text = automaton.matcher(), '{"name": "f", "arguments": {"v": '
-    matcher._advance_text(text.encode())
+    matcher, text = automaton._compiled.cursor(), '{"name": "f", "arguments": {"v": '
+    matcher.advance_text(text.encode())
     exact = f"{Decimal(repr(bound)) - Decimal('1e-7'):f}".split(".")[0]
     for digit in [*exact, "."]:
-        text += digit if matcher._advance_text(digit.encode()) else ""
-    while digit := next((d for d in "9876543210" if matcher._advance_text(d.encode())), None):
+        text += digit if matcher.advance_text(digit.encode()) else ""
+    while digit := next((d for d in "9876543210" if matcher.advance_text(d.encode())), None):
         text += digit
-    value = json.loads(text + matcher._closing().decode(), parse_int=float)["arguments"]["v"]
+    value = json.loads(text + matcher.closing().decode(), parse_int=float)["arguments"]["v"]
     assert value < bound and Fraction(value) >= 0
 
 

@@ -18,10 +18,10 @@ STOP = call_text({}, "stop")
 
 def test_a_saved_automaton_is_the_same(tmp_path, qwen):
     built = fsm_call.compile(TOOLS, qwen, cache=False)
-    (tmp_path / "f.fsm").write_bytes(to_bytes(built._compiled))
+    (tmp_path / "f.fsm").write_bytes(to_bytes(built._compiled.stored))
     loaded = fsm_call.compile(tmp_path / "f.fsm")
     assert loaded.regex == built.regex and all(
-        (a == b).all() for a, b in zip(loaded._tables, built._tables, strict=True)
+        (a == b).all() for a, b in zip(loaded._compiled.tables, built._compiled.tables, strict=True)
     )
     with pytest.raises(fsm_call.InputError, match="f.fsm: was compiled for another vocabulary"):
         fsm_call.compile(tmp_path / "f.fsm", BYTES)
@@ -63,7 +63,7 @@ def test_a_bad_cache_entry_is_rebuilt_with_a_warning(empty_cache, bytes_folder, 
 
 
 def test_a_named_file_is_recompiled_if_outdated_and_refused_if_damaged(tmp_path, caplog):
-    path, data = tmp_path / "f.fsm", to_bytes(fsm_call.compile(TOOLS, BYTES)._compiled)
+    path, data = tmp_path / "f.fsm", to_bytes(fsm_call.compile(TOOLS, BYTES)._compiled.stored)
     path.write_bytes(outdated(data))
     assert fsm_call.compile(path, BYTES).accepts(STOP) and "another version" in caplog.text
     path.write_bytes(data[:-1] + b"?")
@@ -73,7 +73,7 @@ def test_a_named_file_is_recompiled_if_outdated_and_refused_if_damaged(tmp_path,
 
 def test_corruptions_never_crash_or_read_out_of_bounds(tmp_path):
     """In a process of its own, where the kernels check every index."""
-    code = "from benchmarks.fuzz import corrupt_many; print(corrupt_many(1000))"
+    code = "from benchmarks.robustness.fuzz import corrupt_many; print(corrupt_many(1000))"
     environment = {**os.environ, "NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": ".downloads/checked-kernels"}
     done = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
@@ -107,8 +107,8 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
 
 
 def test_tables_that_go_round_in_a_circle_are_noticed():
-    matcher = compile_value({"type": "string"}).matcher()
-    assert matcher._advance_text(b'{"name": "f", "arguments": {"v": "')
-    matcher._edges()[:, TARGET] = matcher._state
+    matcher = compile_value({"type": "string"})._compiled.cursor()
+    assert matcher.advance_text(b'{"name": "f", "arguments": {"v": "')
+    matcher.edges()[:, TARGET] = matcher.state
     with pytest.raises(fsm_call.InputError, match="dead end"):
-        matcher._closing()
+        matcher.closing()

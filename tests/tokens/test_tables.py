@@ -18,7 +18,7 @@ START = '{"name": "f", "arguments": {"v": '
 
 def brute_force(automaton, text, tokens):
     """Walk every token's bytes in plain Python."""
-    first, edges, rules = (array.tolist() for array in automaton._tables[:3])
+    first, edges, rules = (array.tolist() for array in automaton._compiled.tables[:3])
 
     def walk(state, counters, data):
         for byte in data:
@@ -39,8 +39,8 @@ def brute_force(automaton, text, tokens):
 
 
 def check(automaton, text, tokens):
-    wanted, matcher = brute_force(automaton, text, tokens), automaton.matcher()
-    assert matcher._advance_text(text)
+    wanted, matcher = brute_force(automaton, text, tokens), automaton._compiled.cursor()
+    assert matcher.advance_text(text)
     row = np.full(-(-LOGITS // 32), -1, np.int32)
     matcher.fill_bitmask(row)
     assert members(row).tolist() == wanted, text
@@ -52,7 +52,7 @@ def check(automaton, text, tokens):
     ):
         assert matcher.copy().select(logits) == wanted[np.argmax(logits[wanted])], text
         before, best = logits.copy(), np.argsort(-logits[wanted], kind="stable")[:4]
-        assert matcher._best_few(logits, 4, np.inf) == [wanted[place] for place in best], text
+        assert matcher.best_few(logits, 4, np.inf) == [wanted[place] for place in best], text
         assert np.array_equal(logits, before)
     allowed = set(wanted)
     assert all(
@@ -105,7 +105,7 @@ def test_any_logits_give_a_valid_call(qwen, qwen_tokens, fill):
     automaton, rng = fsm_call.compile(TOOLS, qwen), np.random.default_rng(0)
     closers = [index for index, token in enumerate(qwen_tokens) if b'"' in token]
     for _ in range(30 if fill is None else 3):
-        matcher, text = automaton.matcher(), b""
+        matcher, text = automaton._compiled.cursor(), b""
         while not matcher.is_finished and len(text) < 300:
             logits = rng.standard_normal(LOGITS, np.float32)
             logits[closers] += 1
@@ -113,19 +113,21 @@ def test_any_logits_give_a_valid_call(qwen, qwen_tokens, fill):
             if fill is not None:
                 logits[rng.random(LOGITS) < rng.choice([0.5, 1])] = fill
             text += qwen_tokens[matcher.select(logits)]
-        text = (text + matcher._closing()).decode()
-        assert is_valid(automaton._functions.by_name[json.loads(text)["name"]].parameters, arguments_text(text))
+        text = (text + matcher.closing()).decode()
+        assert is_valid(
+            automaton._compiled.functions.by_name[json.loads(text)["name"]].parameters, arguments_text(text)
+        )
 
 
 def test_misuse_is_refused_and_changes_nothing(qwen):
-    matcher = fsm_call.compile(TOOLS, qwen).matcher()
-    assert not any(map(matcher.advance, [-1, 0, 151_645, 151_657, LOGITS, 2**70])) and matcher._state == 0
+    matcher = fsm_call.compile(TOOLS, qwen)._compiled.cursor()
+    assert not any(map(matcher.advance, [-1, 0, 151_645, 151_657, LOGITS, 2**70])) and matcher.state == 0
     for logits in (np.zeros(1000, np.float32), np.zeros((1, LOGITS), np.float32)):
         with pytest.raises(ValueError, match="logits"):
             matcher.select(logits)
     with pytest.raises(ValueError, match="words"):
         matcher.fill_bitmask(np.zeros(10, np.int32))
-    assert matcher._advance_text(b'{"name": "stop", "arguments": {}}') and matcher.is_finished
+    assert matcher.advance_text(b'{"name": "stop", "arguments": {}}') and matcher.is_finished
     with pytest.raises(ValueError, match="finished"):
         matcher.select(np.zeros(LOGITS, np.float32))
 

@@ -1,0 +1,1 @@
+"""Whether calls and decisions are right."""

@@ -1,0 +1,66 @@
+"""BFCL cases as both sides of the accuracy benchmarks take them."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple
+
+from benchmarks.outside import bfcl, spread
+from benchmarks.workload import REFERENCE
+from fsm_call.errors import InputError
+from fsm_call.evaluate.cases import Expectation, from_bfcl
+from fsm_call.evaluate.matching import pair_up
+from fsm_call.runtime.sequence import Work
+from fsm_call.tasks.engine import Engine
+from fsm_call.tasks.request import Options, Request
+
+SINGLE = ("simple_python", "multiple", "live_simple")
+MOST_CALLS = 8
+
+
+class Case(NamedTuple):
+    id: str
+    prompt: str
+    functions: Any
+    wanted: Expectation
+
+    def is_met_by(self, calls: list[tuple[str, Any]]) -> bool:
+        return pair_up(calls, self.wanted.calls, lambda call, other: other.matches(*call))
+
+
+@cache
+def cases(category: str) -> list[Case]:
+    """A case's messages make one prompt, as in `fsm-call eval`."""
+    return [
+        Case(
+            case["id"],
+            "\n\n".join(message["content"] for message in case["question"][0]),
+            case["function"],
+            from_bfcl(case["ground_truth"]),
+        )
+        for case in bfcl(category)
+        if case["function"]
+    ]
+
+
+def sample_of(category: str, model: str) -> list[Case]:
+    return spread(cases(category), 100 if model == REFERENCE else 50)
+
+
+def answers(engine: Engine, sample: list[Case], task: Callable[[Request], Work[Any]], max_calls: int = 1) -> list[Any]:
+    """What `task` gives for each case, or the InputError that ended it."""
+
+    def start(case: Case) -> Work[Any]:
+        tools = engine.tools(case.functions, is_recurring=False)
+        return (yield from task(Request.of_prompt(case.prompt, tools, Options(max_calls=max_calls))))
+
+    found = dict(engine.run(enumerate(map(start, sample))))
+    if fault := next((e for e in found.values() if isinstance(e, Exception) and not isinstance(e, InputError)), None):
+        raise fault
+    return [found[number] for number in range(len(sample))]
+
+
+def right_calls(engine: Engine, sample: list[Case], max_calls: int = 1) -> list[bool]:
+    return [
+        not isinstance(reply, InputError) and case.is_met_by([(call.name, call.parameters) for call in reply.calls])
+        for case, reply in zip(sample, answers(engine, sample, engine.reply, max_calls), strict=True)
+    ]

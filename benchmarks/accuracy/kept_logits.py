@@ -1,0 +1,95 @@
+"""A runtime that keeps its answers on disk, so that a second run only computes where its tokens differ.
+
+An answer is keyed by the weights, the runtime's code, every token before it and the mask. Prefixes' KV caches are kept
+too, which takes several gigabytes of .downloads/.
+"""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from benchmarks.kept import Kept
+from benchmarks.outside import DOWNLOADS
+from fsm_call.model.protocol import Extension, LogitsQuery, Model, Scores
+from fsm_call.runtime.prefixes import PrefixCache
+from fsm_call.runtime.scheduler import Batching
+from fsm_call.tasks.engine import Engine, Tuning
+from fsm_call.tasks.loading import load_engine
+
+
+def keeping_engine(name: str) -> Engine:
+    """In float32, where drafts and the size of a batch change no result."""
+    os.environ["FSM_CALL_CACHE"] = str(DOWNLOADS / "kept" / "cache")
+    engine = load_engine(name, "cpu", "float32")
+    model = replace(engine.model, runtime=_KeepingRuntime(engine.model), storage=None)
+    return Engine(model, engine.decider.calibration, Tuning(Batching(2000, 30_000, draft_tokens=0)))
+
+
+@dataclass
+class _Sequence:
+    prefix: tuple[int, ...]
+    tokens: list[int] = field(default_factory=list)
+    tree: list[int] = field(default_factory=list)
+    inner: Any = None
+    fed: int = 0  # of `tokens`, to the real runtime
+    backlog: int | None = None  # tokens that went in before the last tree, if the real runtime saw that
+
+
+class _KeepingRuntime:
+    batches = on_device = True  # with a mask, an answer is a few numbers
+
+    def __init__(self, model: Model) -> None:
+        assert model.storage
+        self.context, self._inner = model.runtime.context, model.runtime
+        self._prefixes = PrefixCache(model.runtime, model.storage, disk_bytes=40 * 2**30)
+        self._kept = Kept("logits", model.storage.identity)
+
+    def prefill(self, tokens: list[int], known: Any = None, common: int = 0) -> tuple[int, ...]:
+        return tuple(tokens)
+
+    def open(self, prefix: tuple[int, ...] | None) -> _Sequence:
+        return _Sequence(prefix or ())
+
+    def run(self, extensions: Sequence[Extension]) -> list[list[Scores]]:
+        keys = [[_key(extension, query) for query in extension.queries] for extension in extensions]
+        missed = [(e, own) for e, own in zip(extensions, keys, strict=True) if any(k not in self._kept for k in own)]
+        for extension in extensions:
+            extension.sequence.tree, extension.sequence.backlog = extension.tokens, None
+        results = self._inner.run([self._caught_up(extension) for extension, _ in missed]) if missed else []
+        for (_, own), answers in zip(missed, results, strict=True):
+            for key, (ids, logits) in zip(own, answers, strict=True):
+                self._kept[key] = ids.tolist(), logits.tolist()
+        return [[(np.int32(self._kept[key][0]), np.float32(self._kept[key][1])) for key in own] for own in keys]
+
+    def _caught_up(self, extension: Extension) -> Extension:
+        sequence = extension.sequence
+        if sequence.inner is None:
+            sequence.inner = self._inner.open(self._prefixes.get(sequence.prefix, True) if sequence.prefix else None)
+        backlog = sequence.tokens[sequence.fed :]
+        shift = sequence.backlog = len(backlog)
+        parents = [*range(-1, shift - 1), *(parent + shift for parent in extension.parents)]
+        queries = [query._replace(place=query.place + shift) for query in extension.queries]
+        return Extension(sequence.inner, backlog + extension.tokens, parents, queries)
+
+    def keep(self, sequence: _Sequence, path: Sequence[int]) -> None:
+        sequence.tokens += [sequence.tree[place] for place in path]
+        if (shift := sequence.backlog) is not None:
+            self._inner.keep(sequence.inner, [*range(shift), *(place + shift for place in path)])
+            sequence.fed, sequence.backlog = len(sequence.tokens), None
+
+    def close(self, sequence: _Sequence) -> None:
+        if sequence.inner is not None:
+            self._inner.close(sequence.inner)
+
+
+def _key(extension: Extension, query: LogitsQuery) -> str:
+    path, place = [], query.place
+    while place >= 0:
+        path.append(extension.tokens[place])
+        place = extension.parents[place]
+    numbers = np.array([*extension.sequence.prefix, *extension.sequence.tokens, *path[::-1], -1, *query.ids], np.int32)
+    return hashlib.sha256(numbers.tobytes() + (b"" if query.bitmask is None else query.bitmask.tobytes())).hexdigest()

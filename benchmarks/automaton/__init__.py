@@ -1,0 +1,1 @@
+"""A step, a compile and conformance, beside the other constraint engines. No weights are needed."""

@@ -1,0 +1,1 @@
+"""Kills, long files, input past the limits, and fuzzing."""

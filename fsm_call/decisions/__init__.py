@@ -1,0 +1,1 @@
+"""From scores to calibrated probabilities and a status. It runs no model."""

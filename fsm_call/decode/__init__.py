@@ -1,1 +1,0 @@
-"""Prompts to calls. A model is seen only through the protocols in `engine`."""

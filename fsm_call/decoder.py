@@ -1,0 +1,77 @@
+"""The library's way from prompts to calls."""
+
+import os
+import threading
+from collections.abc import Iterable
+from typing import Any
+
+from fsm_call import limits
+from fsm_call.decisions.decision import Decision, Thresholds
+from fsm_call.errors import InputError, PromptError
+from fsm_call.functions.call import Call
+from fsm_call.tasks.loading import load_engine
+from fsm_call.tasks.request import Options, Request
+
+
+class Decoder:
+    """A loaded model. `functions` is anything that `compile` takes, or an `Automaton`.
+
+    Calls from several threads take turns.
+    """
+
+    def __init__(
+        self,
+        model: Any = None,
+        *,
+        device: str | None = None,
+        dtype: str | None = None,
+        max_tokens: int = limits.DEFAULT_TOKENS,
+        calibration: str | os.PathLike[str] | None = None,
+        encoder: str | None = None,
+    ) -> None:
+        """`model` is a hub name, a folder, or any object with the four methods of `llm_sdk`."""
+        if max_tokens < 1:
+            raise InputError("max_tokens must be at least 1")
+        self._engine = load_engine(model, device, dtype, calibration, encoder)
+        self._max_tokens = max_tokens
+        self._running = threading.RLock()
+
+    def decode(self, functions: Any, prompt: str) -> Call:
+        """The call for a prompt. There always is one; `decide` can also say that nothing fits."""
+        return self.decode_calls(functions, prompt, 1)[0]
+
+    def decode_many(self, functions: Any, prompts: Iterable[str]) -> list[Call]:
+        """The call for each prompt, in order. Much faster than one by one."""
+        if isinstance(prompts, str):
+            raise TypeError("decode_many takes a list of prompts; use decode for one")
+        engine, tools, calls = self._engine, self._engine.tools(functions), {}
+        requests = (Request.of_prompt(prompt, tools, Options(max_tokens=self._max_tokens)) for prompt in prompts)
+        with self._running:
+            for number, reply in engine.run(enumerate(map(engine.reply, requests))):
+                if isinstance(reply, Exception):
+                    raise PromptError(f"prompt {number + 1}: {reply}") if isinstance(reply, InputError) else reply
+                calls[number] = reply.calls[0]
+        return [calls[number] for number in range(len(calls))]
+
+    def decode_calls(self, functions: Any, prompt: str, max_calls: int) -> list[Call]:
+        """One call or more, up to `max_calls`. The model decides when to stop."""
+        if max_calls < 1:
+            raise InputError("max_calls must be at least 1")
+        engine, tools = self._engine, self._engine.tools(functions)
+        request = Request.of_prompt(prompt, tools, Options(max_calls=max_calls, max_tokens=self._max_tokens))
+        with self._running:
+            return engine.finish(engine.reply(request)).calls
+
+    def select_function(self, functions: Any, prompt: str) -> Any:
+        """The definition, as it was given, of the function that `decode` would call."""
+        engine, tools = self._engine, self._engine.tools(functions)
+        with self._running:
+            name = engine.finish(engine.caller.name(Request.of_prompt(prompt, tools, Options())))
+        return tools.given.by_name[name].definition
+
+    def decide(self, functions: Any, prompt: str, thresholds: Thresholds | None = None) -> Decision:
+        """Whether to call, to ask back, or to treat the prompt as no command."""
+        engine, tools = self._engine, self._engine.tools(functions)
+        options = Options(max_tokens=self._max_tokens, thresholds=thresholds or Thresholds())
+        with self._running:
+            return engine.finish(engine.decider.decide(Request.of_prompt(prompt, tools, options)))

@@ -1,0 +1,75 @@
+"""What a token costs, in logits, for going against the request.
+
+To add a penalty, give it a weight and a method, and list the two in `Penalties.__init__`. None may have a rule about a
+particular word.
+"""
+
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from fsm_call.evidence.mentions import Mentions
+from fsm_call.evidence.scanner import NAMED, Scalar, Scanner
+from fsm_call.evidence.words import Words, spelled
+
+_LOOP = re.compile(rb"(.{1,40}?)\1{3,}", re.DOTALL)
+_LOOP_BYTES = 32  # shorter repeats are common in real values
+
+
+@dataclass(frozen=True)
+class Weights:
+    """`make bench-accuracy` measures what each is worth."""
+
+    name_bias: float = 3.0  # for each word of the request that a function explains less than the best one does
+    copy_bias: float = 2.5  # against a value that stops being a piece of the request
+    repeat_penalty: float = 6.0  # against text that loops
+    mention_bias: float = 4.0  # against leaving out what the request mentions, or listing more than it does
+    unstated_below: float = 0.8  # an optional value that the request doesn't hold is left out below this probability
+    unmentioned_below: float = 0.2  # and below this even if it does, unless the request mentions the parameter
+
+
+class Penalties:
+    """For the calls of one request."""
+
+    def __init__(self, words: Words, affinity: dict[str, float], mentions: Mentions, weights: Weights) -> None:
+        self._words = words
+        self._mentions = mentions
+        self._weights = weights
+        self._scanner = Scanner()
+        top = max(affinity.values())
+        costs = {b'{"name": "%b"' % spelled(name): weights.name_bias * (top - own) for name, own in affinity.items()}
+        self._names = sorted(costs.items(), key=lambda entry: entry[1])
+        # Each is given the text with the token, the length before it, and the values so far.
+        self._on_values: list[tuple[float, Callable[[bytes, int, list[Scalar]], bool]]] = [
+            (weights.copy_bias, self._departs),
+            (weights.mention_bias, mentions.is_defied),
+        ]
+        self._heaviest = max(weights.repeat_penalty, sum(weight for weight, _ in self._on_values))
+
+    def heaviest(self, written: bytes) -> float:
+        return self._heaviest if NAMED.match(written) else math.inf
+
+    def cost(self, written: bytes, added: bytes) -> float:
+        text = written + added
+        if not NAMED.match(written):
+            return next(cost for header, cost in self._names if header.startswith(text[: len(header)]))
+        if self._weights.repeat_penalty and self._loops(text):
+            return self._weights.repeat_penalty
+        values = self._scanner.scalars(text)
+        return sum([weight for weight, applies in self._on_values if weight and applies(text, len(written), values)])
+
+    def _departs(self, text: bytes, start: int, values: list[Scalar]) -> bool:
+        """Whether a value stops being a piece of the request with this very token."""
+        for value in reversed(values):
+            if value.end < start + (value.kind == "string"):
+                break
+            if value.kind in ("string", "number") and len(value.path) > 1 and not self._words.holds(value):
+                before = text[value.start + (value.kind == "string") : start]
+                if not before or self._words.holds(value._replace(text=before, closed=False)):
+                    return True
+        return False
+
+    def _loops(self, text: bytes) -> bool:
+        found = _LOOP.match(text[:-200:-1])
+        return bool(found and len(found[0]) >= _LOOP_BYTES and found[0][::-1] not in self._words.text)

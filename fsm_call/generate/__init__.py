@@ -1,0 +1,1 @@
+"""The decode loop under a constraint: pick, forced run, draft, close."""

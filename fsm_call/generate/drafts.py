@@ -1,0 +1,67 @@
+"""Draft how an output goes on, so that one pass can verify several choices.
+
+Drafts only save passes: the model still makes every choice. A draft is text, extended piece by piece, likeliest first,
+and then cut into the tokens that the decode loop would feed.
+"""
+
+import heapq
+from collections.abc import Callable, Iterator
+from itertools import count
+
+from fsm_call.generate.constraint import Choice
+from fsm_call.generate.dfa_constraint import DfaChoice
+from fsm_call.prompt.codec import Codec
+from fsm_call.runtime.sequence import Draft
+from fsm_call.runtime.tree import TokenTree
+from fsm_call.tokens.matcher import Cursor
+
+_WORTH_A_TOKEN = 0.012  # the chance of saving a pass that pays for one more token in this one
+_TRIES = 80
+Propose = Callable[[bytes, Cursor], list[tuple[bytes, float]]]  # pieces that may follow a text, with rough chances
+
+
+class Drafter:
+    def __init__(self, codec: Codec, propose: Propose) -> None:
+        self._codec = codec
+        self._propose = propose
+
+    def at(self, choice: Choice, written: bytes) -> Draft | None:
+        if not isinstance(choice, DfaChoice):
+            return None
+        return lambda tree, room: self._plant(tree, room, choice, written)
+
+    def _plant(self, tree: TokenTree, room: int, choice: DfaChoice, written: bytes) -> None:
+        order = count()
+        heap = [(-1.0, next(order), b"", choice.cursor)]
+        for _ in range(_TRIES):
+            if not heap or tree.drafted >= room:
+                return
+            cost, _, text, cursor = heapq.heappop(heap)
+            forced, cursor = cursor.forced(), cursor.copy()
+            cursor.advance_text(forced)
+            text += forced
+            steps = list(self._steps(choice, text, cursor.is_finished))
+            missing = tree.missing(tree.root, [token for tokens, _ in steps for token in tokens])
+            if tree.drafted + missing > room or -cost < _WORTH_A_TOKEN * missing:
+                continue
+            place = tree.root
+            for tokens, reached in steps:
+                place = tree.grow(place, tokens, reached)
+            for addition, chance in () if cursor.is_finished else self._propose(written + text, cursor):
+                ahead = cursor.copy()
+                if -cost * chance >= _WORTH_A_TOKEN and ahead.advance_text(addition):
+                    heapq.heappush(heap, (cost * chance, next(order), text + addition, ahead))
+
+    def _steps(self, choice: DfaChoice, text: bytes, is_whole: bool) -> Iterator[tuple[tuple[int, ...], Choice]]:
+        """The tokens up to each later choice, if the model writes this text."""
+        # A closing mark would merge with whatever follows it, which isn't known yet.
+        unsettled = not is_whole and text.endswith((b'"', b"]", b"}")) and not text.endswith((b' "', b'["', b'{"'))
+        while text:
+            tokens = self._codec.exact(text)
+            if not tokens or (unsettled and len(tokens) == 1) or not choice.allows(tokens[0]):
+                return
+            move = choice.move(tokens[0])
+            if not isinstance(move.choice, DfaChoice) or not text.startswith(move.text):
+                return
+            choice, text = move.choice, text[len(move.text) :]
+            yield move.tokens, choice

@@ -1,0 +1,75 @@
+"""The decode loop, for any constraint."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from fsm_call.generate.constraint import Choice, Move
+from fsm_call.generate.drafts import Drafter
+from fsm_call.generate.picking import Picker
+from fsm_call.runtime.sequence import TokenSequence, Work
+from fsm_call.tokens.vocabulary import Vocabulary
+
+Watch = Callable[[Choice | None, Move], None]  # sees each move, and the choice that it was picked at
+
+
+class Picked(NamedTuple):
+    """A choice that was made."""
+
+    choice: Choice
+    offset: int  # bytes before it
+    tokens: int  # tokens before it
+    probability: float
+
+
+@dataclass
+class Output:
+    text: bytes
+    picks: list[Picked] = field(default_factory=list)
+    last: Move | None = None  # not yet pushed, since that depends on what follows; None if it was cut short
+
+
+@dataclass
+class Generator:
+    sequence: TokenSequence
+    vocabulary: Vocabulary
+    picker: Picker
+    drafter: Drafter | None = None
+    watch: Watch | None = None
+
+    def generate(self, move: Move, budget: int) -> Work[Output]:
+        """Decode from a constraint's first move, within `budget` tokens."""
+        output, choice, used = Output(b""), None, 0
+        while True:
+            if self.watch:
+                self.watch(choice, move)
+            output.text += move.text
+            used += len(move.tokens)
+            if move.choice is None:
+                if used + len(move.unfed) <= budget or used + len(self.vocabulary.spell(move.unfed)) <= budget:
+                    output.last = move
+                    return output
+                return self._cut_short(output, move, budget)
+            self.sequence.push(move.tokens)
+            choice = move.choice
+            if used >= budget and choice.may_close(output.text):
+                output.picks.append(Picked(choice, len(output.text), used, 1.0))
+                return self._cut_short(output, move, budget)
+            scores = yield from self.sequence.answer(
+                choice, self.drafter.at(choice, output.text) if self.drafter else None
+            )
+            pick = self.picker.pick(choice, scores, output.text)
+            output.picks.append(Picked(choice, len(output.text), used, pick.probability))
+            move = choice.move(pick.token)
+
+    def _cut_short(self, output: Output, last: Move, budget: int) -> Output:
+        """Go back to the last choice from which the shortest ending fits, as far as the constraint allows."""
+        text, kept = output.text, len(output.picks)
+        for index, picked in reversed(list(enumerate(output.picks))):
+            if not picked.choice.may_close(start := output.text[: picked.offset]):
+                break
+            closing = picked.choice.closing()
+            text, kept = start + closing, index
+            if picked.tokens + len(self.vocabulary.spell(closing)) <= budget:
+                break
+        return Output(text, output.picks[:kept], last if text == output.text and last.choice is None else None)

@@ -1,0 +1,44 @@
+"""Pick a token at a choice."""
+
+import math
+from typing import NamedTuple, Protocol
+
+from fsm_call.generate.constraint import Choice
+from fsm_call.model.protocol import Scores
+
+
+class Pick(NamedTuple):
+    token: int
+    probability: float  # among the best few that are allowed
+
+
+class Picker(Protocol):
+    def pick(self, choice: Choice, scores: Scores, written: bytes) -> Pick: ...
+
+
+class Penalty(Protocol):
+    def cost(self, written: bytes, added: bytes) -> float:
+        """In logits, and never negative."""
+
+    def heaviest(self, written: bytes) -> float:
+        """No cost after this text is higher, so a token that leads by more needs no look."""
+
+
+class Argmax:
+    """The allowed token with the largest logit, less its penalty."""
+
+    def __init__(self, tokens: list[bytes], penalty: Penalty | None = None) -> None:
+        self._tokens = tokens
+        self._penalty = penalty
+
+    def pick(self, choice: Choice, scores: Scores, written: bytes) -> Pick:
+        ranked = choice.candidates(scores)
+        (cost, token), least = ranked[0], math.inf
+        if self._penalty and len(ranked) > 1 and ranked[1][0] - cost <= self._penalty.heaviest(written):
+            for own, candidate in ranked:
+                if own >= least:
+                    break
+                if (total := own + self._penalty.cost(written, self._tokens[candidate])) < least:
+                    cost, token, least = own, candidate, total
+        lowest = ranked[0][0]
+        return Pick(token, math.exp(lowest - cost) / sum([math.exp(lowest - own) for own, _ in ranked]))

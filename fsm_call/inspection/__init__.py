@@ -1,0 +1,1 @@
+"""Draw an automaton, or check it against a second construction."""

@@ -1,0 +1,1 @@
+"""How the decoder sees a model: its protocols, and adapters for models that only give logits."""

@@ -1,0 +1,1 @@
+"""Sequences, shared prefixes and continuous batching. It knows nothing of calls."""

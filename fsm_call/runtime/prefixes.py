@@ -1,0 +1,82 @@
+"""The KV caches of function lists: in memory, and on disk so that the next command starts warm."""
+
+import os
+from collections import OrderedDict
+from contextlib import suppress
+from typing import Any
+
+from fsm_call.model.protocol import PrefixStorage, Runtime
+from fsm_call.store import cache
+from fsm_call.store.files import Damaged, pack, unpack
+
+_MEMORY_TOKENS = 8192
+_WORTH_STORING = 64  # tokens
+
+
+class PrefixCache:
+    def __init__(self, runtime: Runtime, storage: PrefixStorage | None, disk_bytes: int = 2 * 2**30) -> None:
+        """Without `storage`, nothing goes to disk."""
+        self.disk_bytes = disk_bytes
+        self._runtime = runtime
+        self._storage = storage
+        self._known: OrderedDict[tuple[int, ...], Any] = OrderedDict()
+        self._latest: tuple[Any, Any] = None, None
+
+    def get(self, tokens: tuple[int, ...], is_recurring: bool) -> Any:
+        """`is_recurring` says that later commands are likely to want it too."""
+        if tokens is self._latest[0]:  # hashing thousands of tokens for each prompt would show
+            return self._latest[1]
+        if tokens not in self._known:
+            storage = self._storage if is_recurring and len(tokens) >= _WORTH_STORING else None
+            self._known[tokens] = self._from_disk(tokens, storage) if storage else self._compute(tokens)
+            while len(self._known) > 2 and sum(map(len, self._known)) > _MEMORY_TOKENS:
+                self._known.popitem(last=False)
+        self._known.move_to_end(tokens)
+        self._latest = tokens, self._known[tokens]
+        return self._latest[1]
+
+    def lacks(self, tokens: tuple[int, ...]) -> int:
+        """How many tokens `get` would have to compute."""
+        return 0 if tokens in self._known else len(tokens) - self._nearest(tokens)[0]
+
+    def approach(self, tokens: tuple[int, ...], step: int) -> None:
+        """Compute `step` more tokens of a prefix."""
+        common, known = self._nearest(tokens)
+        self._known[tokens[: common + step]] = self._runtime.prefill(list(tokens[: common + step]), known, common)
+        self._known.pop(tokens[:common], None)
+
+    def _compute(self, tokens: tuple[int, ...]) -> Any:
+        """Start from the known prefix that agrees the longest: the instructions, or a conversation's earlier turns."""
+        common, known = self._nearest(tokens)
+        return self._runtime.prefill(list(tokens), known, common)
+
+    def _nearest(self, tokens: tuple[int, ...]) -> tuple[int, Any]:
+        common, known = 0, None
+        for other, prefix in self._known.items():
+            if (length := len(os.path.commonprefix([other, tokens]))) > common:
+                common, known = length, prefix
+        return common, known
+
+    def _from_disk(self, tokens: tuple[int, ...], storage: PrefixStorage) -> Any:
+        path = cache.entry_path("prefixes", storage.identity, tokens)
+        metadata = {"format": "fsm-call prefix", "key": path.stem}
+
+        def parse(data: bytes) -> Any:
+            arrays, found = unpack(data)
+            with suppress(KeyError, ValueError):
+                if found == metadata:
+                    return storage.from_array(arrays["cache"], len(tokens))
+            raise Damaged("it holds another prefix")
+
+        prefix = cache.read(path, parse)
+        with suppress(OSError):  # the folder may be read-only
+            if prefix is not None:
+                os.utime(path)
+                return prefix
+        if prefix is None:
+            prefix = self._compute(tokens)
+            array = storage.to_array(prefix)
+            if array.nbytes < self.disk_bytes // 2 and cache.write(path, pack({"cache": array}, metadata)):
+                with suppress(OSError):
+                    cache.shrink("prefixes", self.disk_bytes)
+        return prefix

@@ -1,0 +1,149 @@
+"""Continuous batching: every job that is under way takes part in every pass."""
+
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from fsm_call.errors import InputError, PromptError
+from fsm_call.limits import DEFAULT_TOKENS, SMALLEST_REPLY
+from fsm_call.model.protocol import Runtime
+from fsm_call.runtime.prefixes import PrefixCache
+from fsm_call.runtime.sequence import Open, Step, TokenSequence, Work
+
+_USUAL_REPLY = 64  # tokens; a longer one may well run on to its budget, so room is set aside for that
+_PREFILL_STEP = 256
+
+
+@dataclass(frozen=True)
+class Batching:
+    """These change the speed, and in float32 never the result."""
+
+    pass_tokens: int = 192  # no job joins a pass that is this full; twice as many double the peak memory
+    held_tokens: int = 6144  # nor while the batch is set to hold this many in its KV caches
+    draft_tokens: int = 48  # for a lone job; a batch is filled up to twice this
+    shared_prefix: bool = True
+    prefill_in_steps: bool = False  # so that a long prefix does not stall the jobs under way
+
+
+@dataclass
+class Counts:
+    passes: int = 0
+    useful: int = 0  # tokens that were fed, and are part of a finished sequence
+    model_seconds: float = 0.0
+
+
+@dataclass(eq=False)
+class Job:
+    work: Work[Any]
+    key: Any = None  # the caller's
+    sequences: list[TokenSequence] = field(default_factory=list)
+    need: Open | Step | None = None
+    result: Any = None  # or the error that ended it
+    done: bool = False
+
+
+class Scheduler:
+    def __init__(self, runtime: Runtime, prefixes: PrefixCache, batching: Batching) -> None:
+        self.counts = Counts()
+        self.active: list[Job] = []
+        self.prefixes = prefixes
+        self._runtime = runtime
+        self._batching = batching
+        self._prefilling: Job | None = None
+
+    @property
+    def has_room(self) -> bool:
+        if not self.active or not self._runtime.batches:
+            return not self.active
+        sequences = [sequence for job in self.active for sequence in job.sequences]
+        prefixes = {id(sequence.prefix): sequence.shared for sequence in sequences}
+        held = sum([own.length + DEFAULT_TOKENS * (own.generated > _USUAL_REPLY) for own in sequences])
+        held += sum(prefixes.values()) - max(prefixes.values(), default=0)
+        return self._demand < self._batching.pass_tokens and held < self._batching.held_tokens
+
+    @property
+    def _demand(self) -> int:
+        return sum(job.need.size for job in self.active if job.need)
+
+    def add(self, job: Job) -> None:
+        self.active.append(job)
+        self._resume(job, None)
+
+    def cancel(self, job: Job) -> None:
+        if not job.done:
+            job.done = True
+            self.active.remove(job)
+            job.work.close()
+            for sequence in job.sequences:
+                sequence.close()
+            job.sequences, job.need = [], None
+
+    def step(self) -> None:
+        """One pass. Drafts only get the room that the certain tokens leave, which is none in a full batch."""
+        for job in [job for job in self.active if isinstance(job.need, Open)]:
+            self._resume(job, None)
+        steps = {job: job.need for job in self.active if isinstance(job.need, Step)}
+        if not steps:
+            return
+        spare = self._batching.draft_tokens if len(steps) == 1 else 2 * self._batching.draft_tokens - self._demand
+        extensions = [step.extension(spare // len(steps) if self._runtime.batches else 0) for step in steps.values()]
+        started = time.perf_counter()
+        results = self._runtime.run(extensions)
+        self.counts.model_seconds += time.perf_counter() - started
+        self.counts.passes += 1
+        for job, scores in zip(steps, results, strict=True):
+            self._resume(job, scores)
+
+    def run(self, jobs: Iterable[Job]) -> Iterator[Job]:
+        """Each job as it finishes. `jobs` is read only as fast as there is room."""
+        waiting, mine = iter(jobs), list[Job]()
+        try:
+            while True:
+                exhausted = False
+                while self.has_room and not (mine and mine[-1].done):
+                    if exhausted := (job := next(waiting, None)) is None:
+                        break
+                    mine.append(job)
+                    self.add(job)
+                if not any(job.done for job in mine):
+                    self.step()
+                finished, mine = [job for job in mine if job.done], [job for job in mine if not job.done]
+                yield from finished
+                if exhausted and not mine:
+                    return
+        finally:
+            for job in mine:
+                self.cancel(job)
+
+    def _resume(self, job: Job, scores: Any) -> None:
+        """Run a job until it needs a pass, or must wait for its prefix."""
+        try:
+            if not isinstance(job.need, Open):
+                job.need = job.work.send(scores)
+            while isinstance(job.need, Open) and (sequence := self._open(job, job.need)):
+                job.sequences.append(sequence)
+                job.need = job.work.send(sequence)
+            return
+        except StopIteration as stop:
+            job.result = stop.value
+        except InputError as error:
+            job.result = error
+        self.counts.useful += sum(sequence.fed for sequence in job.sequences)
+        self.cancel(job)
+
+    def _open(self, job: Job, need: Open) -> TokenSequence | None:
+        prefix, rest = (need.prefix, need.rest) if self._batching.shared_prefix else ((), [*need.prefix, *need.rest])
+        if len(prefix) + len(rest) + SMALLEST_REPLY > self._runtime.context:
+            raise PromptError(
+                f"the prompt and the functions take {len(prefix) + len(rest):,} tokens, "
+                f"and the limit of the model's context is {self._runtime.context:,}"
+            )
+        if self._batching.prefill_in_steps and self._runtime.batches and self.prefixes.lacks(prefix) > _PREFILL_STEP:
+            # One long prefix at a time: several half-built ones would evict each other.
+            if self._prefilling in (None, job) or not (self._prefilling and isinstance(self._prefilling.need, Open)):
+                self._prefilling = job
+                self.prefixes.approach(prefix, _PREFILL_STEP)
+            return None
+        cached = self.prefixes.get(prefix, need.is_recurring) if prefix else None
+        return TokenSequence(self._runtime, cached, len(prefix), rest)

@@ -1,0 +1,1 @@
+"""Spell sets of values as regex trees."""

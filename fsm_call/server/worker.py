@@ -1,0 +1,60 @@
+"""The one thread that runs the model. Requests join its batches and leave them at any pass."""
+
+import threading
+from collections import deque
+from concurrent.futures import Future, InvalidStateError
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from fsm_call.runtime.scheduler import Job, Scheduler
+
+
+class Worker:
+    def __init__(self, scheduler: Scheduler) -> None:
+        self._scheduler = scheduler
+        self._waiting: deque[Job] = deque()
+        self._wake = threading.Event()
+        self._stopped = False
+        self._thread = threading.Thread(target=self._serve, name="fsm-call decoder", daemon=True)
+        self._thread.start()
+
+    def submit(self, job: Job) -> Future[Any]:
+        """Cancelling the future frees the job's place."""
+        future: Future[Any] = Future()
+        job.key = future
+        self._waiting.append(job)
+        self._wake.set()
+        return future
+
+    def stop(self) -> None:
+        self._stopped = True
+        self._wake.set()
+        self._thread.join()
+
+    def _serve(self) -> None:
+        scheduler = self._scheduler
+        while not self._stopped:
+            self._wake.clear()
+            for job in [job for job in scheduler.active if job.key.cancelled()]:
+                scheduler.cancel(job)
+            while self._waiting and scheduler.has_room:
+                if not (job := self._waiting.popleft()).key.cancelled():
+                    self._attempt([job], partial(scheduler.add, job))
+            if scheduler.active:
+                self._attempt(list(scheduler.active), scheduler.step)
+            elif not self._waiting and not self._stopped:
+                self._wake.wait()
+
+    def _attempt(self, jobs: list[Job], action: Any) -> None:
+        """A failure ends the jobs that took part, and never the server."""
+        try:
+            action()
+        except Exception as error:
+            for job in jobs:
+                job.result = job.result if job.done else error
+                self._scheduler.cancel(job)
+        for job in jobs:
+            with suppress(InvalidStateError):  # its client has left
+                if job.done:
+                    (job.key.set_exception if isinstance(job.result, Exception) else job.key.set_result)(job.result)

@@ -1,0 +1,102 @@
+"""Puts the stages together for one model. Only the outer shells hold an engine; no stage does."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from fsm_call import limits
+from fsm_call.automaton import Automaton, CompiledSet
+from fsm_call.compiler import compile_set, is_compiled
+from fsm_call.decisions.calibration import Calibration
+from fsm_call.evidence.penalties import Weights
+from fsm_call.functions.read import read_functions
+from fsm_call.generate.dfa_constraint import Shortcuts
+from fsm_call.model.protocol import Model
+from fsm_call.prompt.codec import Codec
+from fsm_call.relevance.similarity import Similarity
+from fsm_call.runtime.prefixes import PrefixCache
+from fsm_call.runtime.scheduler import Batching, Job, Scheduler
+from fsm_call.runtime.sequence import Result, Work
+from fsm_call.store.vocabularies import vocabulary_in
+from fsm_call.tasks.calls import Caller
+from fsm_call.tasks.decide import Decider
+from fsm_call.tasks.reply import Reply, reply_in_text
+from fsm_call.tasks.request import Request, Tools
+from fsm_call.tasks.shortlist import Shortlister, ShortlistSize
+
+_KEPT_STATES = 2_000_000
+_KEPT_SETS = 64
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """Each stage's constants, which benchmarks and tests vary."""
+
+    batching: Batching = Batching()
+    shortcuts: Shortcuts = Shortcuts()
+    weights: Weights = Weights()
+    shortlist: ShortlistSize = ShortlistSize()
+
+
+class Engine:
+    """`tools` may be called from any thread; the rest from one at a time."""
+
+    def __init__(self, model: Model, calibration: Calibration, tuning: Tuning | None = None) -> None:
+        self.model, self.tuning = model, (tuning := tuning or Tuning())
+        self.codec = Codec(vocabulary_in(model.vocabulary_file), model.tokenizer, model.template)
+        self.scheduler = Scheduler(model.runtime, PrefixCache(model.runtime, model.storage), tuning.batching)
+        similarity = Similarity(calibration.encoder)
+        self.caller = Caller(
+            model, self.codec, Shortlister(similarity, tuning.shortlist), tuning.weights, tuning.shortcuts
+        )
+        self.decider = Decider(self.caller, self.codec, similarity, calibration)
+        self._sets: OrderedDict[tuple[str, bool, int], CompiledSet] = OrderedDict()
+        self._remembering = threading.Lock()
+
+    def tools(
+        self, functions: Any, is_recurring: bool = True, lenient: bool = False, depth: int = limits.DEFAULT_DEPTH
+    ) -> Tools:
+        """`functions` is anything that `compile` takes. The sets that were used last stay compiled."""
+        vocabulary, compiled = self.codec.vocabulary, None
+        if isinstance(functions, Automaton | CompiledSet) or is_compiled(functions):
+            compiled = compile_set(functions, vocabulary)
+            given, lenient, depth = compiled.functions, compiled.stored.lenient, compiled.stored.depth
+        else:
+            given = read_functions(functions)
+        key = (given.text, lenient, depth)
+        compiled = (
+            self._sets.get(key)
+            or compiled
+            or compile_set(given, vocabulary, is_recurring, lenient=lenient, depth=depth)
+        )
+        with self._remembering:
+            self._sets[key] = compiled
+            self._sets.move_to_end(key)
+            while len(self._sets) > _KEPT_SETS or (
+                len(self._sets) > 1 and sum(len(kept.tables.states) for kept in self._sets.values()) > _KEPT_STATES
+            ):
+                self._sets.popitem(last=False)
+        return Tools(given, compiled, is_recurring)
+
+    def reply(self, request: Request) -> Work[Reply]:
+        """Calls or text, as the request's `tool_choice` has it."""
+        choice = request.options.tool_choice if request.tools else "none"
+        if choice == "auto":
+            request.check(self.model.runtime.context)
+        if choice == "required" or (choice == "auto" and self.decider.wants_call(request)):
+            return (yield from self.caller.calls(request))
+        return (yield from reply_in_text(request, self.codec, self.model.template))
+
+    def run(self, works: Iterable[tuple[Any, Work[Any]]]) -> Iterator[tuple[Any, Any]]:
+        """In shared batches. Gives each key with its result or its error, as they finish."""
+        for job in self.scheduler.run(Job(work, key) for key, work in works):
+            yield job.key, job.result
+
+    def finish(self, work: Work[Result]) -> Result:
+        result: Result
+        ((_, result),) = self.run([(None, work)])
+        if isinstance(result, Exception):
+            raise result
+        return result

@@ -1,0 +1,66 @@
+"""A function set as one model is shown it and writes calls to it."""
+
+from functools import lru_cache
+
+from fsm_call.automaton import CompiledSet
+from fsm_call.compiler import with_key
+from fsm_call.evidence.affinity import Affinity
+from fsm_call.evidence.mentions import Keys
+from fsm_call.evidence.scanner import NAMED
+from fsm_call.generate.constraint import Move
+from fsm_call.generate.dfa_constraint import DfaConstraint, Shortcuts
+from fsm_call.model.protocol import Embed
+from fsm_call.prompt.codec import Codec
+from fsm_call.prompt.formats import OPENING, CallFormat
+from fsm_call.prompt.prompter import Prompter
+from fsm_call.relevance.profiles import profile
+from fsm_call.schema.trees.calls import call_header
+from fsm_call.tokens.vocabulary import Vocabulary
+
+
+class Listing:
+    """All that requests with these functions share."""
+
+    def __init__(
+        self, compiled: CompiledSet, prompter: Prompter, codec: Codec, embed: Embed | None, shortcuts: Shortcuts
+    ) -> None:
+        self.prompter = prompter
+        self.compiled = with_key(compiled, prompter.format.key)
+        enders = _enders(codec.vocabulary, prompter.format)
+        # A budget never cuts into the name.
+        self.constraint = DfaConstraint(
+            self.compiled.cursor(), codec, shortcuts, enders, lambda t: bool(NAMED.match(t))
+        )
+        self.keys = Keys(compiled.signatures)
+        profiles = {name: profile(signature) for name, signature in compiled.signatures.items()}
+        self.affinity = Affinity(
+            codec.encode, embed, {name: (p.summaries[0], p.details) for name, p in profiles.items()}
+        )
+
+    def header(self, name: str) -> str:
+        """A call up to its arguments."""
+        return call_header(name, self.compiled.key)
+
+    def start(self, name: str | None = None) -> Move:
+        """A call's first move, perhaps with its function settled. A final space belongs to the next token."""
+        return self.constraint.start(
+            OPENING.encode(), self.header(name)[len(OPENING) :].rstrip().encode() if name else b""
+        )
+
+
+@lru_cache(maxsize=8)
+def _enders(vocabulary: Vocabulary, form: CallFormat) -> dict[int, bytes]:
+    """The tokens that end a call and run on into the model's text after it, each with its part inside the call.
+
+    Qwen nearly always ends on one like `"}}\\n`. Without them its strings would run on.
+    """
+    tails = [tail.encode() for tail in (form.between, form.end) if tail]
+    found = {}
+    for token, text in enumerate(vocabulary.tokens):
+        if b"}" in text:
+            inside, brace, beyond = text.rpartition(b"}")
+            if beyond and any(tail.startswith(brace + beyond) for tail in tails):
+                found[token] = inside + brace
+            elif beyond and any(tail.startswith(beyond) for tail in tails):  # the call has more members, such as an id
+                found[token] = inside + brace + brace
+    return found

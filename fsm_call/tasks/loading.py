@@ -1,0 +1,45 @@
+"""From what a user gives as a model to an engine. The only place that imports `llm_sdk`."""
+
+import os
+from typing import Any
+
+from fsm_call.checkpoint.files import Checkpoint, Part
+from fsm_call.checkpoint.names import resolve
+from fsm_call.decisions.calibration import load_calibration
+from fsm_call.errors import InputError, ModelError
+from fsm_call.model.four_methods import adapt
+from fsm_call.model.protocol import Model
+from fsm_call.tasks.engine import Engine, Tuning
+
+
+def load_engine(
+    model: Any,
+    device: str | None = None,
+    dtype: str | None = None,
+    calibration: str | os.PathLike[str] | None = None,
+    encoder: str | None = None,
+    tuning: Tuning | None = None,
+) -> Engine:
+    weights = load_calibration(calibration)
+    weights = weights.model_copy(update={"encoder": encoder}) if encoder else weights
+    return Engine(_open(model, device, dtype), weights, tuning)
+
+
+def _open(model: Any, device: str | None, dtype: str | None) -> Model:
+    if model is None or isinstance(model, str | os.PathLike):
+        return _load(resolve(model, Part.ALL), device, dtype)  # a wrong name fails before the slow imports
+    opened = model if isinstance(model, Model) else adapt(model)
+    if device or dtype:
+        raise InputError("the device and the dtype only apply to a model that is given by name")
+    return opened
+
+
+def _load(checkpoint: Checkpoint, device: str | None, dtype: str | None) -> Model:
+    from llm_sdk.loading import load_model
+
+    try:
+        return load_model(checkpoint, device, dtype)
+    except (InputError, ModelError):
+        raise
+    except Exception as error:  # torch and transformers raise many kinds
+        raise ModelError.loading(checkpoint.name, "model", error) from error

@@ -1,0 +1,64 @@
+"""What the command line, the library and the server all turn their input into."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from fsm_call import limits
+from fsm_call.automaton import CompiledSet
+from fsm_call.checkpoint.template import Message
+from fsm_call.decisions.decision import Thresholds
+from fsm_call.errors import PromptError
+from fsm_call.functions.model import FunctionSet
+
+
+class Tools(NamedTuple):
+    """The functions on offer."""
+
+    given: FunctionSet  # equal sets share their tables, but not their callables
+    compiled: CompiledSet
+    is_recurring: bool  # a later command is likely to offer them again, so their caches go to disk
+
+
+@dataclass(frozen=True)
+class Options:
+    tool_choice: Literal["required", "auto", "none"] = "required"
+    max_calls: int = 1
+    max_tokens: int = limits.DEFAULT_TOKENS
+    is_budget_shared: bool = False  # `max_tokens` is for all the calls, and not for each
+    thresholds: Thresholds = Thresholds()
+    on_text: Callable[[str], None] | None = None  # gets a text reply as it is written
+
+
+@dataclass(frozen=True)
+class Request:
+    messages: Sequence[Message]  # in OpenAI's form, with text as their content
+    tools: Tools | None
+    options: Options
+
+    @classmethod
+    def of_prompt(cls, prompt: str, tools: Tools, options: Options) -> "Request":
+        return cls([{"role": "user", "content": prompt}], tools, options)
+
+    @property
+    def prompt(self) -> str:
+        """What the user asked last."""
+        return str(next(message["content"] for message in reversed(self.messages) if message["role"] == "user"))
+
+    @property
+    def offered(self) -> Tools:
+        assert self.tools, "this task needs functions"
+        return self.tools
+
+    def check(self, context: int) -> None:
+        prompt = next(message["content"] for message in reversed(self.messages) if message["role"] == "user")
+        if not isinstance(prompt, str):
+            raise PromptError(f"the prompt must be text, not {type(prompt).__name__}")
+        if not prompt.strip():
+            raise PromptError("the prompt is empty")
+        if len(prompt) > 32 * context:  # not worth tokenising
+            raise PromptError(f"the prompt is longer than the limit of the model's context, {context:,} tokens")
+        try:
+            prompt.encode()
+        except UnicodeEncodeError:
+            raise PromptError("the prompt has a lone surrogate, which is not text") from None

@@ -1,0 +1,1 @@
+"""numba kernels for a pass on a CPU."""

@@ -1,0 +1,1 @@
+"""The runtimes that use torch: the fast path, and the slow one for other architectures."""

@@ -1,0 +1,51 @@
+import pytest
+
+import fsm_call
+from benchmarks.workload import FUNCTIONS
+from tests.support import SMOL, retune
+
+
+@pytest.fixture(scope="module")
+def decoder():
+    return fsm_call.Decoder(SMOL, dtype="float32")
+
+
+HOUSE = {
+    "lock_door": {"description": "Lock the front door", "args": {}},
+    "water_plants": {"description": "Water the plants in the garden", "args": {}},
+    "dim_lamp": {"description": "Change how bright the lamp is", "args": {"level": {"low": "Dark", "high": "Bright"}}},
+}
+
+
+def test_a_command_bar_on_a_real_model(decoder):
+    counts = decoder._engine.scheduler.counts
+    before = counts.passes
+    assert decoder.decide(HOUSE, "make the lamp bright").parameters == {"level": "high"}
+    assert counts.passes == before + 1
+    assert decoder.decide(HOUSE, "who composed the Goldberg variations").status == "not_a_command"
+    both = decoder.decide(HOUSE, "Lock the front door. No, water the plants.")
+    assert (both.status, set(both.options)) == ("clarify", {"lock_door", "water_plants"})
+
+
+def test_a_value_that_was_never_given_is_unsure(decoder):
+    tools = [
+        {"name": "get_weather", "description": "Get a city's weather.", "parameters": {"city": {"type": "string"}}}
+    ]
+    assert decoder.decide(tools, "What is the weather like in Oslo?").status == "call"
+    assert decoder.decide(tools, "Get the weather of the city that I have in mind").unsure == ["city"]
+
+
+def test_a_long_listing_becomes_a_shortlist(decoder):
+    narrow = retune(decoder, listing_tokens=200, shortlist=2)
+    functions = [*FUNCTIONS, {"name": "tune_guitar", "description": "Tune a guitar.", "parameters": {}}]
+    assert narrow.decode(functions, "tune my guitar").name == "tune_guitar"
+    assert narrow.select_function(functions, "tune my guitar") is functions[-1]
+    chances = narrow.decide(functions, "tune my guitar").functions
+    assert len(chances) == len(functions) and sum(chance > 0 for chance in chances.values()) == 2
+
+
+def test_a_plain_call_loads_no_encoder(tiny_qwen):
+    decoder = fsm_call.Decoder(tiny_qwen, max_tokens=20, encoder=f"{tiny_qwen}/none/here")
+    assert decoder.decode(HOUSE, "lock up").name in HOUSE
+    with pytest.raises(fsm_call.ModelError, match="the encoder can't be loaded"):
+        decoder.decide(HOUSE, "lock up")
