@@ -1,5 +1,7 @@
 """From a checkpoint to a model: on the fast path if its family is known, and otherwise on the slow one."""
 
+from pathlib import Path
+
 import torch
 
 from fsm_call.checkpoint.files import Checkpoint
@@ -9,6 +11,7 @@ from fsm_call.errors import InputError
 from fsm_call.model.protocol import UNLIMITED, Embed, Floats, Model, Runtime
 from fsm_call.model.stepwise import StepwiseRuntime
 from fsm_call.notices import notice
+from fsm_call.versions import source_digest
 from llm_sdk.families import describe
 from llm_sdk.families.architecture import Unsupported
 from llm_sdk.torch_backend.devices import pick_device, pick_dtype
@@ -27,7 +30,8 @@ def load_model(checkpoint: Checkpoint, device: str | torch.device | None, dtype:
             PackedRuntime(network, config.get("max_position_embeddings") or UNLIMITED),
             network.embedding,
         )
-        storage = PrefixArrays(network, repr((_files(checkpoint), place.type, kind, is_int8)))
+        code = source_digest(Path(__file__).parent), torch.__version__
+        storage = PrefixArrays(network, repr((_files(checkpoint), place.type, kind, is_int8, code)))
     except Unsupported as lack:
         if is_int8:
             raise InputError(f"{checkpoint.name}: int8 needs the fast path, which can't run {lack}") from None

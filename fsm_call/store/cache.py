@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from fsm_call.store.files import Damaged, replacing
+from fsm_call.versions import source_digest
 
 KINDS = ("compiled", "vocabularies", "prefixes")
 _SUFFIX = ".safetensors"
@@ -26,12 +27,9 @@ def folder() -> Path:
     return platformdirs.user_cache_path("fsm-call")
 
 
-@cache
 def compiler_version() -> str:
-    """A digest of the compiler's source, so that no table outlives a fix."""
     package = Path(__file__).parent.parent
-    paths = [package / "limits.py", *(path for stage in _COMPILER for path in sorted((package / stage).rglob("*.py")))]
-    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:16]
+    return source_digest(package / "limits.py", *(package / stage for stage in _COMPILER))
 
 
 def entry_path(kind: str, *key: object) -> Path:
