@@ -1,6 +1,7 @@
 """The one way in which kernels are compiled."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -9,6 +10,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from fsm_call.notices import notice
+from fsm_call.versions import source_digest
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -27,8 +29,16 @@ class _Announcer(event.Listener):
 event.register("numba:compile", _Announcer())
 
 
+def versioned(function: Function, *sources: Path) -> Function:
+    """numba's cache only watches a function's own file, but it names its entries after the function."""
+    function.__qualname__ += f"_{source_digest(*sources)}"
+    return function
+
+
 def kernel(function: Function) -> Function:
     """Compile on first use, and keep the machine code on disk if some folder can hold it."""
+    package = Path(__file__).parent
+    function = versioned(function, Path(__file__), package / "dfa", package / "tokens")
     try:
         return cast(Function, numba.njit(cache=True, nogil=True)(function))
     except RuntimeError:  # numba found no writable folder

@@ -3,6 +3,7 @@
 import ctypes
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,8 @@ import torch
 import torch._C as torch_extension
 from numba import cfunc, types
 from torch import Tensor
+
+from fsm_call.jit import versioned
 
 _parallel: Any = getattr(ctypes.CDLL(torch_extension.__file__), "GOMP_parallel", None)
 ARE_REACHABLE = _parallel is not None
@@ -28,6 +31,7 @@ def run(work: Callable[[int], None], kind: np.dtype[Any], *fields: Tensor | floa
 
 @cache
 def _compiled(work: Callable[[int], None]) -> Any:
+    work = versioned(work, Path(__file__).parent)
     try:
         return cfunc(types.void(types.int64), cache=True, error_model="numpy")(work)
     except RuntimeError:  # no folder can be written
