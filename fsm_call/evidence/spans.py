@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 
 from fsm_call.evidence.scanner import Scalar
-from fsm_call.evidence.words import Words, stems_of
+from fsm_call.evidence.words import Words, canonical, stems_of
 
 _WORD = re.compile(rb"(?:[\w\x80-\xff#@$/]|(?<=\w)[-.:'](?=\w))+")
 _QUOTED = re.compile(rb"""(?<!\w)(\\"|'|`)(.+?)\1(?!\w)""")
@@ -15,7 +15,7 @@ _READ = 1500  # bytes of a long request
 def unused_numbers(request: Words, done: list[Scalar]) -> list[bytes]:
     """The request's numbers that are in none of these values."""
     used = Counter(number for value in done for number in re.findall(rb"[0-9]+(?:\.[0-9]*[1-9])?", value.text))
-    given = Counter(re.sub(rb"^-|\.0+$", b"", number) for number in request.numbers)
+    given = Counter(canonical(number).removeprefix(b"-") for number in request.numbers)
     return list((given - used).elements())
 
 
@@ -69,9 +69,9 @@ class Spans:
         used = [number for value in done for number in re.findall(rb"-?[0-9]+(?:\.[0-9]*[1-9])?", value.text)]
         options, weight = [], 1.0
         for number in self._request.numbers[:20]:
-            is_used = number in used
+            is_used = canonical(number) in used
             if is_used:
-                used.remove(number)
+                used.remove(canonical(number))
             if number.startswith(start) and number != start and not (is_used and unused):
                 options.append((number[len(start) :], 0.02 if is_used else weight))
                 weight *= 1 if is_used else 0.4

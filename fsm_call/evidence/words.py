@@ -14,6 +14,11 @@ def spelled(text: str) -> bytes:
     return spell(text)[1:-1].encode()
 
 
+def canonical(number: bytes) -> bytes:
+    """Without the zeros that end a fraction, so that 10.00, 10.0 and 10 are alike."""
+    return re.sub(rb"\.0*$|(\.[0-9]*[1-9])0+$", rb"\1", number)
+
+
 def spaced(name: str) -> str:
     """An identifier as words."""
     return re.sub(r"[_.\-]+|(?<=[a-z])(?=[A-Z])", " ", name)
@@ -41,8 +46,10 @@ class Words:
     def holds(self, value: Scalar) -> bool:
         """Whether the value, or as much of it as is written, is a piece of the request."""
         if value.kind == "number":
-            text = re.sub(rb"\.0*$", b"", value.text)
-            return any(number == text if value.closed else number.startswith(text) for number in self.numbers)
+            text = canonical(value.text)
+            if value.closed:
+                return any(canonical(number) == text for number in self.numbers)
+            return any(number.startswith(value.text) or canonical(number) == text for number in self.numbers)
         return self.has_words(value.text.lower(), value.closed)
 
     def has_words(self, piece: bytes, is_whole: bool = True) -> bool:
