@@ -76,7 +76,8 @@ class Caller:
         sequence = yield Open(prefix, rest, tools.is_recurring and len(request.messages) == 1)
 
         said = "\n".join(message["content"] for message in request.messages if message["role"] in ("user", "tool"))
-        words, affinity = Words(said), listing.affinity.of(said)
+        # A value may come from any turn, but only the last says which function is wanted now.
+        words, affinity = Words(said), listing.affinity.of(request.prompt)
         mentions = Mentions(listing.keys, words)
         picker = Argmax(codec.vocabulary.tokens, Penalties(words, affinity, mentions, self._weights))
         drafter = Drafter(codec, Continuations(words, affinity).after)
