@@ -11,7 +11,7 @@ from fsm_call.batch.prompts import Record
 from fsm_call.decisions.decision import Thresholds
 from fsm_call.decisions.signals import Signals
 from fsm_call.decisions.weighing import weigh
-from fsm_call.errors import InputError
+from fsm_call.errors import InputError, ModelError
 from fsm_call.runtime.sequence import Work
 from fsm_call.tasks.engine import Engine, Tuning
 from fsm_call.tasks.loading import load_engine
@@ -62,8 +62,11 @@ class Answerer:
     def answers(self, records: Iterable[tuple[int, Record]], thorough: bool = False) -> Iterator[Answer]:
         """As they finish. `thorough` gathers a decision's signals even where its status needs none."""
         for (number, record), result in self.engine.run((entry, self._answer(*entry, thorough)) for entry in records):
-            if isinstance(result, InputError):
-                result = Answer(number, _row(record) | {"error": str(result)})
+            if isinstance(result, ModelError | OSError):  # every other prompt would meet it too
+                raise result
+            if isinstance(result, Exception):
+                cause = str(result) if isinstance(result, InputError) else f"this prompt failed: {result!r}"
+                result = Answer(number, _row(record) | {"error": cause})
             yield result
 
     def _answer(self, number: int, record: Record, thorough: bool) -> Work[Answer]:

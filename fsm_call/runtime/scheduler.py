@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from fsm_call.errors import InputError, PromptError
+from fsm_call.errors import PromptError
 from fsm_call.limits import DEFAULT_TOKENS, SMALLEST_REPLY
-from fsm_call.model.protocol import Runtime
+from fsm_call.model.protocol import Extension, Runtime
 from fsm_call.runtime.prefixes import PrefixCache
 from fsm_call.runtime.sequence import Open, Step, TokenSequence, Work
 
@@ -87,12 +87,31 @@ class Scheduler:
         if not steps:
             return
         spare = self._batching.draft_tokens if len(steps) == 1 else 2 * self._batching.draft_tokens - self._demand
-        extensions = [step.extension(spare // len(steps) if self._runtime.batches else 0) for step in steps.values()]
+        room, extensions = spare // len(steps) if self._runtime.batches else 0, {}
+        for job, step in steps.items():
+            try:
+                extensions[job] = step.extension(room)
+            except Exception as error:
+                self._end(job, error)
+        if extensions:
+            self._pass(extensions)
+
+    def _pass(self, extensions: dict[Job, Extension]) -> None:
+        """If it fails, each job gets a pass of its own, so that only the one at fault ends."""
         started = time.perf_counter()
-        results = self._runtime.run(extensions)
+        try:
+            results = self._runtime.run(list(extensions.values()))
+        except Exception as error:
+            for job, extension in extensions.items():
+                self._runtime.keep(extension.sequence, [])
+                if len(extensions) == 1:
+                    self._end(job, error)
+                else:
+                    self._pass({job: extension})
+            return
         self.counts.model_seconds += time.perf_counter() - started
         self.counts.passes += 1
-        for job, scores in zip(steps, results, strict=True):
+        for job, scores in zip(extensions, results, strict=True):
             self._resume(job, scores)
 
     def run(self, jobs: Iterable[Job]) -> Iterator[Job]:
@@ -124,11 +143,13 @@ class Scheduler:
             while isinstance(job.need, Open) and (sequence := self._open(job, job.need)):
                 job.sequences.append(sequence)
                 job.need = job.work.send(sequence)
-            return
         except StopIteration as stop:
-            job.result = stop.value
-        except InputError as error:
-            job.result = error
+            self._end(job, stop.value)
+        except Exception as error:
+            self._end(job, error)
+
+    def _end(self, job: Job, result: Any) -> None:
+        job.result = result
         self.counts.useful += sum(sequence.fed for sequence in job.sequences)
         self.cancel(job)
 

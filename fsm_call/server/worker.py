@@ -4,7 +4,6 @@ import threading
 from collections import deque
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
-from functools import partial
 from typing import Any
 
 from fsm_call.runtime.scheduler import Job, Scheduler
@@ -40,21 +39,18 @@ class Worker:
                 scheduler.cancel(job)
             while self._waiting and scheduler.has_room:
                 if not (job := self._waiting.popleft()).key.cancelled():
-                    self._attempt([job], partial(scheduler.add, job))
+                    scheduler.add(job)
+                    _deliver([job])
             if scheduler.active:
-                self._attempt(list(scheduler.active), scheduler.step)
+                jobs = list(scheduler.active)
+                scheduler.step()
+                _deliver(jobs)
             elif not self._waiting and not self._stopped:
                 self._wake.wait()
 
-    def _attempt(self, jobs: list[Job], action: Any) -> None:
-        """A failure ends the jobs that took part, and never the server."""
-        try:
-            action()
-        except Exception as error:
-            for job in jobs:
-                job.result = job.result if job.done else error
-                self._scheduler.cancel(job)
-        for job in jobs:
-            with suppress(InvalidStateError):  # its client has left
-                if job.done:
-                    (job.key.set_exception if isinstance(job.result, Exception) else job.key.set_result)(job.result)
+
+def _deliver(jobs: list[Job]) -> None:
+    for job in jobs:
+        with suppress(InvalidStateError):  # its client has left
+            if job.done:
+                (job.key.set_exception if isinstance(job.result, Exception) else job.key.set_result)(job.result)

@@ -1,0 +1,27 @@
+import numpy as np
+import pytest
+
+from fsm_call.generate.scoring import Branching
+from fsm_call.runtime.sequence import Open
+from fsm_call.tasks.loading import load_engine
+
+
+def work(fault):
+    sequence = yield Open((), [5, 6, 7])
+    for step in range(3):
+        is_due = step == 1
+        if is_due and fault == "in its own code":
+            raise KeyError
+        draft = (lambda *_: 1 / 0) if is_due and fault == "in a draft" else None
+        _, logits = yield from sequence.answer(Branching(np.array([1, 2], np.int32)), draft)
+        sequence.push([10**9 if fault == "in the pass" else 8])
+    return logits
+
+
+@pytest.mark.parametrize("fault", ["in its own code", "in a draft", "in the pass"])
+def test_a_fault_ends_only_its_own_job(tiny_qwen, fault):
+    engine = load_engine(tiny_qwen, dtype="float32")
+    wanted, found = engine.finish(work(None)), dict(engine.run(enumerate(map(work, [None, fault, None]))))
+    assert isinstance(found[1], Exception) and np.allclose([found[0], found[2]], wanted, atol=1e-4)
+    pool = engine.model.runtime._pool
+    assert len(set(pool.free)) == len(pool.free) == len(pool.layers[0])
