@@ -30,6 +30,14 @@ def test_a_four_method_model_needs_neither_our_sdk_nor_torch(qwen):
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "stop set()\n"
 
 
+def test_deciding_with_a_four_method_model_leaves_a_foreign_sdk_alone(qwen):
+    code = (
+        "import sys; sys.modules['llm_sdk'] = None; import fsm_call; from tests.support import *\n"
+        f"print(fsm_call.Decoder(Scripted({qwen!r}, call_text({{}}, 'stop'))).decide(TOOLS, 'stop').name)"
+    )
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "stop\n"
+
+
 def test_a_token_may_span_the_end_of_the_call(scripted):
     model = scripted(call_text({"note": "late"}, "orderId") + "\n</tool_call>")
     assert model.tokenizer.token_to_id('"}}Ċ') in model.encode(model.script)
