@@ -12,7 +12,7 @@ from typing import Any
 from fsm_call import jsontext, limits
 from fsm_call.automaton import Automaton, CompiledSet
 from fsm_call.checkpoint.names import model_name
-from fsm_call.errors import InputError, ModelError
+from fsm_call.errors import InputError, ModelError, OtherVocabulary
 from fsm_call.functions.model import FunctionSet
 from fsm_call.functions.read import read_functions
 from fsm_call.store import cache as store
@@ -176,9 +176,11 @@ def _adopt(functions: FunctionSet, stored: Compiled, model: Any, cache: bool) ->
     vocabulary = vocabulary_of((stored.model or None) if model is None else model)
     if (vocabulary.digest, len(vocabulary)) != (stored.vocabulary, stored.tokens):
         made_for = f" ({stored.model})" if stored.model else ""
-        raise InputError(
+        error = OtherVocabulary(
             f"{functions.source}: was compiled for another vocabulary{made_for}; compile it for this model"
         )
+        error.model = stored.model
+        raise error
     if stored.tables:
         return CompiledSet(functions, vocabulary, stored)
     logging.getLogger(__name__).warning(

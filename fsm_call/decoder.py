@@ -3,14 +3,17 @@
 import os
 import threading
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 from fsm_call import limits
 from fsm_call.decisions.decision import Decision, Thresholds
-from fsm_call.errors import InputError, PromptError
+from fsm_call.errors import InputError, OtherVocabulary, PromptError
 from fsm_call.functions.call import Call
+from fsm_call.notices import notice
+from fsm_call.tasks.engine import Engine
 from fsm_call.tasks.loading import load_engine
-from fsm_call.tasks.request import Options, Request
+from fsm_call.tasks.request import Options, Request, Tools
 
 
 class Decoder:
@@ -33,8 +36,23 @@ class Decoder:
         if max_tokens < 1:
             raise InputError("max_tokens must be at least 1")
         self._engine = load_engine(model, device, dtype, calibration, encoder)
+        self._other_engine = (
+            None if model is not None else cache(lambda name: load_engine(name, device, dtype, calibration, encoder))
+        )
         self._max_tokens = max_tokens
         self._running = threading.RLock()
+
+    def _prepare(self, functions: Any) -> tuple[Engine, Tools]:
+        """With no model named, a compiled set gets its own: the default may have been another when it was made."""
+        try:
+            return self._engine, self._engine.tools(functions)
+        except OtherVocabulary as error:
+            if not (self._other_engine and error.model):
+                raise
+            with self._running:
+                engine = self._other_engine(error.model)
+            notice(f"using {error.model}, which these functions were compiled for")
+            return engine, engine.tools(functions)
 
     def decode(self, functions: Any, prompt: str) -> Call:
         """The call for a prompt. There always is one; `decide` can also say that nothing fits."""
@@ -44,7 +62,7 @@ class Decoder:
         """The call for each prompt, in order. Much faster than one by one."""
         if isinstance(prompts, str):
             raise TypeError("decode_many takes a list of prompts; use decode for one")
-        engine, tools, calls = self._engine, self._engine.tools(functions), {}
+        (engine, tools), calls = self._prepare(functions), {}
         requests = (Request.of_prompt(prompt, tools, Options(max_tokens=self._max_tokens)) for prompt in prompts)
         with self._running:
             for number, reply in engine.run(enumerate(map(engine.reply, requests))):
@@ -57,21 +75,21 @@ class Decoder:
         """One call or more, up to `max_calls`. The model decides when to stop."""
         if max_calls < 1:
             raise InputError("max_calls must be at least 1")
-        engine, tools = self._engine, self._engine.tools(functions)
+        engine, tools = self._prepare(functions)
         request = Request.of_prompt(prompt, tools, Options(max_calls=max_calls, max_tokens=self._max_tokens))
         with self._running:
             return engine.finish(engine.reply(request)).calls
 
     def select_function(self, functions: Any, prompt: str) -> Any:
         """The definition, as it was given, of the function that `decode` would call."""
-        engine, tools = self._engine, self._engine.tools(functions)
+        engine, tools = self._prepare(functions)
         with self._running:
             name = engine.finish(engine.caller.name(Request.of_prompt(prompt, tools, Options())))
         return tools.given.by_name[name].definition
 
     def decide(self, functions: Any, prompt: str, thresholds: Thresholds | None = None) -> Decision:
         """Whether to call, to ask back, or to treat the prompt as no command."""
-        engine, tools = self._engine, self._engine.tools(functions)
+        engine, tools = self._prepare(functions)
         options = Options(max_tokens=self._max_tokens, thresholds=thresholds or Thresholds())
         with self._running:
             return engine.finish(engine.decider.decide(Request.of_prompt(prompt, tools, options)))

@@ -9,6 +9,12 @@ class PromptError(InputError):
     """One prompt has no result. The others are not affected."""
 
 
+class OtherVocabulary(InputError):
+    """A compiled set was made for another model."""
+
+    model = ""  # that one, if it has a name
+
+
 class ModelError(RuntimeError):
     """A model or its tokenizer could not be loaded."""
 

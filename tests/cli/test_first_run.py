@@ -8,6 +8,7 @@ from pathlib import Path
 
 from huggingface_hub import snapshot_download
 
+import fsm_call
 from benchmarks.outside import ROOT
 from fsm_call.batch.journal import Journal
 from fsm_call.cli.terminal import Progress
@@ -44,6 +45,9 @@ def test_a_journal_and_a_compiled_file_find_their_model(cli, tiny_qwen, monkeypa
     assert done.exit_code == 0 and "1 prompt left" in done.stderr
     cli("compile", "f.json", "--model", tiny_qwen, "-o", "f.fsm")
     assert cli("run", "--functions_definition", "f.fsm", *files).exit_code == 0
+    assert fsm_call.Decoder(max_tokens=20).decode("f.fsm", "ping") == fsm_call.Decoder(tiny_qwen, max_tokens=20).decode(
+        TOOLS, "ping"
+    )
 
 
 def test_loading_is_not_counted_in_the_time_left(monkeypatch, capsys):
