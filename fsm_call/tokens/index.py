@@ -5,6 +5,7 @@ it: the trie is walked once for each origin, and each copy only tries the tokens
 """
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -149,77 +150,126 @@ def _intern(pool: Ints, starts: Ints, slots: Ints, length: int) -> int:
     return int(count)
 
 
+class _Scratch(NamedTuple):
+    """Room for one walk of the trie."""
+
+    nodes: Ints  # [trie nodes] the queue
+    arrivals: Ints  # [trie nodes] the DFA state at each
+    found: Ints  # [tokens] those that are allowed, and stay inside the state's fragment
+    leaving: Ints  # [tokens] those that leave it, which each copy must try for itself
+
+
+@inline
+def _first_child_from(trie: Ints, child: int, last: int, byte: int) -> int:
+    while child < last:
+        middle = (child + last) // 2
+        if trie[middle, LABEL] < byte:
+            child = middle + 1
+        else:
+            last = middle
+    return child
+
+
+@inline
+def _walk(
+    dfa: Machine, vocabulary: VocabularyArrays, origins: Ints, states: Ints, state: int, scratch: _Scratch
+) -> tuple[int, int, int, int]:
+    """Fill `scratch`. Returns the counts of found and leaving tokens, of plain ones that loop, and of nodes seen."""
+    first, edges, trie, order, plain = dfa.first, dfa.edges, vocabulary.trie, vocabulary.order, vocabulary.plain
+    nodes, arrivals, found, leaving = scratch.nodes, scratch.arrivals, scratch.found, scratch.leaving
+    nodes[0], arrivals[0] = 0, state
+    count, left, looping, done, pending = 0, 0, 0, 0, 1
+    while done < pending:
+        node, at = nodes[done], arrivals[done]
+        done += 1
+        child, last, edge = trie[node, CHILDREN], trie[node + 1, CHILDREN], first[at]
+        while child < last and edge < first[at + 1]:  # merge the children with the edges
+            if trie[child, LABEL] > edges[edge, HIGH]:
+                edge += 1
+            elif trie[child, LABEL] < edges[edge, LOW]:
+                child = _first_child_from(trie, child, last, edges[edge, LOW])
+            else:
+                target, begin = edges[edge, TARGET], trie[child, BEGIN]
+                if origins[state] >= 0 and origins[target] < 0:
+                    for place in range(begin, min(trie[child, END], begin + len(order) - left)):
+                        leaving[left] = order[place]
+                        left += 1
+                else:
+                    for place in range(begin, trie[child, OWN_END]):
+                        if states[target, DISTANCE] >= 0 and count < len(order):
+                            found[count] = token = order[place]
+                            count += 1
+                            looping += (target == state) & (plain[token >> 5] >> (token & 31))
+                    if trie[child, CHILDREN] < trie[child + 1, CHILDREN]:
+                        nodes[pending], arrivals[pending] = child, target
+                        pending += 1
+                child += 1
+    return count, left, looping, pending
+
+
+@inline
+def _copy(source: Ints, start: int, target: Ints, begin: int, count: int) -> None:
+    for index in range(count):
+        target[begin + index] = source[start + index]
+
+
+@inline
+def _bit_count(mask: Ints) -> int:
+    count = 0
+    for word in mask:
+        bits = word & 0xFFFFFFFF
+        while bits:
+            bits, count = bits & (bits - 1), count + 1
+    return count
+
+
+@inline
+def _append_surviving(
+    dfa: Machine, vocabulary: VocabularyArrays, states: Ints, state: int, tokens: Ints, out: Ints, end: int
+) -> int:
+    """Write those tokens that lead on from the state to `out[end:]`, and return the new end."""
+    first, edges, data, offsets = dfa.first, dfa.edges, vocabulary.data, vocabulary.offsets
+    for token in tokens:
+        at = state
+        for place in range(offsets[token], offsets[token + 1]):
+            at = follow(first, edges, at, data[place])
+            if at < 0:
+                break
+        if at >= 0 and states[at, DISTANCE] >= 0:
+            out[end] = token
+            end += 1
+    return end
+
+
 @kernel
 def _index(
     dfa: Machine, vocabulary: VocabularyArrays, origins: Ints, states: Ints, steps: int
 ) -> tuple[int, Ints, Ints, Ints]:
     """Fill in `states`. Returns the state at which the steps ran out (or -1), the masks and the lists."""
-    first, edges, rules, _ = dfa
-    data, offsets, trie, order, _, plain, _ = vocabulary
-    words, size, plain_count = len(plain), 4, 0
+    words, plain_count, size = len(vocabulary.plain), _bit_count(vocabulary.plain), 4
     while size < 2 * len(states):
         size *= 2
-    for word in plain:
-        bits = word & 0xFFFFFFFF
-        while bits:
-            bits, plain_count = bits & (bits - 1), plain_count + 1
     masks, lists, memos = np.empty(4 * words, np.int32), np.empty(4096, np.int32), np.empty(4096, np.int32)
     mask_first, list_first = np.zeros((2, len(states) + 1), np.int32)
     mask_slots, list_slots = np.zeros((2, size + 1), np.int32)
-    # For each origin: its first copy, and where `memos` has its staying and its leaving tokens.
-    shared = np.full((max(origins.max(), 0) + 1, 4), -1, np.int32)
-    memo_end = 0
-    found, leaving = np.empty((2, len(order)), np.int32)
-    nodes, arrivals = np.empty((2, len(trie)), np.int32)
+    # For each origin: its first copy, and where `memos` has its found and its leaving tokens.
+    shared, memo_end = np.full((max(origins.max(), 0) + 1, 4), -1, np.int32), 0
+    found, leaving = np.empty(len(vocabulary.order), np.int32), np.empty(len(vocabulary.order), np.int32)
+    scratch = _Scratch(
+        np.empty(len(vocabulary.trie), np.int32), np.empty(len(vocabulary.trie), np.int32), found, leaving
+    )
 
     for state in range(len(states)):
         origin = origins[state] if states[state, DISTANCE] > 0 else -1
-        count = left = looping = 0
-        mask, trust = -1, TRUST_ALL if len(rules) == 0 else TRUST_NONE
+        count, left, mask, trust = 0, 0, -1, TRUST_ALL if len(dfa.rules) == 0 else TRUST_NONE
         if origin >= 0 and shared[origin, 0] >= 0:
             model, begin, count, left = shared[origin]
             mask, trust = states[model, MASK], states[model, TRUST]
-            for index in range(count):
-                found[index] = memos[begin + index]
-            for index in range(left):
-                leaving[index] = memos[begin + count + index]
+            _copy(memos, begin, found, 0, count)
+            _copy(memos, begin + count, leaving, 0, left)
         elif states[state, DISTANCE] > 0:
-            nodes[0], arrivals[0] = 0, state
-            done, pending = 0, 1
-            while done < pending:
-                node, at = nodes[done], arrivals[done]
-                done += 1
-                child, last, edge = trie[node, CHILDREN], trie[node + 1, CHILDREN], first[at]
-                while child < last and edge < first[at + 1]:  # merge the children with the edges
-                    if trie[child, LABEL] > edges[edge, HIGH]:
-                        edge += 1
-                    elif trie[child, LABEL] < edges[edge, LOW]:
-                        high = last
-                        while child < high:
-                            middle = (child + high) // 2
-                            if trie[middle, LABEL] < edges[edge, LOW]:
-                                child = middle + 1
-                            else:
-                                high = middle
-                    else:
-                        target = edges[edge, TARGET]
-                        if origin >= 0 and origins[target] < 0:
-                            for place in range(
-                                trie[child, BEGIN], min(trie[child, END], trie[child, BEGIN] + len(order) - left)
-                            ):
-                                leaving[left] = order[place]
-                                left += 1
-                        else:
-                            for place in range(trie[child, BEGIN], trie[child, OWN_END]):
-                                if states[target, DISTANCE] >= 0 and count < len(order):
-                                    found[count] = token = order[place]
-                                    count += 1
-                                    looping += (target == state) & (plain[token >> 5] >> (token & 31))
-                            if trie[child, CHILDREN] < trie[child + 1, CHILDREN]:
-                                nodes[pending], arrivals[pending] = child, target
-                                pending += 1
-                        child += 1
-            steps -= pending + count
+            count, left, looping, seen = _walk(dfa, vocabulary, origins, states, state, scratch)
+            steps -= seen + count
             if steps < 0:
                 return state, masks, list_first, lists
             if count > _LONGEST_LIST:
@@ -227,39 +277,26 @@ def _index(
                 if begin + words > len(masks):
                     masks = _with_room(masks, begin + words)
                 masks[begin : begin + words] = 0
-                for index in range(count):
-                    masks[begin + (found[index] >> 5)] |= 1 << (found[index] & 31)
+                for token in found[:count]:
+                    masks[begin + (token >> 5)] |= 1 << (token & 31)
                 mask, count = _intern(masks, mask_first, mask_slots, words), 0
             if origin >= 0:
-                if trust == TRUST_NONE and looping == plain_count and follow(first, edges, state, _QUOTE) >= 0:
+                if trust == TRUST_NONE and looping == plain_count and follow(dfa.first, dfa.edges, state, _QUOTE) >= 0:
                     trust = TRUST_PLAIN
                 if memo_end + count + left > len(memos):
                     memos = _with_room(memos, memo_end + count + left)
-                shared[origin, 0], shared[origin, 1], shared[origin, 2], shared[origin, 3] = (
-                    state,
-                    memo_end,
-                    count,
-                    left,
-                )
-                for index in range(count + left):
-                    memos[memo_end + index] = found[index] if index < count else leaving[index - count]
+                shared[origin, 0], shared[origin, 1] = state, memo_end
+                shared[origin, 2], shared[origin, 3] = count, left
+                _copy(found, 0, memos, memo_end, count)
+                _copy(leaving, 0, memos, memo_end + count, left)
                 memo_end += count + left
 
         begin = list_first[list_slots[-1]]
         if begin + count + left > len(lists):
             lists = _with_room(lists, begin + count + left)
-        for index in range(count):
-            lists[begin + index] = found[index]
-        for index in range(left):
-            at = state
-            for place in range(offsets[leaving[index]], offsets[leaving[index] + 1]):
-                at = follow(first, edges, at, data[place])
-                if at < 0:
-                    break
-            if at >= 0 and states[at, DISTANCE] >= 0:
-                lists[begin + count] = leaving[index]
-                count += 1
+        _copy(found, 0, lists, begin, count)
+        end = _append_surviving(dfa, vocabulary, states, state, leaving[:left], lists, begin + count)
         states[state, MASK], states[state, TRUST] = mask, trust
-        states[state, LIST] = _intern(lists, list_first, list_slots, count)
+        states[state, LIST] = _intern(lists, list_first, list_slots, end - begin)
     count = list_slots[-1]
     return -1, masks[: mask_first[mask_slots[-1]]], list_first[: count + 1], lists[: list_first[count]]

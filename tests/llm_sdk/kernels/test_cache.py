@@ -14,7 +14,8 @@ def test_an_edit_to_a_helper_rebuilds_the_kernels(tmp_path):
         shutil.copytree(ROOT / "llm_sdk", tmp_path / "llm_sdk", ignore=shutil.ignore_patterns("__pycache__"))
         / "kernels"
     )
-    code = "import torch; from llm_sdk.kernels.rows import normed; print(normed(torch.ones(9, 2), torch.ones(2), 0)[8, 0] == 1)"
+    code = "import torch; from llm_sdk.kernels.rows import normed\n"
+    code += "print(normed(torch.ones(9, 2), torch.ones(2), 0)[8, 0] == 1)"
 
     def is_right():
         return (
