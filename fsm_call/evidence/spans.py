@@ -12,9 +12,13 @@ _LONGEST = 6  # words
 _READ = 1500  # bytes of a long request
 
 
+def _numbers_in(values: list[Scalar]) -> list[bytes]:
+    return [canonical(number) for value in values for number in re.findall(rb"-?[0-9]+(?:\.[0-9]+)?", value.text)]
+
+
 def unused_numbers(request: Words, done: list[Scalar]) -> list[bytes]:
     """The request's numbers that are in none of these values."""
-    used = Counter(number for value in done for number in re.findall(rb"[0-9]+(?:\.[0-9]*[1-9])?", value.text))
+    used = Counter(number.removeprefix(b"-") for number in _numbers_in(done))
     given = Counter(canonical(number).removeprefix(b"-") for number in request.numbers)
     return list((given - used).elements())
 
@@ -66,7 +70,7 @@ class Spans:
         if current and current.kind != "number":
             return []
         start = current.text if current else b""
-        used = [number for value in done for number in re.findall(rb"-?[0-9]+(?:\.[0-9]*[1-9])?", value.text)]
+        used = _numbers_in(done)
         options, weight = [], 1.0
         for number in self._request.numbers[:20]:
             is_used = canonical(number) in used
