@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --constraint constraints.txt
 export FSM_CALL_CACHE ?= $(CURDIR)/cache
 
-.PHONY: all run install test bench bench-model bench-accuracy bench-limits fuzz debug debug-print lint lint-strict clean re help
+.PHONY: all run install test bench bench-model bench-accuracy bench-commands bench-limits fuzz debug debug-print lint lint-strict clean re help
 
 all: run
 
@@ -23,6 +23,9 @@ bench-model: .venv/.peers ## Time whole runs beside transformers with xgrammar
 
 bench-accuracy: .venv/.peers ## Score calls and decisions on BFCL; takes hours on a CPU
 	$(BIN)/python -m benchmarks $(ARGS) calls penalties precision layout decisions
+
+bench-commands: .venv/.peers ## Score and time real commands, untaught and learned; the last part needs llama.cpp
+	$(BIN)/python -m benchmarks $(ARGS) commands learning learned
 
 bench-limits: .venv/.extras ## Kill and resume runs, pass each limit, and run a million prompts
 	$(BIN)/python -m benchmarks $(ARGS) kills refusals long_files

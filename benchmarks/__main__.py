@@ -8,8 +8,8 @@ from benchmarks.report import publish
 
 _FOLDERS = {
     "automaton": ("steps", "compiling", "conformance", "plots"),
-    "speed": ("throughput", "scaling", "serving", "deciding", "shortlists"),
-    "accuracy": ("calls", "penalties", "precision", "layout", "decisions"),
+    "speed": ("throughput", "scaling", "serving", "deciding", "shortlists", "learned"),
+    "accuracy": ("calls", "penalties", "precision", "layout", "decisions", "commands", "learning"),
     "robustness": ("kills", "long_files", "refusals"),
 }
 PARTS = {part: f"benchmarks.{folder}.{part}" for folder, parts in _FOLDERS.items() for part in parts}

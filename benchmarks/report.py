@@ -24,6 +24,10 @@ def _cell(value: Any) -> str:
     return f"{value:,}" if isinstance(value, int) else str(value)
 
 
+def share(count: int, total: int) -> str:
+    return f"{count} of {total} ({count / max(total, 1):.1%})"
+
+
 def target(what: str, value: float, goal: float, at_least: bool = True) -> list[Any]:
     is_met = value >= goal if at_least else value <= goal
     return [what, value, f"{'≥' if at_least else '≤'} {goal:,.3g}", "met" if is_met else "**missed**"]

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from fsm_call.checkpoint.names import FALLBACK_MODEL
+from fsm_call.engine.assembly import Engine, Tuning
 from fsm_call.evidence.penalties import Weights
-from fsm_call.tasks.engine import Engine, Tuning
 from fsm_call.tasks.request import Options, Request
 
 _DATA = json.loads((Path(__file__).parent / "data" / "assistant.json").read_text())

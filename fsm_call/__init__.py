@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from fsm_call.functions.call import Call
     from fsm_call.integrations.ray import RayDecoder
     from fsm_call.integrations.transformers import LogitsProcessor
+    from fsm_call.learning.learn import learn
     from fsm_call.tokens.matcher import Matcher
 
 __all__ = [
@@ -27,12 +28,14 @@ __all__ = [
     "RayDecoder",
     "Thresholds",
     "compile",
+    "learn",
 ]
 
 # Imported on first use, so that a command only pays for the libraries that it needs.
 _HOMES = {
     "Automaton": "automaton",
     "compile": "compiler",
+    "learn": "learning.learn",
     "Decoder": "decoder",
     "Call": "functions.call",
     **dict.fromkeys(("Decision", "Thresholds"), "decisions.decision"),

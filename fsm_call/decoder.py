@@ -7,12 +7,13 @@ from functools import cache
 from typing import Any
 
 from fsm_call import limits
+from fsm_call.batch.examples import read_examples
 from fsm_call.decisions.decision import Decision, Thresholds
+from fsm_call.engine.assembly import Engine
+from fsm_call.engine.loading import load_engine
 from fsm_call.errors import InputError, OtherVocabulary, PromptError
 from fsm_call.functions.call import Call
 from fsm_call.notices import notice
-from fsm_call.tasks.engine import Engine
-from fsm_call.tasks.loading import load_engine
 from fsm_call.tasks.request import Options, Request, Tools
 
 
@@ -31,14 +32,18 @@ class Decoder:
         max_tokens: int = limits.DEFAULT_TOKENS,
         calibration: str | os.PathLike[str] | None = None,
         encoder: str | None = None,
+        instructions: str | None = None,
+        examples: str | os.PathLike[str] | Iterable[Any] | None = None,
     ) -> None:
-        """`model` is a hub name, a folder, or any object with the four methods of `llm_sdk`."""
+        """`model` is a hub name, a folder, one that `learn` wrote, or any object with the four methods of `llm_sdk`.
+
+        `examples` is a path, or records such as `{"prompt": ..., "expected": {"name": ..., "parameters": ...}}`.
+        """
         if max_tokens < 1:
             raise InputError("max_tokens must be at least 1")
-        self._engine = load_engine(model, device, dtype, calibration, encoder)
-        self._other_engine = (
-            None if model is not None else cache(lambda name: load_engine(name, device, dtype, calibration, encoder))
-        )
+        options = device, dtype, calibration, encoder, instructions, () if examples is None else read_examples(examples)
+        self._engine = load_engine(model, *options)
+        self._other_engine = None if model is not None else cache(lambda name: load_engine(name, *options))
         self._max_tokens = max_tokens
         self._running = threading.RLock()
 
@@ -84,7 +89,7 @@ class Decoder:
         """The definition, as it was given, of the function that `decode` would call."""
         engine, tools = self._prepare(functions)
         with self._running:
-            name = engine.finish(engine.caller.name(Request.of_prompt(prompt, tools, Options())))
+            name = engine.finish(engine.name(Request.of_prompt(prompt, tools, Options())))
         return tools.given.by_name[name].definition
 
     def decide(self, functions: Any, prompt: str, thresholds: Thresholds | None = None) -> Decision:
@@ -92,4 +97,4 @@ class Decoder:
         engine, tools = self._prepare(functions)
         options = Options(max_tokens=self._max_tokens, thresholds=thresholds or Thresholds())
         with self._running:
-            return engine.finish(engine.decider.decide(Request.of_prompt(prompt, tools, options)))
+            return engine.finish(engine.decide(Request.of_prompt(prompt, tools, options)))

@@ -16,20 +16,22 @@ FIXTURES = Path(__file__).parent / "fixtures"
 COMPILING = "--model --lenient --depth"
 DECODING = f"{COMPILING} --device --dtype --max-tokens"
 DECODING += " --reject-below --clarify-from --min-probability --min-margin --calibration --encoder"
+DECODING += " --instructions --examples"
 ANSWERING = f"{DECODING} --functions_definition --decide --max-calls"
 FLAGS = {
     "compile": f"{COMPILING} -o --output --verify",
     "inspect": f"{COMPILING} --after --limit --dot",
     "cache": "",
     "run": f"{ANSWERING} --input --output --resume --ray --workers --verbose",
-    "eval": f"{ANSWERING} --answers --fit --json",
+    "eval": f"{ANSWERING} --answers --fit --json --ignore-case",
+    "learn": f"{COMPILING} --functions_definition -o --output --encoder --minutes --seed",
     "serve": f"{DECODING} --host --port --api-key --max-queue --max-body",
 }
 
 
 def test_public_names():
     names = "Automaton Call Decision Decoder InputError LogitsProcessor Matcher ModelError"
-    names += " PromptError RayDecoder Thresholds compile"
+    names += " PromptError RayDecoder Thresholds compile learn"
     assert fsm_call.__all__ == names.split() and all(callable(getattr(fsm_call, name)) for name in fsm_call.__all__)
 
 

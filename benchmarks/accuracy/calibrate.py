@@ -5,16 +5,17 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.accuracy.cases import Case, answers, cases
+from benchmarks.accuracy.commands import HOME, cases_in
 from benchmarks.accuracy.kept_logits import keeping_engine
 from benchmarks.outside import spread
 from benchmarks.workload import FUNCTIONS, REFERENCE
 from fsm_call.decisions.calibration import SHIPPED, Calibration
 from fsm_call.decisions.signals import Signals
+from fsm_call.engine.assembly import Engine
 from fsm_call.evaluate.cases import Expectation
 from fsm_call.evaluate.matching import Expected
 from fsm_call.evaluate.recalibration import refit
 from fsm_call.relevance.similarity import CALL_FEATURES, FEATURES
-from fsm_call.tasks.engine import Engine
 
 _DATA = Path(__file__).parent.parent / "data"
 # Knows nothing, so that a held-out fold really is unseen.
@@ -57,8 +58,12 @@ def _without_its_function(case: Case) -> Case:
 
 def fitting_cases() -> dict[str, list[Case]]:
     public = {name: spread(cases(name), 100) for name in ("simple_python", "irrelevance", "multiple")}
-    public["multiple, less the right function"] = list(map(_without_its_function, public["multiple"]))
-    return public | {"command bars": _command_bars(), "terse requests": _terse()}
+    public["multiple, less the right function"] = list(map(_without_its_function, public["multiple"][::2]))
+    return public | {
+        "command bars": _command_bars(),
+        "terse requests": _terse(),
+        "home commands": cases_in(HOME, "examples"),
+    }
 
 
 def labelled(engine: Engine, sample: list[Case]) -> list[tuple[Signals, Expectation]]:

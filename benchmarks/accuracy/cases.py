@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 from benchmarks.outside import bfcl, spread
 from benchmarks.workload import REFERENCE
+from fsm_call.engine.assembly import Engine
 from fsm_call.errors import InputError
 from fsm_call.evaluate.cases import Expectation, from_bfcl
 from fsm_call.evaluate.matching import pair_up
 from fsm_call.runtime.sequence import Work
-from fsm_call.tasks.engine import Engine
 from fsm_call.tasks.request import Options, Request
 
 SINGLE = ("simple_python", "multiple", "live_simple")
@@ -43,7 +43,7 @@ def cases(category: str) -> list[Case]:
 
 
 def sample_of(category: str, model: str) -> list[Case]:
-    return spread(cases(category), 100 if model == REFERENCE else 50)
+    return spread(cases(category), 100 if model == REFERENCE else 25)
 
 
 def answers(engine: Engine, sample: list[Case], task: Callable[[Request], Work[Any]], max_calls: int = 1) -> list[Any]:

@@ -12,10 +12,10 @@ from benchmarks.accuracy.kept_logits import keeping_engine
 from benchmarks.outside import spread
 from benchmarks.report import Table, target, targets
 from benchmarks.workload import REFERENCE, short
-from fsm_call.evaluate.cases import ABSTAINING
+from fsm_call.decisions.decision import ABSTAINING
+from fsm_call.engine.assembly import Engine
 from fsm_call.evaluate.recalibration import Labelled, cross_validated
 from fsm_call.evaluate.regression import calibration_error
-from fsm_call.tasks.engine import Engine
 
 MODELS = (REFERENCE,)
 _SPLITS = 20  # one split alone moves a figure by three points
@@ -24,7 +24,7 @@ _DEFAULTS = fsm_call.Thresholds()
 
 def _live(engine: Engine) -> list[dict[str, Any]]:
     """Never fitted on, so the shipped weights judge it. A prompt that fails counts as kept."""
-    found = answers(engine, spread(cases("live_irrelevance"), 100), engine.decider.decide)
+    found = answers(engine, spread(cases("live_irrelevance"), 50), engine.decide)
     return [d.to_dict() if isinstance(d, fsm_call.Decision) else {"status": "error", "is_command": 1.0} for d in found]
 
 

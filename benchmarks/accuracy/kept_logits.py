@@ -14,11 +14,13 @@ import numpy as np
 
 from benchmarks.kept import Kept
 from benchmarks.outside import DOWNLOADS
+from fsm_call.engine.assembly import Engine, Tuning
+from fsm_call.engine.loading import load_engine
 from fsm_call.model.protocol import Extension, LogitsQuery, Model, Scores
 from fsm_call.runtime.prefixes import PrefixCache
 from fsm_call.runtime.scheduler import Batching
-from fsm_call.tasks.engine import Engine, Tuning
-from fsm_call.tasks.loading import load_engine
+
+_BEST = 48
 
 
 def keeping_engine(name: str) -> Engine:
@@ -60,10 +62,10 @@ class _KeepingRuntime:
         for extension in extensions:
             extension.sequence.tree, extension.sequence.backlog = extension.tokens, None
         results = self._inner.run([self._caught_up(extension) for extension, _ in missed]) if missed else []
-        for (_, own), answers in zip(missed, results, strict=True):
-            for key, (ids, logits) in zip(own, answers, strict=True):
-                self._kept[key] = ids.tolist(), logits.tolist()
-        return [[(np.int32(self._kept[key][0]), np.float32(self._kept[key][1])) for key in own] for own in keys]
+        for (extension, own), answers in zip(missed, results, strict=True):
+            for key, query, (ids, logits) in zip(own, extension.queries, answers, strict=True):
+                self._kept[key] = _packed(ids, logits, query)
+        return [[_unpacked(*self._kept[key]) for key in own] for own in keys]
 
     def _caught_up(self, extension: Extension) -> Extension:
         sequence = extension.sequence
@@ -86,10 +88,29 @@ class _KeepingRuntime:
             self._inner.close(sequence.inner)
 
 
+def _packed(ids: Any, logits: Any, query: LogitsQuery) -> tuple[Any, ...]:
+    """Of a whole row, the listed ids and the best few; the rest share their probability evenly."""
+    if ids is not None:
+        return ids.tolist(), logits.tolist()
+    ids = np.union1d(np.argpartition(-logits, _BEST)[:_BEST], query.ids)
+    rest = np.delete(logits, ids).astype(np.float64)
+    return ids.tolist(), logits[ids].tolist(), len(logits), float(np.log(np.exp(rest).mean()))
+
+
+def _unpacked(ids: list[int], logits: list[float], size: int = 0, rest: float = 0.0) -> Scores:
+    if not size:
+        return np.array(ids, np.int32), np.array(logits, np.float32)
+    row = np.full(size, rest, np.float32)
+    row[ids] = logits
+    return None, row
+
+
 def _key(extension: Extension, query: LogitsQuery) -> str:
     path, place = [], query.place
     while place >= 0:
         path.append(extension.tokens[place])
         place = extension.parents[place]
     numbers = np.array([*extension.sequence.prefix, *extension.sequence.tokens, *path[::-1], -1, *query.ids], np.int32)
-    return hashlib.sha256(numbers.tobytes() + (b"" if query.bitmask is None else query.bitmask.tobytes())).hexdigest()
+    return hashlib.sha256(
+        numbers.tobytes() + (b"all" * query.wide if query.bitmask is None else query.bitmask.tobytes())
+    ).hexdigest()

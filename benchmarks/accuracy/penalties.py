@@ -10,8 +10,9 @@ from fsm_call.evidence.penalties import Weights
 
 
 def measure() -> list[Table]:
-    settings = {"nothing": {}} | {f"`{name}`": {name: 0.0} for name in asdict(Weights())} | {"all of them": GREEDY}
-    header, columns = ["switched off"], []
+    settings = {"nothing": {}} | {f"`{name}` off": {name: 0.0} for name, own in asdict(Weights()).items() if own}
+    settings |= {"all off": GREEDY, "`copy_bias` and `mention_bias` on": {"even_if_trained": True}}
+    header, columns = ["change"], []
     for model in (REFERENCE, MEDIUM):
         engine, sample = keeping_engine(model), [case for name in SINGLE for case in sample_of(name, model)]
         header.append(f"{short(model)}, of {len(sample)}")

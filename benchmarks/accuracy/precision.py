@@ -8,9 +8,9 @@ from benchmarks.automaton.functions import distinct_cases
 from benchmarks.outside import spread
 from benchmarks.report import Table
 from benchmarks.workload import SMALL, calls_for, retuned, short
+from fsm_call.engine.assembly import Engine
+from fsm_call.engine.loading import load_engine
 from fsm_call.evaluate.matching import Expected
-from fsm_call.tasks.engine import Engine
-from fsm_call.tasks.loading import load_engine
 
 MODELS = (SMALL,)
 _CASES = 24

@@ -9,7 +9,7 @@ from unittest.mock import patch
 from benchmarks.report import Table, target, targets
 from fsm_call.batch.answers import Settings
 from fsm_call.cli.main import main
-from fsm_call.tasks.loading import load_engine
+from fsm_call.engine.loading import load_engine
 from fsm_call.tokens.spelling import BYTE_OF_CHAR
 
 

@@ -15,9 +15,9 @@ import fsm_call
 from benchmarks import qwen
 from benchmarks.outside import DOWNLOADS
 from benchmarks.workload import FUNCTIONS, REFERENCE
+from fsm_call.engine.assembly import Engine
 from fsm_call.generate.picking import Pick, Picker
 from fsm_call.jsontext import spell
-from fsm_call.tasks.engine import Engine
 
 _RECORDED = DOWNLOADS / "recorded-calls.json"
 

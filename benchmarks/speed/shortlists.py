@@ -7,9 +7,9 @@ from benchmarks.accuracy.cases import cases
 from benchmarks.outside import spread
 from benchmarks.report import Table, target, targets
 from benchmarks.workload import REFERENCE, calls_for, short
+from fsm_call.engine.loading import load_engine
 from fsm_call.relevance.similarity import Similarity
 from fsm_call.runtime.prefixes import PrefixCache
-from fsm_call.tasks.loading import load_engine
 from fsm_call.tasks.shortlist import Shortlister
 
 MODELS = (REFERENCE,)
@@ -32,7 +32,7 @@ def measure(model: str) -> list[Table]:
     tools, context = engine.tools(list(functions.values())), engine.model.runtime.context
     shortlister = Shortlister(Similarity(engine.decider.calibration.encoder), engine.tuning.shortlist)
     shown = {
-        p: list(shortlister.shown(tools, p, context, lambda: context).compiled.functions.by_name) for p, _ in asked
+        p: list(shortlister.shown(tools, p, context, lambda: context, {}).compiled.functions.by_name) for p, _ in asked
     }
 
     def seconds(given: Any, prompt: str, is_cold: bool = True) -> float:

@@ -21,11 +21,11 @@ from benchmarks.speed import replay
 from benchmarks.workload import FUNCTIONS, MEDIUM, REFERENCE, calls_for, prompts, retuned, short
 from fsm_call.checkpoint.files import Part
 from fsm_call.checkpoint.names import DEFAULT_MODEL, resolve
+from fsm_call.engine.assembly import Engine
+from fsm_call.engine.loading import load_engine
 from fsm_call.errors import ModelError
 from fsm_call.prompt.formats import OPENING
 from fsm_call.runtime.prefixes import PrefixCache
-from fsm_call.tasks.engine import Engine
-from fsm_call.tasks.loading import load_engine
 
 MODELS = (REFERENCE, MEDIUM, DEFAULT_MODEL)
 _FILE, _SAMPLE = prompts(200), prompts(20)

@@ -1,5 +1,6 @@
 """Turn records into rows of results, here or in a worker."""
 
+import hashlib
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple
@@ -11,10 +12,11 @@ from fsm_call.batch.prompts import Record
 from fsm_call.decisions.decision import Thresholds
 from fsm_call.decisions.signals import Signals
 from fsm_call.decisions.weighing import weigh
+from fsm_call.engine.assembly import Engine, Tuning
+from fsm_call.engine.loading import load_engine
 from fsm_call.errors import InputError, ModelError
+from fsm_call.functions.example import Example
 from fsm_call.runtime.sequence import Work
-from fsm_call.tasks.engine import Engine, Tuning
-from fsm_call.tasks.loading import load_engine
 from fsm_call.tasks.request import Options, Request
 
 
@@ -32,12 +34,26 @@ class Settings:
     encoder: str | None = None
     lenient: bool = False
     depth: int = limits.DEFAULT_DEPTH
+    instructions: str | None = None
+    examples: tuple[Example, ...] = ()
 
     def engine(self, tuning: Tuning | None = None) -> Engine:
-        return load_engine(self.model, self.device, self.dtype, self.calibration, self.encoder, tuning)
+        return load_engine(
+            self.model,
+            self.device,
+            self.dtype,
+            self.calibration,
+            self.encoder,
+            self.instructions,
+            self.examples,
+            tuning,
+        )
 
     def to_dict(self) -> dict[str, Any]:
-        return {**asdict(replace(self, model=None)), "model": str(self.model)}
+        """For a journal. What older journals lack is None unless it is used."""
+        taught = ascii([example[1:] for example in self.examples]).encode()
+        digest = hashlib.sha256(taught).hexdigest() if self.examples else None
+        return {**asdict(replace(self, model=None, examples=())), "model": str(self.model), "examples": digest}
 
 
 class Answer(NamedTuple):
@@ -60,7 +76,7 @@ class Answerer:
         )
 
     def answers(self, records: Iterable[tuple[int, Record]], thorough: bool = False) -> Iterator[Answer]:
-        """As they finish. `thorough` gathers a decision's signals even where its status needs none."""
+        """As they finish. `thorough` gathers a decision's signals to fit a calibration on."""
         for (number, record), result in self.engine.run((entry, self._answer(*entry, thorough)) for entry in records):
             if isinstance(result, ModelError | OSError):  # every other prompt would meet it too
                 raise result
@@ -74,10 +90,14 @@ class Answerer:
         if record.functions is not None:
             tools = engine.tools(record.functions, False, settings.lenient, settings.depth)
         assert tools
-        request = Request.of_prompt(record.prompt, tools, self._options)
+        request = Request.of_prompt(record.prompt, tools, self._options, record.context)
         if settings.thresholds:
-            signals = yield from engine.decider.signals(request, thorough)
-            decision = weigh(signals, engine.decider.calibration, settings.thresholds)
+            signals = (yield from engine.decider.signals(request, thorough)) if thorough else None
+            decision = (
+                weigh(signals, engine.decider.calibration, settings.thresholds)
+                if signals
+                else (yield from engine.decide(request))
+            )
             return Answer(
                 number, _row(record) | decision.to_dict(), bool(decision.call and decision.call.truncated), signals
             )

@@ -21,7 +21,8 @@ _TITLE_ROWS = 20
 _BLANK = re.compile(r"[ \t\r\n]*")
 _LIKE_JSON = re.compile(r'\s*(\{\s*"|\[\s*[{"\]]|\[[ \t\r]*\n|("([^"\\\n]|\\.)*+"[ \t\r]*(\n\s*+|\Z))++\Z)')
 _EXPECTED = {"expected", "ground_truth"}
-_KEYS = {"prompt", "id", "functions", "question", "function", *_EXPECTED}
+_KEYS = {"prompt", "id", "context", "functions", "question", "function", *_EXPECTED}
+_RESULT = {"name", "parameters", "calls", "status", "error"}  # a row of results may serve as an example
 
 
 class Record(NamedTuple):
@@ -29,7 +30,8 @@ class Record(NamedTuple):
     prompt: str
     id: Any = None
     functions: FunctionSet | None = None  # its own
-    extra: dict[str, Any] | None = None  # what `eval` reads
+    extra: dict[str, Any] | None = None  # what `eval` and examples read
+    context: str | None = None  # such as the date, or the open document
 
 
 class Prompts(NamedTuple):
@@ -62,7 +64,7 @@ def _records(text: str, name: str, suffix: str) -> Iterator[Record]:
     if suffix in (".csv", ".tsv"):
         return _table(text, name, "\t" if suffix == ".tsv" else _DELIMITERS)
     if suffix in (".json", ".jsonl", ".ndjson") or (suffix != ".txt" and _LIKE_JSON.match(text)):
-        return (_record(value, name, line) for line, value in json_values(text, name))
+        return (record_of(value, name, line) for line, value in json_values(text, name))
     lines = [(number, line.strip()) for number, line in enumerate(io.StringIO(text, newline=None), 1) if line.strip()]
     for number, line in lines[: 1 if suffix == ".txt" else _TITLE_ROWS]:
         if "prompt" in _columns(re.split("[,;\t]", line.replace('"', ""))):
@@ -98,7 +100,7 @@ def json_values(text: str, name: str) -> Iterator[tuple[int, Any]]:
         yield line, value
 
 
-def _record(value: Any, name: str, line: int) -> Record:
+def record_of(value: Any, name: str, line: int) -> Record:
     if isinstance(value, str):
         return Record(line, value)
     if not isinstance(value, dict):
@@ -125,8 +127,10 @@ def _record(value: Any, name: str, line: int) -> Record:
         fields["functions"] = read_functions(functions, f"{name}: line {line}")
     if isinstance(fields.get("id"), float) and math.isinf(fields["id"]):
         raise InputError(f'{name}: line {line}: "id" is too large a number; put it in quotes')
-    extra = {key: fields[key] for key in fields.keys() & _EXPECTED} or None
-    return Record(line, fields["prompt"], fields.get("id"), fields.get("functions"), extra)
+    extra = {key: fields[key] for key in fields.keys() & _EXPECTED} or {k: value[k] for k in value.keys() & _RESULT}
+    if not isinstance(context := fields.get("context"), str | None):
+        context = json.dumps(context, ensure_ascii=False)
+    return Record(line, fields["prompt"], fields.get("id"), fields.get("functions"), extra or None, context)
 
 
 def _bfcl_prompt(turns: list[Any]) -> str | None:
@@ -153,7 +157,7 @@ def _table(text: str, name: str, delimiters: str) -> Iterator[Record]:
         raise InputError(f'{name}: line 1: no header row has a "prompt" column')
     header, delimiter = max(headers, key=lambda split: len(split[0]))
     columns = _columns(header)
-    for key in ("prompt", "id"):
+    for key in ("prompt", "id", "context"):
         if sum(cell.strip().lower() == key for cell in header) > 1:
             raise InputError(f'{name}: line {skipped}: has more than one "{key}" column')
     rows = csv.reader(stream, delimiter=delimiter, skipinitialspace=True, strict=True)
@@ -170,9 +174,8 @@ def _table(text: str, name: str, delimiters: str) -> Iterator[Record]:
                 if len(row) <= columns["prompt"]:
                     raise InputError(f'{name}: line {number}: ends before the "prompt" column')
                 cells = [cell.strip().replace("\r\n", "\n") for cell in row] + [""] * len(header)
-                yield Record(
-                    number, cells[columns["prompt"]], cells[columns["id"]] or None if "id" in columns else None
-                )
+                own_id, context = (cells[columns[key]] or None if key in columns else None for key in ("id", "context"))
+                yield Record(number, cells[columns["prompt"]], own_id, context=context)
             number = skipped + rows.line_num + 1
     except csv.Error as error:
         raise InputError(f"{name}: line {number}: broken quoting: {error}") from None

@@ -4,22 +4,44 @@ import logging
 import os
 from functools import cache
 from pathlib import Path
+from typing import Any, TypeGuard
 
+from fsm_call import jsontext, limits
 from fsm_call.checkpoint.files import Checkpoint, Part
+from fsm_call.errors import InputError
 
 DEFAULT_MODEL = "Qwen/Qwen3-0.6B"
 FALLBACK_MODEL = "ibm-granite/granite-4.0-350m"
 _EARLIER_FALLBACK = "HuggingFaceTB/SmolLM2-360M-Instruct"  # an offline machine may have nothing else
+MANIFEST = "manifest.json"  # of a folder that `learn` wrote
 Name = str | os.PathLike[str] | None
 
 
 def resolve(model: Name, parts: Part) -> Checkpoint:
-    """`model` is a folder, a hub name, or None for the default."""
+    """`model` is a folder, a hub name, or None for the default. A learned folder stands for its language model."""
     if os.path.isdir(name := model_name(model)):
-        return Checkpoint(name, Path(name))
+        return resolve(read_manifest(name)["model"], parts) if is_learned(name) else Checkpoint(name, Path(name))
     from fsm_call.checkpoint import hub
 
     return hub.fetch(name, parts)
+
+
+def is_learned(model: object) -> TypeGuard[str | os.PathLike[str]]:
+    return (
+        isinstance(model, str | os.PathLike)
+        and os.path.isfile(Path(model, MANIFEST))
+        and not os.path.isfile(Path(model, "config.json"))
+    )
+
+
+def read_manifest(folder: str | os.PathLike[str]) -> dict[str, Any]:
+    name = str(path := Path(folder, MANIFEST))
+    manifest = jsontext.parse(jsontext.decode(jsontext.read_bytes(path, 4 * limits.DEFINITION_BYTES), name), name)
+    if not isinstance(manifest, dict) or not isinstance(manifest.get("model"), str) or is_learned(manifest["model"]):
+        raise InputError(f'{name}: is not a manifest that `fsm-call learn` wrote: its "model" is no language model')
+    if manifest.get("version") != 1:
+        raise InputError(f"{name}: has version {manifest.get('version')}, which needs a newer fsm-call")
+    return manifest
 
 
 def model_name(model: Name) -> str:

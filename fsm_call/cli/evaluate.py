@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from fsm_call.checkpoint.names import is_learned
 from fsm_call.cli.options import answering, settings_from
 from fsm_call.cli.run import prepare
 from fsm_call.cli.terminal import Progress, printable, say
@@ -15,6 +16,7 @@ from fsm_call.cli.terminal import Progress, printable, say
 @answering
 @click.option("--answers", metavar="FILE", help="A BFCL category's answers.  [default: possible_answer/ beside it]")
 @click.option("--fit", metavar="FILE", help="Refit the probabilities of --decide on these cases, and write them here.")
+@click.option("--ignore-case", is_flag=True, help="Compare strings without their letter case.")
 @click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
 def evaluate(
     cases: str,
@@ -22,6 +24,7 @@ def evaluate(
     decide: bool,
     answers: str | None,
     fit: str | None,
+    ignore_case: bool,
     as_json: bool,
     **options: Any,
 ) -> None:
@@ -35,8 +38,10 @@ def evaluate(
     from fsm_call.store.files import check_writable, replacing
 
     settings, prompts = settings_from(options, decide or bool(fit)), read_prompts(cases)
-    expected = expectations(prompts, answers)
+    expected = expectations(prompts, answers, ignore_case)
     settings, automaton = prepare(settings, functions_definition, prompts)
+    if fit and is_learned(settings.model):
+        raise click.UsageError("--fit is for a language model; `learn` has already fitted this folder's probabilities")
     if fit:
         check_writable(fit, [cases, functions_definition, answers])
     answerer, progress, found = Answerer(settings, automaton), Progress(len(expected)), []

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from fsm_call.cli.evaluate import evaluate
+from fsm_call.cli.learn import learn
 from fsm_call.cli.run import run
 from fsm_call.cli.serve import serve
 from fsm_call.cli.tables import cache, compile_, inspect
@@ -40,5 +41,5 @@ def main() -> None:
     """Turn plain-language requests into function calls that are valid by construction."""
 
 
-for command in (run, compile_, inspect, cache, evaluate, serve):
+for command in (run, compile_, inspect, cache, evaluate, learn, serve):
     main.add_command(command)

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -28,7 +29,9 @@ def _together(*decorators: Decorator) -> Decorator:
 
 
 compiling = _together(
-    click.option("--model", metavar="M", help=f"A hub name or a folder.  [default: {DEFAULT_MODEL}]"),
+    click.option(
+        "--model", metavar="M", help=f"A hub name, a folder, or one from `learn`.  [default: {DEFAULT_MODEL}]"
+    ),
     click.option("--lenient", is_flag=True, help="Leave out what can't be enforced, and check it after decoding."),
     click.option(
         "--depth",
@@ -54,14 +57,19 @@ decoding = _together(
     click.option("--min-margin", type=_SHARE, default=0.2, help="The lead over the next that it also needs."),
     click.option("--calibration", metavar="FILE", help="Weights written by `eval --fit`."),
     click.option("--encoder", metavar="M", help="The sentence encoder for decisions and shortlists."),
+    click.option("--instructions", metavar="TEXT|@FILE", help="Tell the model this before every prompt."),
+    click.option(
+        "--examples", metavar="FILE", help="Show the model the nearest of these, as `eval` or `run` has them."
+    ),
+)
+definitions = click.option(
+    "--functions_definition",
+    metavar="FILE",
+    default="data/input/functions_definition.json",
+    help="Definitions, or a compiled file.",
 )
 answering = _together(
-    click.option(
-        "--functions_definition",
-        metavar="FILE",
-        default="data/input/functions_definition.json",
-        help="Definitions, or a compiled file.",
-    ),
+    definitions,
     decoding,
     click.option("--decide", is_flag=True, help="Give each prompt a status, and call only when sure."),
     click.option(
@@ -71,7 +79,9 @@ answering = _together(
 
 
 def settings_from(options: dict[str, Any], decide: bool) -> "Settings":
+    from fsm_call import jsontext
     from fsm_call.batch.answers import Settings
+    from fsm_call.batch.examples import read_examples
     from fsm_call.decisions.decision import Thresholds
 
     if decide and options.get("max_calls"):
@@ -81,6 +91,12 @@ def settings_from(options: dict[str, Any], decide: bool) -> "Settings":
     thresholds = Thresholds(
         *(options.pop(name) for name in ("reject_below", "clarify_from", "min_probability", "min_margin"))
     )
+    if (options["instructions"] or "").startswith("@"):
+        name = options["instructions"][1:]
+        options["instructions"] = "\n".join(
+            jsontext.decode(jsontext.read_bytes(Path(name), limits.DEFINITION_BYTES), name).strip().splitlines()
+        )
+    options["examples"] = read_examples(options["examples"]) if options["examples"] else ()
     return Settings(**options, thresholds=thresholds if decide else None)
 
 

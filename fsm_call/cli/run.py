@@ -60,13 +60,20 @@ def run(
         raise click.UsageError("--resume needs an --output file")
     if (workers and not ray) or (verbose and ray):
         raise click.UsageError("--workers needs --ray, and --verbose can't trace its workers")
+    inputs = [
+        source,
+        functions_definition,
+        options["calibration"],
+        options["examples"],
+        (options["instructions"] or "").removeprefix("@"),
+    ]
     settings = settings_from(options, decide)
     if resume and not settings.model:  # the default may have been another when the run began
         settings = replace(settings, model=model_of(journal_path(Path(output))))
     prompts = read_prompts(source) if source else one_prompt(prompt or "")
     settings, automaton = prepare(settings, functions_definition, prompts)
     for path in () if output == "-" else (output, str(journal_path(Path(output)))):
-        check_writable(path, [source, functions_definition, settings.calibration])
+        check_writable(path, inputs)
     if output != "-" and os.path.exists(output):
         say(f"warning: {output} exists, and will be replaced")
 
@@ -102,6 +109,7 @@ def run(
 
 def prepare(settings: "Settings", functions: str, prompts: "Prompts") -> tuple["Settings", "CompiledSet | None"]:
     """Everything that can find a fault in the input, before a model loads. It also settles which model that is."""
+    from fsm_call.arguments.conformity import checked
     from fsm_call.checkpoint.names import model_name
     from fsm_call.decisions.calibration import load_calibration
 
@@ -109,13 +117,15 @@ def prepare(settings: "Settings", functions: str, prompts: "Prompts") -> tuple["
     automaton = None
     if not prompts.records or any(record.functions is None for record in prompts.records):
         automaton = load_automaton(functions, settings.model, settings.lenient, settings.depth)
+        if all(record.functions is None for record in prompts.records):
+            checked(settings.examples, automaton)
     model = model_name(settings.model or (automaton and automaton.stored.model) or None)
     return replace(settings, model=os.path.abspath(model) if os.path.isdir(model) else model), automaton
 
 
 def _origin(settings: "Settings", automaton: "CompiledSet | None", prompts: "Prompts") -> dict[str, Any]:
     from fsm_call.checkpoint.files import Part
-    from fsm_call.checkpoint.names import resolve
+    from fsm_call.checkpoint.names import is_learned, read_manifest, resolve
 
     def digest(data: bytes) -> str:
         return hashlib.sha256(data).hexdigest()
@@ -124,6 +134,7 @@ def _origin(settings: "Settings", automaton: "CompiledSet | None", prompts: "Pro
         "prompts": prompts.digest,
         "model files": resolve(settings.model, Part.TOKENIZER).fingerprint,
     }
+    origin["learned"] = read_manifest(settings.model).get("weights") if is_learned(settings.model) else None
     origin["calibration"] = settings.calibration and digest(Path(settings.calibration).read_bytes())
     if automaton:
         compiled = automaton.stored

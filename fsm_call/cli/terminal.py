@@ -27,29 +27,32 @@ class Warnings(logging.Handler):
         say(record.getMessage() if getattr(record, "is_notice", False) else f"warning: {record.getMessage()}")
 
 
-class Progress:
-    """One line that is redrawn on a terminal, and a new line now and then elsewhere.
+class StatusLine:
+    """One line that is redrawn on a terminal, and a new line now and then elsewhere."""
 
-    The pace counts from the first result, since loading a model says nothing of the time left.
-    """
+    def __init__(self) -> None:
+        self._shown = time.monotonic()
+        self._is_terminal = sys.stderr.isatty()
+
+    def show(self, text: str, at_once: bool = False) -> None:
+        if at_once or time.monotonic() - self._shown > (0.1 if self._is_terminal else 5):
+            self._shown = time.monotonic()
+            print(f"\r\x1b[K{text}" if self._is_terminal else f"{text}\n", end="", file=sys.stderr, flush=True)
+
+
+class Progress:
+    """The pace counts from the first result, since loading a model says nothing of the time left."""
 
     def __init__(self, total: int, done: int = 0) -> None:
         self._total, self._first, self._done = total, done + 1, done
-        self._started = self._shown = time.monotonic()
-        self._is_terminal = sys.stderr.isatty()
+        self._started, self._line = 0.0, StatusLine()
 
     def tick(self) -> None:
         self._done += 1
         now = time.monotonic()
         if self._done == self._first:
             self._started = now
-        if self._total > 1 and (now - self._shown > (0.1 if self._is_terminal else 5) or self._done == self._total):
-            self._shown = now
+        if self._total > 1:
             left = (now - self._started) / max(self._done - self._first, 1) * (self._total - self._done)
-            line = f"{self._done:,}/{self._total:,} prompts" + (f", about {left:.0f} s left" if left else "")
-            print(
-                f"\r\x1b[K{line}" if self._is_terminal else line,
-                end="" if self._is_terminal else "\n",
-                file=sys.stderr,
-                flush=True,
-            )
+            estimate = f", about {left:.0f} s left" if left else ""
+            self._line.show(f"{self._done:,}/{self._total:,} prompts{estimate}", at_once=self._done == self._total)

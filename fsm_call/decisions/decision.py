@@ -6,6 +6,7 @@ from typing import Any, Literal
 from fsm_call.functions.call import Call
 
 Status = Literal["call", "clarify_arguments", "clarify", "show_help", "not_a_command"]
+ABSTAINING = ("not_a_command", "show_help")
 
 
 @dataclass(frozen=True)

@@ -1,27 +1,16 @@
 """What the models say of one request, before calibration."""
 
-import math
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from fsm_call.decisions.calibration import Calibration, sigmoid, softmax
+from fsm_call.decisions.doubts import DecodedValue
 from fsm_call.functions.call import Call
 from fsm_call.relevance.similarity import Table
 
-LOWEST = -12.0  # a log probability below this says no more, and would drown the other signals
 HOPELESS = 0.02  # below this `is_command`, no call could change the verdict, so none is decoded
-
-
-class FreeValue(NamedTuple):
-    probability: float  # the model's own
-    is_given: bool
-    is_required: bool
-
-    @property
-    def features(self) -> Table:
-        return np.array([1.0, max(math.log(max(self.probability, 1e-300)), LOWEST), self.is_given])
 
 
 @dataclass
@@ -33,20 +22,30 @@ class Signals:
     names: list[str]  # the functions that the model was shown
     function: Table
     sentences: list[tuple[Table, Table]]  # of a request that has several: each one's `features`, and its cosines
-    call: Call | None = None  # to the likeliest of them
+    call: Call | None = None  # as a plain run decodes it
     closed: dict[str, tuple[list[Any], Table]] = field(default_factory=dict)
-    free: dict[str, FreeValue] = field(default_factory=dict)
+    values: dict[str, DecodedValue] = field(default_factory=dict)
     with_call: Table | None = None  # `features` and those of the call, where the nearest function takes free values
+    own_choice: float | None = None  # the log odds that a model with a tool format opens a call by itself
+    by_examples: float = 0.0  # log odds for a command
+    second: str | None = None  # the function of a second request in the same prompt
 
     @property
     def call_weights(self) -> str:
         return "with_call" if len(self.offered) > 1 else "with_lone_call"
 
     def is_command(self, calibration: Calibration) -> float:
-        alone = sigmoid(self.features @ calibration.is_command)
-        if self.with_call is None or alone < HOPELESS:
+        score = self.by_encoder(calibration)
+        if self.own_choice is not None and calibration.with_own_choice:
+            score = float(np.dot([1, score, self.own_choice], calibration.with_own_choice))
+        return sigmoid(score + self.by_examples)
+
+    def by_encoder(self, calibration: Calibration) -> float:
+        """Log odds for a command."""
+        alone = float(self.features @ calibration.is_command)
+        if self.with_call is None or sigmoid(alone) < HOPELESS:
             return alone
-        return sigmoid(self.with_call @ getattr(calibration, self.call_weights))
+        return float(self.with_call @ getattr(calibration, self.call_weights))
 
     def chances(self, calibration: Calibration) -> Table:
         """Of each function. A sentence that is a command in itself gets a vote, so that two requests leave doubt."""

@@ -1,4 +1,4 @@
-"""Weigh one request's signals into a `Decision`."""
+"""Weigh probabilities into a `Decision`."""
 
 from dataclasses import replace
 
@@ -6,11 +6,11 @@ import numpy as np
 
 from fsm_call.decisions.calibration import Calibration, sigmoid, softmax
 from fsm_call.decisions.decision import Decision, Status, Thresholds
-from fsm_call.decisions.signals import FreeValue, Signals
+from fsm_call.decisions.doubts import DecodedValue
+from fsm_call.decisions.signals import Signals
+from fsm_call.functions.call import Call
 from fsm_call.jsontext import spell
 from fsm_call.relevance.similarity import Table
-
-_GUESSED = 0.2  # a value that the request holds is still unsure below this probability
 
 
 def _is_certain(chances: Table, thresholds: Thresholds) -> bool:
@@ -18,41 +18,63 @@ def _is_certain(chances: Table, thresholds: Thresholds) -> bool:
     return bool(top >= thresholds.choice and top - second >= thresholds.margin)
 
 
-def status_of(is_command: float, chances: Table, thresholds: Thresholds) -> Status:
+def status_of(is_command: float, chances: Table, thresholds: Thresholds, is_torn: bool = False) -> Status:
     if is_command < thresholds.reject:
         return "not_a_command"
-    if _is_certain(chances, thresholds):
+    if _is_certain(chances, thresholds) and not is_torn:
         return "call"
     return "clarify" if is_command >= thresholds.accept else "show_help"
 
 
-def weigh(signals: Signals, calibration: Calibration, thresholds: Thresholds) -> Decision:
-    """`confidence` is the probability that the likeliest call is the right answer."""
-    is_command, chances = signals.is_command(calibration), signals.chances(calibration)
-    ranked = dict(sorted(zip(signals.names, chances.tolist(), strict=True), key=lambda entry: -entry[1]))
-    status = status_of(is_command, chances, thresholds)
-    functions = ranked | {name: 0.0 for name in signals.offered if name not in ranked}
-    decision = Decision(status, is_command, is_command * float(chances.max()), functions)
-    if status != "call" or signals.call is None:
-        return replace(decision, options={"clarify": list(ranked)[:2], "show_help": signals.offered}.get(status, []))
+def verdict(
+    is_command: float, chances: dict[str, float], offered: list[str], thresholds: Thresholds, is_torn: bool = False
+) -> Decision:
+    """A decision without its call. `is_torn` rules a call out, whatever the chances."""
+    ranked = dict(sorted(chances.items(), key=lambda entry: -entry[1]))
+    status = status_of(is_command, np.array(list(ranked.values())), thresholds, is_torn)
+    options = {"clarify": list(ranked)[:2], "show_help": offered}.get(status, [])
+    functions = ranked | {name: 0.0 for name in offered if name not in ranked}
+    return Decision(status, is_command, is_command * max(ranked.values()), functions, options=options)
 
-    arguments, unsure, confidence = {}, [], decision.confidence
-    for name, value in signals.call.parameters.items():
+
+def with_call(
+    decision: Decision, call: Call, unsure: list[str], confidence: float, arguments: dict[str, dict[str, float]]
+) -> Decision:
+    """`confidence` is that of the arguments."""
+    unsure = list(call.parameters) if call.truncated else unsure
+    status: Status = "clarify_arguments" if unsure else "call"
+    confidence *= decision.confidence
+    return replace(decision, status=status, confidence=confidence, arguments=arguments, call=call, unsure=unsure)
+
+
+def weigh(signals: Signals, calibration: Calibration, thresholds: Thresholds) -> Decision:
+    """`confidence` is the probability that the call is the right answer."""
+    chances, call = dict(zip(signals.names, signals.chances(calibration).tolist(), strict=True)), signals.call
+    # The call is a plain run's. If the evidence prefers another function, or the request wants two, the user must say.
+    rival = call and (signals.second or max(chances, key=chances.__getitem__))
+    if call and rival and (is_torn := rival != call.name or bool(signals.second)):
+        chances = {
+            name: (own + (name == call.name) + (name == signals.second)) / (2 + bool(signals.second))
+            for name, own in chances.items()
+        }
+        return verdict(signals.is_command(calibration), chances, signals.offered, thresholds, is_torn)
+    decision = verdict(signals.is_command(calibration), chances, signals.offered, thresholds)
+    if decision.status != "call" or call is None:
+        return decision
+
+    arguments, unsure, confidence = {}, [], 1.0
+    for name, value in call.parameters.items():
+        decoded = signals.values.get(name, DecodedValue(0.0, False, True))
         if name in signals.closed:
             values, table = signals.closed[name]
-            shares = softmax(table @ calibration.closed_value)
+            shares = softmax(table @ [*calibration.closed_value, *calibration.closed_marks])
             arguments[name] = {
                 v if isinstance(v, str) else spell(v): float(p) for v, p in zip(values, shares, strict=True)
             }
             share = float(shares[values.index(value)]) if value in values else 0.0
-            is_sure = share >= thresholds.choice and _is_certain(shares, thresholds)
+            is_sure = share >= thresholds.choice and _is_certain(shares, thresholds) and not decoded.is_suspect
         else:
-            free = signals.free.get(name, FreeValue(0.0, False, True))
-            share = sigmoid(free.features @ calibration.free_value)
-            is_sure = free.probability >= _GUESSED and (free.is_given or not free.is_required)
-        confidence *= share
-        unsure += [] if is_sure and not signals.call.truncated else [name]
-    status = "clarify_arguments" if unsure else "call"
-    return replace(
-        decision, status=status, confidence=confidence, arguments=arguments, call=signals.call, unsure=unsure
-    )
+            share, is_sure = sigmoid(decoded.features @ calibration.free_value), decoded.is_sure
+        confidence *= share * (1 - decoded.overruled)
+        unsure += [] if is_sure else [name]
+    return with_call(decision, call, unsure, confidence, arguments)

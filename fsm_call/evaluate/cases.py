@@ -5,11 +5,9 @@ from typing import Any, NamedTuple, get_args
 
 from fsm_call import jsontext, limits
 from fsm_call.batch.prompts import Prompts, json_values
-from fsm_call.decisions.decision import Status
+from fsm_call.decisions.decision import ABSTAINING, Status
 from fsm_call.errors import InputError
 from fsm_call.evaluate.matching import Expected
-
-ABSTAINING = ("not_a_command", "show_help")
 
 
 class Expectation(NamedTuple):
@@ -23,7 +21,7 @@ class Expectation(NamedTuple):
         return bool(self.calls) or self.status not in (None, *ABSTAINING)
 
 
-def expectations(prompts: Prompts, answers: str | None) -> list[Expectation]:
+def expectations(prompts: Prompts, answers: str | None, ignore_case: bool = False) -> list[Expectation]:
     """A record has `expected`, or it is BFCL's and has its answer under the same id in another file."""
     beside = Path(prompts.name).parent / "possible_answer" / Path(prompts.name).name
     answers = answers or (str(beside) if beside.is_file() else None)
@@ -42,7 +40,7 @@ def expectations(prompts: Prompts, answers: str | None) -> list[Expectation]:
         if "expected" not in extra and truth is None:
             raise InputError(f'{place}: has no "expected", and no answers file has its id')
         try:
-            found.append(_own(extra["expected"]) if "expected" in extra else from_bfcl(truth))
+            found.append(from_own(extra["expected"], ignore_case) if "expected" in extra else from_bfcl(truth))
         except (AttributeError, KeyError, TypeError, ValueError):
             raise InputError(
                 f'{place}: expected null, {{"name", "parameters"}}, a list of those, or a {{"status"}}'
@@ -56,7 +54,7 @@ def from_bfcl(truth: Any) -> Expectation:
     )
 
 
-def _own(expected: Any) -> Expectation:
+def from_own(expected: Any, ignore_case: bool = False) -> Expectation:
     status = options = None
     calls = expected or []
     if isinstance(expected, dict):
@@ -64,5 +62,5 @@ def _own(expected: Any) -> Expectation:
         calls = expected.get("calls", [expected] if "name" in expected or not status else [])
     if status not in (None, *get_args(Status)):
         raise ValueError(status)
-    wanted = [Expected(call["name"], dict(call.get("parameters", call.get("arguments", {})))) for call in calls]
+    wanted = [Expected(c["name"], dict(c.get("parameters", c.get("arguments", {}))), False, ignore_case) for c in calls]
     return Expectation(wanted, status, options and list(map(str, options)), expected)

@@ -11,9 +11,11 @@ class Expected(NamedTuple):
     name: str
     arguments: Arguments
     alternatives: bool = False  # BFCL: each argument lists its accepted values, and "" lets it be left out
+    ignore_case: bool = False
 
     def matches(self, name: str, arguments: Arguments) -> bool:
-        return name == self.name and (_accepted if self.alternatives else _equal)(arguments, self.arguments)
+        compare = _accepted if self.alternatives else equal_but_for_case if self.ignore_case else _equal
+        return name == self.name and compare(arguments, self.arguments)
 
 
 def pair_up(found: list[Any], expected: list[Expected], matches: Callable[[Any, Expected], bool]) -> bool:
@@ -38,6 +40,16 @@ def _equal(value: Any, wanted: Any) -> bool:
     if isinstance(value, list) and isinstance(wanted, list):
         return len(value) == len(wanted) and all(map(_equal, value, wanted))
     return bool(value == wanted) and isinstance(value, bool) == isinstance(wanted, bool)
+
+
+def equal_but_for_case(value: Any, wanted: Any) -> bool:
+    return _equal(_lowered(value), _lowered(wanted))
+
+
+def _lowered(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _lowered(inner) for key, inner in value.items()}
+    return list(map(_lowered, value)) if isinstance(value, list) else value.lower() if isinstance(value, str) else value
 
 
 def _accepted(value: Any, wanted: Any) -> bool:

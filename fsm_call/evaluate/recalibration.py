@@ -3,7 +3,6 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -19,7 +18,7 @@ from fsm_call.evaluate.regression import Pull, Sample, fit_weights, yes_or_no
 Labelled = Sequence[tuple[Signals, Expectation]]
 _REFIT = Pull(0.3, 0.0)  # a few dozen cases move the weights; a handful hardly do
 _FROM_SCRATCH = Pull(0.01, 4.0)
-_ABOUT_COMMANDS = {"is_command", "with_call", "with_lone_call"}
+_ABOUT_COMMANDS = {"is_command", "with_call", "with_lone_call", "with_own_choice"}
 
 
 def refit(labelled: Labelled, prior: Calibration, from_scratch: bool = False) -> Calibration:
@@ -37,14 +36,30 @@ def refit(labelled: Labelled, prior: Calibration, from_scratch: bool = False) ->
         for name, (values, table) in signals.closed.items():
             if len(right := [index for index, value in enumerate(values) if _takes(call, name, value)]) == 1:
                 samples["closed_value"].append((table, right[0]))
-        for name, free in signals.free.items():
+        for name, free in signals.values.items():
+            if name in signals.closed:
+                continue
             samples["free_value"].append(yes_or_no(free.features, _takes(call, name, signals.call.parameters[name])))
     pull = _FROM_SCRATCH if from_scratch else _REFIT
-    weights = {name: fit_weights(found, getattr(prior, name), pull) for name, found in samples.items()}
-    for name in weights.keys() & _ABOUT_COMMANDS if from_scratch else ():
-        commands = sum(answer for _, answer in samples[name])
-        weights[name][0] = round(weights[name][0] - math.log(commands / (len(samples[name]) - commands)), 4)
-    return Calibration.model_validate(prior.model_dump() | weights)
+    start = prior.model_dump() | {"closed_value": [*prior.closed_value, *prior.closed_marks]}
+
+    def fitted(name: str, found: list[Sample], before: Sequence[float]) -> list[float]:
+        weights, commands = fit_weights(found, before, pull), sum(answer for _, answer in found)
+        if from_scratch and name in _ABOUT_COMMANDS:
+            weights[0] = round(weights[0] - math.log(commands / (len(found) - commands)), 4)
+        return weights
+
+    weights = start | {name: fitted(name, found, start[name]) for name, found in samples.items()}
+    weights |= {"closed_value": weights["closed_value"][:2], "closed_marks": weights["closed_value"][2:]}
+    first = Calibration.model_validate(weights)
+    # The model's own choice is weighed against the verdict of all the other signals.
+    choices = [
+        yes_or_no(np.array([1, signals.by_encoder(first), signals.own_choice]), wanted.is_command)
+        for signals, wanted in labelled
+        if signals.own_choice is not None
+    ]
+    own = fitted("with_own_choice", choices, prior.with_own_choice or (0, 1, 0)) if choices else prior.with_own_choice
+    return Calibration.model_validate(weights | {"with_own_choice": own})
 
 
 def cross_validated(
@@ -52,20 +67,10 @@ def cross_validated(
 ) -> list[Row]:
     """Each case's decision under weights that were fitted on the other half."""
     folds = [refit(labelled[1 - fold :: 2], prior, from_scratch) for fold in (0, 1)]
-    return [weigh(_recalled(e, folds[n % 2]), folds[n % 2], thresholds).to_dict() for n, (e, _) in enumerate(labelled)]
+    return [weigh(e, folds[n % 2], thresholds).to_dict() for n, (e, _) in enumerate(labelled)]
 
 
 def _takes(call: Expected, name: str, value: object) -> bool:
     return name in call.arguments and call._replace(arguments={name: call.arguments[name]}).matches(
         call.name, {name: value}
     )
-
-
-def _recalled(signals: Signals, calibration: Calibration) -> Signals:
-    """The call under other weights. If they prefer another function, its arguments aren't known."""
-    if not signals.call or signals.call.name != signals.names[np.argmax(signals.chances(calibration))]:
-        return replace(signals, call=None)
-    best = {
-        name: values[np.argmax(table @ calibration.closed_value)] for name, (values, table) in signals.closed.items()
-    }
-    return replace(signals, call=replace(signals.call, parameters=signals.call.parameters | best))

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from fsm_call.batch.journal import Row
-from fsm_call.evaluate.cases import ABSTAINING, Expectation
+from fsm_call.decisions.decision import ABSTAINING
+from fsm_call.evaluate.cases import Expectation
 from fsm_call.evaluate.matching import pair_up
 from fsm_call.evaluate.regression import calibration_error
 from fsm_call.jsontext import spell

@@ -4,6 +4,7 @@ import math
 import re
 from functools import cached_property
 
+from fsm_call.evidence.precedents import Precedents
 from fsm_call.evidence.scanner import Scalar, scalars
 from fsm_call.evidence.spans import Spans
 from fsm_call.evidence.words import Words, spelled, stems_of
@@ -14,7 +15,8 @@ Options = list[tuple[bytes, float]]
 
 
 class Continuations:
-    def __init__(self, request: Words, affinity: dict[str, float]) -> None:
+    def __init__(self, request: Words, affinity: dict[str, float], precedents: Precedents) -> None:
+        self._precedents = precedents
         self._request = request
         self._affinity = affinity
 
@@ -31,13 +33,24 @@ class Continuations:
             return self._names(current.text)
         listed = _endings(cursor, bool(current and current.kind in ("key", "string")))
         if current and current.kind == "string" and listed is None:
-            return _fitting(cursor, self._spans.strings(current, done), 0.85)
+            return _fitting(cursor, self._with_precedents(self._spans.strings(current, done), current), 0.85)
         options = _scaled(self._listed(listed or [], current, done), 1.0)
         numbers = _fitting(cursor, self._spans.numbers(current, done), 0.9)
         if current and current.kind == "number":
             ends = not numbers or self._request.holds(current._replace(closed=True))
             return [*_scaled(options, 0.9 if ends else 0.1), *_scaled(numbers, 0.1 if ends else 0.85)]
         return [*_scaled(options, 0.3 if numbers else 1.0), *numbers]
+
+    def _with_precedents(self, options: Options, current: Scalar) -> Options:
+        """A value that examples have is likely if the request has it too, or if it recurs."""
+        weights = dict(options)
+        top = max(weights.values())
+        for text, count in self._precedents.values_like(current).items():
+            ending = text[len(current.text) :] + b'"'
+            weights[ending] = weights.get(ending, 0) + top * (
+                2 if self._request.has_words(text.lower()) else (count - 1) / 2
+            )
+        return [option for option in weights.items() if option[1]]
 
     def _names(self, start: bytes) -> Options:
         named = {spelled(name): score for name, score in self._affinity.items()}
@@ -54,7 +67,11 @@ class Continuations:
         options = []
         for ending in endings:
             words = stems_of(start + ending)
-            weight = 1 + 4 * len(words & self._request.stems) / max(len(words), 1)
+            weight = (
+                1
+                + 4 * len(words & self._request.stems) / max(len(words), 1)
+                + 3 * self._precedents.keys[(start + ending)[:-1]]
+            )
             options.append((ending, weight * (3 if has_more and ending == b"," else 1)))
         return options
 

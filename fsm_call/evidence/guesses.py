@@ -20,23 +20,32 @@ class Argument(NamedTuple):
     end: int
     probability: float  # of its value, given the key
     is_given: bool  # the request holds some of it, or it is no string or number
+    overruled: float  # the most probability that the mask removed at one of its tokens
 
 
-def arguments_of(call: bytes, picks: list[tuple[int, float]], request: Words) -> list[Argument]:
-    """`picks` has the place and the probability of each token that the model chose."""
+def arguments_of(call: bytes, picks: list[tuple[int, float, float]], request: Words) -> list[Argument]:
+    """`picks` has each chosen token's place, its probability, and what the mask removed there."""
     inside = [scalar for scalar in scalars(call) if len(scalar.path) > 1]
     keys = [scalar for scalar in inside if scalar.kind == "key" and len(scalar.path) == 2]
     found = []
     for key, end in zip(keys, [*(key.start - 2 for key in keys[1:]), len(call) - 2], strict=False):
         values = [s for s in inside if key.end < s.start < end and s.kind in ("string", "number")]
-        probability = math.prod(own for place, own in picks if key.end <= place < end - call.endswith(b'"', 0, end))
+        probability = math.prod(own for place, own, _ in picks if key.end <= place < end - call.endswith(b'"', 0, end))
+        overruled = max((removed for place, _, removed in picks if key.end <= place <= end), default=0.0)
         is_given = not values or any(map(request.holds, values))
-        found.append(Argument(json.loads(b'"%b"' % key.text), key.start, key.end + 2, end, probability, is_given))
+        found.append(
+            Argument(json.loads(b'"%b"' % key.text), key.start, key.end + 2, end, probability, is_given, overruled)
+        )
     return found
 
 
 def without_guesses(
-    call: bytes, arguments: list[Argument], mentions: Mentions, weights: Weights, accepts: Callable[[str], bool]
+    call: bytes,
+    arguments: list[Argument],
+    request: Words,
+    mentions: Mentions,
+    weights: Weights,
+    accepts: Callable[[str], bool],
 ) -> bytes:
     """Leave out the optional values that the model was unsure of and that the request doesn't bear out."""
 
@@ -52,9 +61,17 @@ def without_guesses(
         return is_weak and not mentions.has(spelled(argument.name), others)
 
     text, kept = call, arguments
-    for argument in filter(is_guess, arguments):
-        rest = [other for other in kept if other is not argument]
-        shorter = call[: arguments[0].start] + b", ".join(call[own.start : own.end] for own in rest) + b"}}"
-        if accepts(shorter.decode()):
-            text, kept = shorter, rest
+    for argument in sorted(arguments, key=lambda own: own.probability):
+        if is_guess(argument) or (weights.one_use and _is_taken(call, argument, kept, request)):
+            rest = [other for other in kept if other is not argument]
+            shorter = call[: arguments[0].start] + b", ".join(call[own.start : own.end] for own in rest) + b"}}"
+            if accepts(shorter.decode()):
+                text, kept = shorter, rest
     return text
+
+
+def _is_taken(call: bytes, argument: Argument, kept: list[Argument], request: Words) -> bool:
+    """Whether more arguments have this string than the request has uses of it."""
+    value = call[argument.value : argument.end].lower()
+    takers = sum(call[own.value : own.end].lower() == value for own in kept)
+    return value.startswith(b'"') and takers > request.lowered.count(value[1:-1]) > 0

@@ -31,9 +31,11 @@ def stems_of(text: bytes) -> frozenset[bytes]:
 
 
 class Words:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, background: str = "") -> None:
+        """A value may be copied from the `background` too, though nothing there asks for one."""
         self.text = spelled(text)
         self.lowered = self.text.lower()
+        self._background = Words(background) if background else None
 
     @cached_property
     def stems(self) -> frozenset[bytes]:
@@ -45,12 +47,17 @@ class Words:
 
     def holds(self, value: Scalar) -> bool:
         """Whether the value, or as much of it as is written, is a piece of the request."""
+        if self._background and self._background.holds(value):
+            return True
         if value.kind == "number":
             text = canonical(value.text)
             if value.closed:
                 return any(canonical(number) == text for number in self.numbers)
             return any(number.startswith(value.text) or canonical(number) == text for number in self.numbers)
         return self.has_words(value.text.lower(), value.closed)
+
+    def has_string(self, value: str) -> bool:
+        return self.holds(Scalar("string", spelled(value), 0, 0, True, ()))
 
     def has_words(self, piece: bytes, is_whole: bool = True) -> bool:
         """Whether this lower-case text starts at a word's edge, and if `is_whole` also ends at one."""

@@ -19,7 +19,7 @@ _MARGIN = 12.0  # logits; a token this far behind is too unlikely to matter
 @dataclass(frozen=True)
 class Shortcuts:
     forced_runs: bool = True  # text that leaves no choice takes no pass
-    sparse_head: bool = True  # a narrow choice only needs its own rows of the head
+    sparse_head: bool = True  # a narrow choice only needs its own rows of the head, and a device only returns the best
 
 
 @dataclass(eq=False)
@@ -31,8 +31,9 @@ class DfaChoice:
     moves: dict[int, Move] = field(default_factory=dict)
 
     def query(self, place: int, on_device: bool) -> LogitsQuery:
-        bitmask = self.cursor.bitmask() if self.wide and on_device else None
-        return LogitsQuery(place, self.ids, self.wide or not self.constraint.shortcuts.sparse_head, bitmask)
+        is_sparse = self.constraint.shortcuts.sparse_head
+        bitmask = self.cursor.bitmask() if self.wide and on_device and is_sparse else None
+        return LogitsQuery(place, self.ids, self.wide or not is_sparse, bitmask)
 
     def candidates(self, scores: Scores) -> list[tuple[float, int]]:
         """They are few, and numpy's calls would cost more than their work."""
@@ -86,10 +87,10 @@ class DfaConstraint:
         cursor.advance_text(text)
         return cursor
 
-    def start(self, given: bytes, settled: bytes = b"") -> Move:
-        """The first move. The output starts with `given`, which is part of the prompt, and then with `settled`."""
-        run = self._run_from(self.cursor_after(given + settled))
-        return run._replace(tokens=self._codec.exact(settled) + run.tokens, text=given + settled + run.text)
+    def start(self, given: bytes) -> Move:
+        """The first move of an output that starts with text that the model has already seen."""
+        run = self._run_from(self.cursor_after(given))
+        return run._replace(text=given + run.text)
 
     def move_from(self, cursor: Cursor, token: int) -> Move:
         self._remembered += 1

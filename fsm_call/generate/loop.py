@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from fsm_call.generate.constraint import Choice, Move
 from fsm_call.generate.drafts import Drafter
-from fsm_call.generate.picking import Picker
+from fsm_call.generate.picking import Pick, Picker
 from fsm_call.runtime.sequence import TokenSequence, Work
 from fsm_call.tokens.vocabulary import Vocabulary
 
-Watch = Callable[[Choice | None, Move], None]  # sees each move, and the choice that it was picked at
+Watch = Callable[[Choice | None, Move], None]  # sees each move, and the choice that it was picked at, if any
 
 
 class Picked(NamedTuple):
@@ -19,7 +19,7 @@ class Picked(NamedTuple):
     choice: Choice
     offset: int  # bytes before it
     tokens: int  # tokens before it
-    probability: float
+    pick: Pick
 
 
 @dataclass
@@ -27,6 +27,7 @@ class Output:
     text: bytes
     picks: list[Picked] = field(default_factory=list)
     last: Move | None = None  # not yet pushed, since that depends on what follows; None if it was cut short
+    paused: Move | None = None  # goes on from where it paused
 
 
 @dataclass
@@ -37,11 +38,11 @@ class Generator:
     drafter: Drafter | None = None
     watch: Watch | None = None
 
-    def generate(self, move: Move, budget: int) -> Work[Output]:
-        """Decode from a constraint's first move, within `budget` tokens."""
+    def generate(self, move: Move, budget: int, pause: Callable[[bytes], object] | None = None) -> Work[Output]:
+        """Decode from a constraint's first move, within `budget` tokens, or to a choice where `pause` holds."""
         output, choice, used = Output(b""), None, 0
         while True:
-            if self.watch:
+            if self.watch and (choice or move.tokens or move.unfed):
                 self.watch(choice, move)
             output.text += move.text
             used += len(move.tokens)
@@ -52,14 +53,16 @@ class Generator:
                 return self._cut_short(output, move, budget)
             self.sequence.push(move.tokens)
             choice = move.choice
+            if pause and pause(output.text):
+                return Output(output.text, paused=Move((), output.text, choice))
             if used >= budget and choice.may_close(output.text):
-                output.picks.append(Picked(choice, len(output.text), used, 1.0))
+                output.picks.append(Picked(choice, len(output.text), used, Pick(-1, 1.0)))
                 return self._cut_short(output, move, budget)
             scores = yield from self.sequence.answer(
                 choice, self.drafter.at(choice, output.text) if self.drafter else None
             )
             pick = self.picker.pick(choice, scores, output.text)
-            output.picks.append(Picked(choice, len(output.text), used, pick.probability))
+            output.picks.append(Picked(choice, len(output.text), used, pick))
             move = choice.move(pick.token)
 
     def _cut_short(self, output: Output, last: Move, budget: int) -> Output:

@@ -3,13 +3,18 @@
 import math
 from typing import NamedTuple, Protocol
 
+import numpy as np
+
 from fsm_call.generate.constraint import Choice
+from fsm_call.generate.dfa_constraint import DfaChoice
+from fsm_call.generate.scoring import probabilities
 from fsm_call.model.protocol import Scores
 
 
 class Pick(NamedTuple):
     token: int
     probability: float  # among the best few that are allowed
+    overruled: float = 0.0  # the model's probability for values that the mask forbids
 
 
 class Picker(Protocol):
@@ -42,3 +47,21 @@ class Argmax:
                     cost, token, least = own, candidate, total
         lowest = ranked[0][0]
         return Pick(token, math.exp(lowest - cost) / sum([math.exp(lowest - own) for own, _ in ranked]))
+
+
+class Watchful:
+    """Picks as another picker does, and notes how much probability the mask removed. It needs every logit."""
+
+    def __init__(self, picker: Picker, tokens: list[bytes]) -> None:
+        self._picker = picker
+        self._tokens = tokens
+
+    def pick(self, choice: Choice, scores: Scores, written: bytes) -> Pick:
+        assert isinstance(choice, DfaChoice)
+        shares = probabilities(scores[1])[: len(self._tokens)]
+        # A token that ends a value in another way is about what follows, and not about the value.
+        likely = [
+            int(t) for t in np.flatnonzero(shares > 0.02) if self._tokens[t][:1] not in (b"", b",", b"}", b"]", b'"')
+        ]
+        removed = sum(shares[token] for token in likely if not choice.allows(token))
+        return self._picker.pick(choice, scores, written)._replace(overruled=float(removed))

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fsm_call.generate.constraint import finite
-from fsm_call.model.protocol import Ids, LogitsQuery
+from fsm_call.model.protocol import Floats, Ids, LogitsQuery
 from fsm_call.runtime.sequence import TokenSequence, Work
 from fsm_call.runtime.tree import TokenTree
 
@@ -26,21 +26,64 @@ class Branching:
         return LogitsQuery(place, self.ids, False)
 
 
-def log_probabilities(sequence: TokenSequence, questions: Sequence[Sequence[Path]]) -> Work[list[NDArray[np.float64]]]:
+@dataclass(eq=False)
+class Lookback:
+    """Whether the model would itself have written the first of the tokens that end its prompt."""
+
+    ending: list[int]
+    log_odds: float | None = None
+
+    def query(self, place: int, on_device: bool) -> LogitsQuery:
+        return LogitsQuery(place, np.array(self.ending[:1], np.int32), True)
+
+
+class _Everything:
+    def query(self, place: int, on_device: bool) -> LogitsQuery:
+        return LogitsQuery(place, np.empty(0, np.int32), True)
+
+
+def probabilities(logits: Floats) -> Floats:
+    weights = np.exp(finite(logits) - finite(logits).max())
+    shares: Floats = weights / weights.sum()
+    return shares
+
+
+def next_token_probabilities(sequence: TokenSequence, paths: Sequence[Path]) -> Work[dict[Path, Floats]]:
+    """Over the whole vocabulary, after each of these continuations."""
+    question, places = _Everything(), dict[Path, int]()
+
+    def plant(tree: TokenTree, _room: int) -> None:
+        places.update((path, tree.grow(tree.root, path, question)) for path in paths)
+
+    answers = yield from sequence.explore(plant, len({path[:end] for path in paths for end in range(len(path))}))
+    return {path: probabilities(answers[place, question][1]) for path, place in places.items()}
+
+
+def log_probabilities(
+    sequence: TokenSequence, questions: Sequence[Sequence[Path]], lookback: Lookback | None = None
+) -> Work[list[NDArray[np.float64]]]:
     """For each question, the log probability of each whole option, given that one of them comes next.
 
     Tokens after an option's last branching tell nothing, so they are never fed.
     """
     branchings = [_branchings(options) for options in questions]
     places: dict[Branching, int] = {}
+    looked: list[int] = []
 
     def plant(tree: TokenTree, _room: int) -> None:
         places.update(
             (branching, tree.grow(tree.root, stem, branching)) for own in branchings for stem, branching in own.items()
         )
 
+        before = tree.root - len(lookback.ending) if lookback else -1
+        if lookback and before >= 0 and tree.tokens[before + 1 : tree.root + 1] == lookback.ending:
+            looked[:] = [tree.grow(before, (), lookback)]
+
     size = len({stem[:length] for own in branchings for stem in own for length in range(len(stem))})
-    answers = (yield from sequence.explore(plant, size)) if any(branchings) else {}
+    answers = (yield from sequence.explore(plant, size)) if any(branchings) or lookback else {}
+    if lookback and looked:
+        chance = float(np.clip(probabilities(answers[looked[0], lookback][1])[lookback.ending[0]], 1e-4, 1 - 1e-4))
+        lookback.log_odds = float(np.log(chance / (1 - chance)))
     results = []
     for options, own in zip(questions, branchings, strict=True):
         totals = np.zeros(len(options))

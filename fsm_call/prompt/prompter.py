@@ -12,7 +12,7 @@ from fsm_call.prompt.formats import LISTED, CallFormat
 
 
 class Prompt(NamedTuple):
-    prefix: tuple[int, ...]  # all that comes before the last message
+    prefix: tuple[int, ...]  # what other requests may start with too
     rest: list[int]  # through the opening of the first call
 
 
@@ -29,18 +29,21 @@ class Prompter:
         self._instruction = "" if self.format.is_native else tool_instruction(self._tools)
         self._split = lru_cache(maxsize=4)(self._split_off_seam)
         self._listing = self._before_last([{"role": "user"}])
+        self._latest: tuple[Sequence[Message], str] = [], self._listing
 
     @property
     def prefix(self) -> tuple[int, ...]:
         """That of a request with no other messages."""
         return self._split(self._listing)[0]
 
-    def prompt(self, messages: Sequence[Message]) -> Prompt:
+    def prompt(self, messages: Sequence[Message], shared: int | None = None) -> Prompt:
+        """The prefix holds `shared` of the messages; by default, all but the last."""
         messages = self._codec.shield(list(messages))
         text = self._render(messages).removesuffix(self.format.withheld) + self.format.lead
-        before = self._listing
-        if len(messages) > 1 or not text.startswith(before):  # a template may also write today's date
-            before = commonprefix([self._before_last(messages), text])
+        earlier = messages[: len(messages) - 1 if shared is None else shared]
+        if earlier != self._latest[0] or not text.startswith(self._latest[1]):  # a template may write today's date
+            self._latest = earlier, self._before_last(messages[: len(earlier) + 1])
+        before = self._latest[1] if text.startswith(self._latest[1]) else commonprefix([self._latest[1], text])
         prefix, seam, seam_tokens = self._split(before)
         joined = self._codec.encode(seam + text[len(before) :])
         if joined[: len(seam_tokens)] == seam_tokens:

@@ -54,11 +54,14 @@ def profile(function: Signature) -> Profile:
 
 def call_in_words(function: Signature, arguments: dict[str, Any]) -> list[str]:
     """The description with each argument, and the name with the bare values."""
-    named = ", ".join(f"{spaced(name)} {_flat(value)}" for name, value in arguments.items())
-    return [f"{function.description or spaced(function.name)} {named}", f"{spaced(function.name)} {_flat(arguments)}"]
+    named = ", ".join(f"{spaced(name)} {flattened(value)}" for name, value in arguments.items())
+    return [
+        f"{function.description or spaced(function.name)} {named}",
+        f"{spaced(function.name)} {flattened(arguments)}",
+    ]
 
 
-def _flat(value: Any) -> str:
+def flattened(value: Any) -> str:
     if isinstance(value, dict | list):
-        return " ".join(map(_flat, value.values() if isinstance(value, dict) else value))
+        return " ".join(map(flattened, value.values() if isinstance(value, dict) else value))
     return str(value)

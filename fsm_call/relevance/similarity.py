@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from fsm_call.automaton import CompiledSet
 from fsm_call.errors import ModelError
 from fsm_call.evidence.words import Words
-from fsm_call.relevance.profiles import ClosedSet, Profile, call_in_words, profile
+from fsm_call.relevance.profiles import ClosedSet, Profile, call_in_words, flattened, profile
 from fsm_call.schema.parameters import Signature
 
 Table = NDArray[np.float64]
@@ -33,6 +33,8 @@ CALL_FEATURES = (
 )
 _CLOSEST, _RIVALS = 3, 8
 _SENTENCES = 3
+_SPLIT_WORDS = 24  # a longer request isn't searched for a second one
+_APART = 0.2  # how much nearer each part must be to its own function than to the other's
 _OPENING = 6  # words
 _REMEMBERED = 30_000  # vectors
 
@@ -67,7 +69,7 @@ class Similarity:
         except Exception as error:  # transformers and the hub's client raise many kinds
             raise ModelError.loading(self._name, "encoder", error) from error
 
-    def _embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         if len(self._vectors) > _REMEMBERED:
             self._vectors.clear()
         if new := [text for text in dict.fromkeys(texts) if text not in self._vectors]:
@@ -78,17 +80,17 @@ class Similarity:
         profiles = [profile(function) for function in functions.signatures.values()]
         texts = [text for own in profiles for text in (own.details, *own.summaries)]
         return _Catalogue(
-            profiles, self._embed(texts), np.cumsum([0, *(1 + len(own.summaries) for own in profiles[:-1])])
+            profiles, self.embed(texts), np.cumsum([0, *(1 + len(own.summaries) for own in profiles[:-1])])
         )
 
-    def _cosines(self, vectors: NDArray[np.float32], request: str) -> Table:
-        cosines: Table = np.einsum("ij,j", vectors, self._embed([request])[0])  # BLAS's threads would fight torch's
+    def cosines(self, vectors: NDArray[np.float32], request: str) -> Table:
+        cosines: Table = np.einsum("ij,j", vectors, self.embed([request])[0])  # BLAS's threads would fight torch's
         return cosines.astype(np.float64)
 
     def match(self, functions: CompiledSet, request: str) -> Match:
         profiles, vectors, starts = self._catalogue(functions)
         first_words = " ".join(request.split()[:_OPENING])
-        every = np.einsum("ij,kj->ki", vectors, self._embed([request, first_words])).astype(np.float64)
+        every = np.einsum("ij,kj->ki", vectors, self.embed([request, first_words])).astype(np.float64)
         details = every[0, starts]
         every[:, starts] = -1
         summary, opening = np.maximum.reduceat(every, starts, axis=1)
@@ -109,14 +111,35 @@ class Similarity:
         is_worth_it = 1 < len(sentences) <= _SENTENCES and len(functions.signatures) > 1
         return [self.match(functions, sentence) for sentence in sentences] if is_worth_it else []
 
+    def left_over(
+        self, functions: CompiledSet, request: str, name: str, arguments: dict[str, Any], weights: Sequence[float]
+    ) -> str | None:
+        """Another function that the request's first or last words ask for, if no value of the call is among them."""
+        words, names = request.split(), list(functions.signatures)
+        values = set(re.findall(r"\w+", flattened(arguments).lower()))
+        used = [place for place, word in enumerate(words) if values.intersection(re.findall(r"\w+", word.lower()))]
+        cuts = range(2, len(words) - 1) if len(words) <= _SPLIT_WORDS and len(names) > 1 else ()
+        pairs = [(words[cut:], words[:cut]) for cut in cuts if cut > max(used, default=0)]
+        pairs += [(words[:cut], words[cut:]) for cut in cuts if cut <= min(used, default=len(words))]
+        texts = [(" ".join(spare), " ".join(rest)) for spare, rest in pairs]
+        if texts:
+            self.embed([text for pair in texts for text in pair])  # in one batch
+        for spare, rest in texts:
+            own, other = self.match(functions, spare), self.match(functions, rest).cosines
+            second, called = int(own.cosines.argmax()), names.index(name)
+            is_apart = min(own.cosines[second] - own.cosines[called], other[called] - other[second]) >= _APART
+            if is_apart and own.best(weights) @ weights > 0:
+                return names[second]
+        return None
+
     def echoes(self, request: str, function: Signature, arguments: dict[str, Any]) -> Table:
         """The request's cosines with a call. Where no function fits, the values are made up or out of place."""
-        return self._cosines(self._embed(call_in_words(function, arguments)), request)
+        return self.cosines(self.embed(call_in_words(function, arguments)), request)
 
     def closeness(self, request: str, group: ClosedSet) -> Table:
         """The request's cosine with each value. True, false and null mean nothing to an encoder."""
         is_text = np.array([isinstance(value, str) for value in group.values])
         if not is_text.any():
             return np.zeros(len(group.values))
-        cosines = self._cosines(self._embed(group.meanings), request)
+        cosines = self.cosines(self.embed(group.meanings), request)
         return np.where(is_text, cosines, cosines[is_text].mean())

@@ -131,5 +131,6 @@ class DecideRequest(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     prompt: str
+    context: str | None = None
     tools: list[Any] | dict[str, Any]
     model: str | None = None

@@ -6,12 +6,12 @@ from typing import Any
 
 from fsm_call.batch.answers import Settings
 from fsm_call.decisions.decision import Thresholds
+from fsm_call.engine.assembly import Tuning
 from fsm_call.errors import InputError
 from fsm_call.functions.model import FunctionSet
 from fsm_call.functions.read import read_functions
 from fsm_call.runtime.scheduler import Batching, Job
 from fsm_call.server.chat_requests import ApiError, ChatRequest, DecideRequest
-from fsm_call.tasks.engine import Tuning
 from fsm_call.tasks.request import Options, Request, Tools
 
 
@@ -23,7 +23,10 @@ class Service:
         self._warm_up()
 
     def _warm_up(self) -> None:
-        """Load the encoder and the kernels now, and not under the first client."""
+        """Load the encoder and the kernels now, and not under the first client. A learned folder's model stays lazy."""
+        if self.engine.taught:
+            self.engine.tools(list(self.engine.taught.lesson.functions.values())).compiled.accepts("{")
+            return
         tools = self.engine.tools([{"name": "ready", "parameters": {"text": {"type": "string"}}}])
         request = Request.of_prompt("ready", tools, Options(max_tokens=24))
         self.engine.finish(self.engine.decider.signals(request, thorough=True))
@@ -44,8 +47,8 @@ class Service:
 
     def decide(self, body: DecideRequest) -> Job:
         options = Options(max_tokens=self._settings.max_tokens, thresholds=self._thresholds)
-        request = Request.of_prompt(body.prompt, self._compile(self._read(body.tools)), options)
-        return Job(self.engine.decider.decide(request))
+        request = Request.of_prompt(body.prompt, self._compile(self._read(body.tools)), options, body.context)
+        return Job(self.engine.decide(request))
 
     def chat(self, body: ChatRequest, emit: Callable[[str], None]) -> Job:
         messages = [message.plain() for message in body.messages]

@@ -1,17 +1,16 @@
 """A function set as one model is shown it and writes calls to it."""
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from fsm_call.automaton import CompiledSet
 from fsm_call.compiler import with_key
 from fsm_call.evidence.affinity import Affinity
 from fsm_call.evidence.mentions import Keys
 from fsm_call.evidence.scanner import NAMED
-from fsm_call.generate.constraint import Move
 from fsm_call.generate.dfa_constraint import DfaConstraint, Shortcuts
 from fsm_call.model.protocol import Embed
 from fsm_call.prompt.codec import Codec
-from fsm_call.prompt.formats import OPENING, CallFormat
+from fsm_call.prompt.formats import CallFormat
 from fsm_call.prompt.prompter import Prompter
 from fsm_call.relevance.profiles import profile
 from fsm_call.schema.trees.calls import call_header
@@ -26,11 +25,9 @@ class Listing:
     ) -> None:
         self.prompter = prompter
         self.compiled = with_key(compiled, prompter.format.key)
-        enders = _enders(codec.vocabulary, prompter.format)
-        # A budget never cuts into the name.
-        self.constraint = DfaConstraint(
-            self.compiled.cursor(), codec, shortcuts, enders, lambda t: bool(NAMED.match(t))
-        )
+        self._codec = codec
+        self._shortcuts = shortcuts
+        self._plain = self.constraint_of(self.compiled, False)
         self.keys = Keys(compiled.signatures)
         profiles = {name: profile(signature) for name, signature in compiled.signatures.items()}
         self.affinity = Affinity(
@@ -41,11 +38,19 @@ class Listing:
         """A call up to its arguments."""
         return call_header(name, self.compiled.key)
 
-    def start(self, name: str | None = None) -> Move:
-        """A call's first move, perhaps with its function settled. A final space belongs to the next token."""
-        return self.constraint.start(
-            OPENING.encode(), self.header(name)[len(OPENING) :].rstrip().encode() if name else b""
-        )
+    def constraint(self, watchful: bool) -> DfaConstraint:
+        """A watchful one asks for every logit, so that what the mask removes can be seen."""
+        return self._watchful if watchful else self._plain
+
+    @cached_property
+    def _watchful(self) -> DfaConstraint:
+        return self.constraint_of(self.compiled, True)
+
+    def constraint_of(self, compiled: CompiledSet, watchful: bool) -> DfaConstraint:
+        """A budget never cuts into the name."""
+        shortcuts = Shortcuts(self._shortcuts.forced_runs, self._shortcuts.sparse_head and not watchful)
+        enders = _enders(self._codec.vocabulary, self.prompter.format)
+        return DfaConstraint(compiled.cursor(), self._codec, shortcuts, enders, lambda text: bool(NAMED.match(text)))
 
 
 @lru_cache(maxsize=8)

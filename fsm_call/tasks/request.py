@@ -35,10 +35,11 @@ class Request:
     messages: Sequence[Message]  # in OpenAI's form, with text as their content
     tools: Tools | None
     options: Options
+    context: str | None = None  # background for the last message
 
     @classmethod
-    def of_prompt(cls, prompt: str, tools: Tools, options: Options) -> "Request":
-        return cls([{"role": "user", "content": prompt}], tools, options)
+    def of_prompt(cls, prompt: str, tools: Tools, options: Options, context: str | None = None) -> "Request":
+        return cls([{"role": "user", "content": prompt}], tools, options, context)
 
     @property
     def prompt(self) -> str:
@@ -56,9 +57,9 @@ class Request:
             raise PromptError(f"the prompt must be text, not {type(prompt).__name__}")
         if not prompt.strip():
             raise PromptError("the prompt is empty")
-        if len(prompt) > 32 * context:  # not worth tokenising
+        if len(prompt) + len(self.context or "") > 32 * context:  # not worth tokenising
             raise PromptError(f"the prompt is longer than the limit of the model's context, {context:,} tokens")
         try:
-            prompt.encode()
+            f"{prompt}{self.context}".encode()
         except UnicodeEncodeError:
             raise PromptError("the prompt has a lone surrogate, which is not text") from None

@@ -1,15 +1,19 @@
 """The model's turn for one request, in which it writes one call or more."""
 
 import json
+from dataclasses import dataclass
 from os.path import commonprefix
 from typing import NamedTuple
 
 import numpy as np
 
+from fsm_call.arguments.conformity import call_text
+from fsm_call.arguments.narrowing import settle
 from fsm_call.automaton import CompiledSet
 from fsm_call.evidence.guesses import Argument, arguments_of, without_guesses
 from fsm_call.evidence.mentions import Mentions
 from fsm_call.evidence.penalties import Weights
+from fsm_call.evidence.scanner import NAMED, scalars
 from fsm_call.evidence.words import Words
 from fsm_call.functions.call import Call
 from fsm_call.functions.model import FunctionSet
@@ -18,9 +22,11 @@ from fsm_call.generate.loop import Generator
 from fsm_call.generate.scoring import Branching
 from fsm_call.prompt.codec import Codec
 from fsm_call.prompt.formats import OPENING
-from fsm_call.runtime.sequence import Work
+from fsm_call.runtime.sequence import TokenSequence, Work
 from fsm_call.schema.floats import with_floats
 from fsm_call.tasks.listing import Listing
+from fsm_call.tasks.optional_strings import OptionalStrings
+from fsm_call.tasks.reply import Reply
 from fsm_call.tasks.request import Options
 
 
@@ -30,29 +36,58 @@ class WrittenCall(NamedTuple):
     last: Move | None  # None if it was cut short
 
 
+@dataclass
 class Turn:
-    def __init__(
-        self, listing: Listing, codec: Codec, generator: Generator, words: Words, mentions: Mentions, weights: Weights
-    ) -> None:
-        self.listing = listing
-        self.sequence = generator.sequence
-        self._codec = codec
-        self.generator = generator
-        self._words = words
-        self._mentions = mentions
-        self._weights = weights
+    listing: Listing
+    generator: Generator
+    prompt: str
+    words: Words
+    watchful: bool
+    _codec: Codec
+    _mentions: Mentions
+    _weights: Weights
+
+    @property
+    def sequence(self) -> TokenSequence:
+        return self.generator.sequence
+
+    def reply(self, calls: list[Call]) -> Reply:
+        sequence = self.sequence
+        return Reply(None, calls, calls[-1].truncated, sequence.shared + sequence.given, sequence.generated + 1)
 
     def name(self) -> Work[str]:
-        output = yield from self.generator.generate(self.listing.start(), budget=0)
+        output = yield from self.generator.generate(self.listing.constraint(False).start(OPENING.encode()), budget=0)
         return str(json.loads(output.text)["name"])
 
-    def write(self, options: Options, name: str | None = None) -> Work[WrittenCall]:
+    def write(self, options: Options) -> Work[WrittenCall]:
         budget = min(options.max_tokens - self.sequence.generated * options.is_budget_shared, self.sequence.room)
-        opening = self._codec.exact(OPENING.encode())  # it is in the prompt, and counts as part of the call
-        output = yield from self.generator.generate(self.listing.start(name), budget - len(opening))
-        arguments = arguments_of(output.text, [(pick.offset, pick.probability) for pick in output.picks], self._words)
-        text = without_guesses(output.text, arguments, self._mentions, self._weights, self.listing.compiled.accepts)
-        return WrittenCall(text, arguments, output.last)
+        limit = self.sequence.length + budget - len(self._codec.exact(OPENING.encode()))  # the opening is in the prompt
+        first = self.listing.constraint(self.watchful).start(OPENING.encode())
+        output = yield from self.generator.generate(first, limit - self.sequence.length, pause=NAMED.match)
+        strings, compiled = None, self.listing.compiled
+        if start := output.paused:
+            if options.max_calls == 1:  # with several calls, a word may belong to another of them
+                name = json.loads(b'"%b"' % scalars(output.text)[1].text)
+                strings = OptionalStrings(compiled.signatures[name], self.prompt, self._codec, self._weights)
+                yield from strings.ask(self.sequence, output.text, self.listing.header(name))
+                narrowed = settle(compiled, name, strings.settled) if strings.settled else None
+                if narrowed and narrowed.cursor().advance_text(output.text):
+                    start = self.listing.constraint_of(narrowed, self.watchful).start(output.text)
+            output = yield from self.generator.generate(start, limit - self.sequence.length)
+        picks = [(own.offset, own.pick.probability, own.pick.overruled) for own in output.picks]
+        arguments = arguments_of(output.text, picks, self.words)
+        text = without_guesses(output.text, arguments, self.words, self._mentions, self._weights, compiled.accepts)
+        written = WrittenCall(text, arguments, output.last)
+        return self._rearranged(written, strings) if strings and output.last else written
+
+    def _rearranged(self, call: WrittenCall, strings: OptionalStrings) -> WrittenCall:
+        name, arguments = json.loads(call.text).values()
+        places = {key: key for key in arguments} | strings.places(arguments, self.words)
+        text = call_text(self.listing.compiled, name, {new: arguments[old] for old, new in places.items() if new})
+        if all(old == new for old, new in places.items()) or not self.listing.compiled.accepts(text):
+            return call
+        moved = [own._replace(name=new) for own in call.arguments if (new := places.get(own.name))]
+        return WrittenCall(text.encode(), moved, call.last)
 
     def goes_on(self, number: int, last: Move) -> Work[bool]:
         """Whether the model starts another call after this one. If so, its opening is pushed."""

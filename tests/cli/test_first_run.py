@@ -51,8 +51,9 @@ def test_a_journal_and_a_compiled_file_find_their_model(cli, tiny_qwen, monkeypa
 
 
 def test_loading_is_not_counted_in_the_time_left(monkeypatch, capsys):
-    monkeypatch.setattr("time.monotonic", iter([0, 100, 110]).__next__)
+    clock = [0]
+    monkeypatch.setattr("time.monotonic", lambda: clock[0])
     progress = Progress(5)
-    progress.tick()
-    progress.tick()
+    for clock[0] in (100, 110):
+        progress.tick()
     assert capsys.readouterr().err == "1/5 prompts\n2/5 prompts, about 30 s left\n"

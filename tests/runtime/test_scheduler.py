@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from fsm_call.engine.loading import load_engine
 from fsm_call.generate.scoring import Branching
 from fsm_call.runtime.sequence import Open
-from fsm_call.tasks.loading import load_engine
 
 
 def work(fault):

@@ -10,8 +10,8 @@ from fastapi.testclient import TestClient
 
 from benchmarks.speed.serving import server
 from fsm_call.batch.answers import Settings
+from fsm_call.engine import assembly as engine
 from fsm_call.server.app import create_app
-from fsm_call.tasks import engine
 from tests.support import SMOL, call_text
 
 CITY = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}

@@ -1,16 +1,18 @@
-"""Puts the stages together for one model. Only the outer shells hold an engine; no stage does."""
+"""Gives each task the few objects that it needs, and sends each request to its task."""
 
 import threading
 from collections import OrderedDict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fsm_call import limits
 from fsm_call.automaton import Automaton, CompiledSet
 from fsm_call.compiler import compile_set, is_compiled
 from fsm_call.decisions.calibration import Calibration
+from fsm_call.decisions.decision import Decision
 from fsm_call.evidence.penalties import Weights
+from fsm_call.functions.example import Example
 from fsm_call.functions.read import read_functions
 from fsm_call.generate.dfa_constraint import Shortcuts
 from fsm_call.model.protocol import Model
@@ -22,9 +24,15 @@ from fsm_call.runtime.sequence import Result, Work
 from fsm_call.store.vocabularies import vocabulary_in
 from fsm_call.tasks.calls import Caller
 from fsm_call.tasks.decide import Decider
+from fsm_call.tasks.guidance import Guidance
 from fsm_call.tasks.reply import Reply, reply_in_text
 from fsm_call.tasks.request import Request, Tools
 from fsm_call.tasks.shortlist import Shortlister, ShortlistSize
+from fsm_call.tasks.taught import Taught
+
+if TYPE_CHECKING:
+    from fsm_call.tagger.folder import Lesson
+    from fsm_call.tagger.proposal import Proposal
 
 _KEPT_STATES = 2_000_000
 _KEPT_SETS = 64
@@ -43,15 +51,30 @@ class Tuning:
 class Engine:
     """`tools` may be called from any thread; the rest from one at a time."""
 
-    def __init__(self, model: Model, calibration: Calibration, tuning: Tuning | None = None) -> None:
+    def __init__(
+        self,
+        model: Model,
+        calibration: Calibration,
+        tuning: Tuning | None = None,
+        instructions: str | None = None,
+        examples: Sequence[Example] = (),
+        lesson: "Lesson | None" = None,
+    ) -> None:
         self.model, self.tuning = model, (tuning := tuning or Tuning())
         self.codec = Codec(vocabulary_in(model.vocabulary_file), model.tokenizer, model.template)
         self.scheduler = Scheduler(model.runtime, PrefixCache(model.runtime, model.storage), tuning.batching)
         similarity = Similarity(calibration.encoder)
+        self.guidance = Guidance(instructions, examples, similarity)
         self.caller = Caller(
-            model, self.codec, Shortlister(similarity, tuning.shortlist), tuning.weights, tuning.shortcuts
+            model,
+            self.codec,
+            Shortlister(similarity, tuning.shortlist),
+            self.guidance,
+            tuning.weights,
+            tuning.shortcuts,
         )
-        self.decider = Decider(self.caller, self.codec, similarity, calibration)
+        self.decider = Decider(self.caller, self.codec, similarity, self.guidance, calibration)
+        self.taught = Taught(lesson, self.caller, similarity) if lesson else None
         self._sets: OrderedDict[tuple[str, bool, int], CompiledSet] = OrderedDict()
         self._remembering = threading.Lock()
 
@@ -82,12 +105,35 @@ class Engine:
 
     def reply(self, request: Request) -> Work[Reply]:
         """Calls or text, as the request's `tool_choice` has it."""
-        choice = request.options.tool_choice if request.tools else "none"
-        if choice == "auto":
-            request.check(self.model.runtime.context)
-        if choice == "required" or (choice == "auto" and self.decider.wants_call(request)):
+        choice, thresholds = request.options.tool_choice if request.tools else "none", request.options.thresholds
+        proposal = None if choice == "none" else self._proposal(request)
+        if choice == "auto":  # after a tool's result the request still fits, so another call needs more
+            least = thresholds.accept if request.messages[-1]["role"] == "tool" else thresholds.reject
+            is_command = proposal.is_command if proposal else self.decider.is_command(request)
+            choice = "required" if is_command >= least else "none"
+        if choice == "required" and self.taught and proposal:
+            return (yield from self.taught.call(request, proposal))[0]
+        if choice == "required":
             return (yield from self.caller.calls(request))
-        return (yield from reply_in_text(request, self.codec, self.model.template))
+        return (
+            yield from reply_in_text(
+                self.guidance.brief(request).messages, request.options, self.codec, self.model.template
+            )
+        )
+
+    def name(self, request: Request) -> Work[str]:
+        """Of the function that `reply` would call first."""
+        proposal = self._proposal(request)
+        return proposal.name if proposal else (yield from (yield from self.caller.begin(request)).name())
+
+    def decide(self, request: Request) -> Work[Decision]:
+        if (proposal := self._proposal(request)) and self.taught:
+            return (yield from self.taught.decide(request, proposal))
+        return (yield from self.decider.decide(request))
+
+    def _proposal(self, request: Request) -> "Proposal | None":
+        request.check(self.model.runtime.context)
+        return self.taught.propose(request) if self.taught else None
 
     def run(self, works: Iterable[tuple[Any, Work[Any]]]) -> Iterator[tuple[Any, Any]]:
         """In shared batches. Gives each key with its result or its error, as they finish."""

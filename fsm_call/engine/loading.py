@@ -1,15 +1,19 @@
 """From what a user gives as a model to an engine. The only place that imports `llm_sdk`."""
 
 import os
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from fsm_call.checkpoint.files import Checkpoint, Part
-from fsm_call.checkpoint.names import resolve
+from fsm_call.checkpoint.names import Name, is_learned, resolve
 from fsm_call.decisions.calibration import load_calibration
+from fsm_call.engine.assembly import Engine, Tuning
 from fsm_call.errors import InputError, ModelError
+from fsm_call.functions.example import Example
 from fsm_call.model.four_methods import adapt
+from fsm_call.model.lazy import lazy_model
 from fsm_call.model.protocol import Model
-from fsm_call.tasks.engine import Engine, Tuning
 
 
 def load_engine(
@@ -18,11 +22,24 @@ def load_engine(
     dtype: str | None = None,
     calibration: str | os.PathLike[str] | None = None,
     encoder: str | None = None,
+    instructions: str | None = None,
+    examples: Sequence[Example] = (),
     tuning: Tuning | None = None,
 ) -> Engine:
     weights = load_calibration(calibration)
     weights = weights.model_copy(update={"encoder": encoder}) if encoder else weights
-    return Engine(_open(model, device, dtype), weights, tuning)
+    if not is_learned(model):
+        return Engine(_open(model, device, dtype), weights, tuning, instructions, examples)
+    from fsm_call.tagger.folder import read_folder
+
+    lesson = read_folder(Path(model))
+    weights = weights.model_copy(update={"encoder": encoder or lesson.encoder})
+    return Engine(open_lazily(model, device, dtype), weights, tuning, instructions, examples, lesson)
+
+
+def open_lazily(model: Name, device: str | None = None, dtype: str | None = None) -> Model:
+    """Its weights are neither downloaded nor read before a pass needs them."""
+    return lazy_model(resolve(model, Part.TOKENIZER | Part.TEMPLATE), lambda: _open(model, device, dtype))
 
 
 def _open(model: Any, device: str | None, dtype: str | None) -> Model:

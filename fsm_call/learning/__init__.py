@@ -1,0 +1,1 @@
+"""From examples to a trained tagger, in a folder that `--model` takes."""

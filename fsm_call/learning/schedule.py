@@ -1,0 +1,26 @@
+"""Fit a training into its time."""
+
+import time
+
+_SETTLED = 10  # steps before their pace is trusted
+
+
+class Schedule:
+    """Runs the planned steps if there is time, so that a seed gives one result; otherwise it takes longer strides."""
+
+    def __init__(self, planned: int, deadline: float) -> None:
+        self.progress = 0.0
+        self.steps = 0
+        self._planned, self._deadline = planned, deadline
+        self._pace = 0.0  # seconds a step
+
+    @property
+    def seconds_left(self) -> float:
+        return max(min((1 - self.progress) * self._planned * self._pace, self._deadline - time.monotonic()), 0)
+
+    def advance(self, seconds: float) -> None:
+        self.steps += 1
+        self._pace += (seconds - self._pace) / min(self.steps, 100)
+        affordable = (self._deadline - time.monotonic()) / self._pace
+        is_behind = affordable < 1 or (self.steps > _SETTLED and affordable < (1 - self.progress) * self._planned)
+        self.progress += (1 - self.progress) / max(affordable, 1) if is_behind else 1 / self._planned + 1e-12

@@ -1,0 +1,39 @@
+"""A model whose weights are only loaded when a pass first needs them."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any, cast
+
+from fsm_call.checkpoint.files import Checkpoint
+from fsm_call.checkpoint.template import load_template
+from fsm_call.checkpoint.tokenizer import Tokenizer
+from fsm_call.model.protocol import UNLIMITED, Floats, Model, PrefixStorage, Runtime
+
+
+class _Deferred:
+    """Stands for an object, and fetches it at the first attribute that it wasn't given."""
+
+    def __init__(self, fetch: Callable[[], Any], **known: Any) -> None:
+        self._fetch = fetch
+        vars(self).update(known)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._fetch(), name)
+
+    def __bool__(self) -> bool:
+        return self._fetch() is not None
+
+
+def lazy_model(checkpoint: Checkpoint, load: Callable[[], Model]) -> Model:
+    """`checkpoint` needs no weights."""
+    loaded, tokenizer = cache(load), Tokenizer(checkpoint)
+    context = checkpoint.settings("config.json").get("max_position_embeddings") or UNLIMITED
+
+    def embed(tokens: list[int]) -> Floats:
+        own = loaded().embed
+        assert own
+        return own(tokens)
+
+    runtime = cast(Runtime, _Deferred(lambda: loaded().runtime, context=context))
+    storage = cast(PrefixStorage, _Deferred(lambda: loaded().storage))
+    return Model(tokenizer, load_template(checkpoint), runtime, tokenizer.file("tokenizer.json"), embed, storage)

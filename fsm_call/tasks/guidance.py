@@ -1,0 +1,58 @@
+"""A user's instructions and examples, as messages and as evidence for one request."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from fsm_call.arguments.conformity import checked
+from fsm_call.automaton import CompiledSet
+from fsm_call.checkpoint.template import Message
+from fsm_call.functions.example import Example
+from fsm_call.notices import notice
+from fsm_call.relevance.examples import ExampleIndex
+from fsm_call.relevance.similarity import Similarity
+from fsm_call.tasks.request import Request
+
+SHOWN = 4  # examples in a prompt; each costs as much as the request and its call
+
+
+class Briefing(NamedTuple):
+    messages: list[Message]
+    shared: int  # how many of them other requests are likely to start with too
+    examples: Sequence[Example]  # that are among the messages
+    background: str  # what values may be copied from, apart from the request
+
+
+class Guidance:
+    def __init__(self, instructions: str | None, examples: Sequence[Example], similarity: Similarity) -> None:
+        self._instructions = instructions
+        self._examples = examples
+        self._similarity = similarity
+        self.index = lru_cache(maxsize=32)(self._index)
+
+    def _index(self, compiled: CompiledSet) -> ExampleIndex:
+        """One decoder may meet several sets, so examples of other functions are only set aside."""
+        own = [example for example in self._examples if all(c.name in compiled.signatures for c in example.calls)]
+        if len(own) < len(self._examples):
+            first = next(example for example in self._examples if example not in own)
+            notice(f"{first.place}: its function is not on offer, so examples like it are not used")
+        return ExampleIndex(checked(own, compiled), self._similarity)
+
+    def brief(self, request: Request, examples: Sequence[Example] = ()) -> Briefing:
+        """Instructions join the system message. Examples and the context come last, so the prefix stays shared."""
+        *earlier, last = request.messages
+        if self._instructions and earlier and earlier[0]["role"] == "system":
+            earlier[0] = {"role": "system", "content": f"{self._instructions}\n\n{earlier[0]['content']}"}
+        elif self._instructions:
+            earlier.insert(0, {"role": "system", "content": self._instructions})
+        if request.context:
+            last = {**last, "content": f"{request.context}\n\n{last['content']}"}
+        examples = examples if last["role"] == "user" else ()  # a result must follow its call
+        turns = [turn for example in examples for turn in _turns(example)]
+        background = "\n".join(filter(None, [self._instructions, request.context]))
+        return Briefing([*earlier, *turns, last], len(earlier), examples, background)
+
+
+def _turns(example: Example) -> list[Message]:
+    calls = [{"type": "function", "function": {"name": c.name, "arguments": c.parameters}} for c in example.calls]
+    return [{"role": "user", "content": example.prompt}, {"role": "assistant", "content": "", "tool_calls": calls}]
