@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,8 @@ from benchmarks.outside import ROOT, SHARED
 from benchmarks.report import Table, share, target, targets
 from benchmarks.workload import REFERENCE, short
 from fsm_call.batch.examples import read_examples
-from fsm_call.decisions.decision import ABSTAINING
+from fsm_call.decisions.decision import ABSTAINING, Thresholds
+from fsm_call.decisions.weighing import weigh
 from fsm_call.engine.assembly import Engine
 from fsm_call.evaluate.cases import from_own
 
@@ -39,22 +41,23 @@ def measure(model: str) -> list[Table]:
     shown = Engine(
         engine.model, engine.decider.calibration, engine.tuning, None, read_examples(records(SNIPS, "examples")[:490])
     )
+    # A decision's call is a plain run's, so one run gives both.
+    signals = answers(engine, snips, partial(engine.decider.signals, thorough=True))
+    dropped = [weigh(own, engine.decider.calibration, Thresholds()).status in ABSTAINING for own in signals]
+    declined = [own.status in ABSTAINING for own in answers(engine, cases_in(SNIPS, "off-topic-cases"), engine.decide)]
+    found = {"nothing": [own.call for own in signals]}
+    found["`--examples`, 490"] = [reply.calls[0] for reply in answers(shown, snips, shown.reply)]
     rows, shares = [], []
-    for label, own in {"nothing": engine, "`--examples`, 490": shown}.items():
-        calls = [reply.calls[0] for reply in answers(own, snips, own.reply)]
+    for label, calls in found.items():
         names = sum(call.name == case.wanted.calls[0].name for call, case in zip(calls, snips, strict=True))
         rows.append([label, share(names, len(snips)), share(right(snips, calls), len(snips))])
         shares.append(right(snips, calls) / len(snips))
-    kept, declined = (
-        [decision.status in ABSTAINING for decision in answers(engine, sample, engine.decide)]
-        for sample in (snips, cases_in(SNIPS, "off-topic-cases"))
-    )
     at_home = answers(engine, home, engine.decide)
     called = [decision.call if decision.status == "call" else None for decision in at_home]
     goals = [
         target("whole calls, with nothing", shares[0], 0.2),
         target("whole calls, with `--examples`", shares[1], 0.35),
-        target("`--decide` with nothing: commands kept", 1 - sum(kept) / len(kept), 0.92),
+        target("`--decide` with nothing: commands kept", 1 - sum(dropped) / len(dropped), 0.92),
         target(f"off-topic requests declined, of {len(declined)}", sum(declined) / len(declined), 0.95),
         ["home commands that `--decide` calls on", share(sum(map(bool, called)), len(home)), "", ""],
         ["of those, right", share(right(home, called), sum(map(bool, called))), "", ""],

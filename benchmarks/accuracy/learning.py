@@ -15,7 +15,7 @@ from benchmarks.workload import REFERENCE
 from fsm_call.engine.loading import load_engine
 from fsm_call.versions import source_digest
 
-_COUNTS = (35, 140, 490, 2065)
+_COUNTS = (70, 490, 2065)
 
 
 def learned(data: Path, examples: list[dict[str, Any]]) -> tuple[Path, float]:

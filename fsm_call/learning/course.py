@@ -24,7 +24,7 @@ from fsm_call.tagger.network import LONGEST, TaggerNetwork
 from fsm_call.tagger.proposal import Tagger, Temperatures
 from fsm_call.tagger.words import split_words
 
-_LEAST_STEPS, _MOST_STEPS = 400, 4000  # and between them two for each example
+_LEAST_STEPS, _MOST_STEPS = 400, 3600  # and between them two for each example
 
 
 class Course:

@@ -1,12 +1,15 @@
 import math
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import fsm_call
 from benchmarks.accuracy.calibrate import BLANK
-from fsm_call.decisions.signals import FreeValue, Signals
+from fsm_call.decisions.calibration import load_calibration
+from fsm_call.decisions.doubts import DecodedValue
+from fsm_call.decisions.signals import Signals
 from fsm_call.decisions.weighing import weigh
 from fsm_call.relevance.similarity import FEATURES
 
@@ -17,6 +20,10 @@ NAMES = ["a", "b", "c"]
 
 def table(chances):
     return np.column_stack([np.log(chances), np.zeros(len(chances))])
+
+
+def closed(chances):
+    return np.column_stack([table(chances), np.zeros((len(chances), 2))])
 
 
 def signals(is_command, chances, **more):
@@ -52,9 +59,20 @@ def test_uncertain_and_invented_arguments_are_unsure():
         0.9,
         [0.01, 0.98, 0.01],
         call=fsm_call.Call("b", {"sure": "x", "torn": True, "copied": "Oslo", "invented": "Rome"}),
-        closed={"sure": (["x", "y"], table([0.9, 0.1])), "torn": ([True, False], table([0.6, 0.4]))},
-        free={"copied": FreeValue(0.5, True, True), "invented": FreeValue(0.99, False, True)},
+        closed={"sure": (["x", "y"], closed([0.9, 0.1])), "torn": ([True, False], closed([0.6, 0.4]))},
+        values={"copied": DecodedValue(0.5, True, True), "invented": DecodedValue(0.99, False, True)},
     )
     decision = weigh(found, PLAIN, fsm_call.Thresholds())
     assert (decision.status, decision.unsure) == ("clarify_arguments", ["torn", "invented"])
     assert decision.arguments["torn"] == pytest.approx({"true": 0.6, "false": 0.4})
+
+
+def test_a_call_that_the_evidence_disputes_is_asked_about():
+    decision = weigh(signals(0.9, [0.97, 0.02, 0.01]), PLAIN, fsm_call.Thresholds())
+    assert (decision.status, set(decision.options), decision.call) == ("clarify", {"a", "b"}, None)
+
+
+def test_a_calibration_file_of_the_first_release_opens():
+    calibration = load_calibration(Path(__file__).parent.parent / "fixtures" / "calibration-1.json")
+    found = signals(0.9, [0.01, 0.98, 0.01])
+    assert replace(found, own_choice=-9.0).is_command(calibration) == found.is_command(calibration)
