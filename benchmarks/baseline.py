@@ -11,9 +11,9 @@ from xgrammar.contrib.hf import LogitsProcessor
 
 
 class Baseline:
-    def __init__(self, name: str, model: Any = None, dtype: torch.dtype = torch.float32) -> None:
+    def __init__(self, name: str, device: str = "cpu") -> None:
         self.tokenizer: Any = AutoTokenizer.from_pretrained(name, padding_side="left")
-        self.model: Any = model or AutoModelForCausalLM.from_pretrained(name, dtype=dtype)
+        self.model: Any = AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32).to(device)
         vocabulary = xgrammar.TokenizerInfo.from_huggingface(self.tokenizer, vocab_size=self.model.config.vocab_size)
         self.compiler = xgrammar.GrammarCompiler(vocabulary)
 
@@ -49,8 +49,8 @@ class Baseline:
             prefix = copy.deepcopy(prefix)
             prefix.batch_repeat_interleave(len(prompts))
         output = self.model.generate(
-            input_ids=torch.tensor(rows),
-            attention_mask=torch.tensor(masks),
+            input_ids=torch.tensor(rows, device=self.model.device),
+            attention_mask=torch.tensor(masks, device=self.model.device),
             cache=prefix,
             logits_processor=[*(steer or []), *([LogitsProcessor(grammars)] if grammars else [])],
             stopping_criteria=[stop] if stop else None,

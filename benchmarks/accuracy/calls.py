@@ -13,7 +13,7 @@ def measure(model: str) -> list[Table]:
 
     engine, counts = keeping_engine(model), {}
     for name, most in (dict.fromkeys(SINGLE, 1) | {"parallel": MOST_CALLS}).items():
-        sample = sample_of(name, model)
+        sample = sample_of(name)
         theirs = sum(map(Case.is_met_by, sample, baseline_calls(model, sample, most)))
         counts[name] = len(sample), theirs, sum(right_calls(engine, sample, most))
     total, theirs, ours = map(sum, zip(*counts.values(), strict=True))

@@ -5,7 +5,6 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from benchmarks.outside import bfcl, spread
-from benchmarks.workload import REFERENCE
 from fsm_call.engine.assembly import Engine
 from fsm_call.errors import InputError
 from fsm_call.evaluate.cases import Expectation, from_bfcl
@@ -42,8 +41,8 @@ def cases(category: str) -> list[Case]:
     ]
 
 
-def sample_of(category: str, model: str) -> list[Case]:
-    return spread(cases(category), 100 if model == REFERENCE else 25)
+def sample_of(category: str) -> list[Case]:
+    return spread(cases(category), 100)
 
 
 def answers(engine: Engine, sample: list[Case], task: Callable[[Request], Work[Any]], max_calls: int = 1) -> list[Any]:

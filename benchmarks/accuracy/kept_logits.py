@@ -24,9 +24,9 @@ _BEST = 48
 
 
 def keeping_engine(name: str) -> Engine:
-    """In float32, where drafts and the size of a batch change no result."""
+    """On a GPU if there is one. In float32, where drafts and the size of a batch change no result."""
     os.environ["FSM_CALL_CACHE"] = str(DOWNLOADS / "kept" / "cache")
-    engine = load_engine(name, "cpu", "float32")
+    engine = load_engine(name, dtype="float32")
     model = replace(engine.model, runtime=_KeepingRuntime(engine.model), storage=None)
     return Engine(model, engine.decider.calibration, Tuning(Batching(2000, 30_000, draft_tokens=0)))
 

@@ -14,7 +14,7 @@ def measure() -> list[Table]:
     settings |= {"all off": GREEDY, "`copy_bias` and `mention_bias` on": {"even_if_trained": True}}
     header, columns = ["change"], []
     for model in (REFERENCE, MEDIUM):
-        engine, sample = keeping_engine(model), [case for name in SINGLE for case in sample_of(name, model)]
+        engine, sample = keeping_engine(model), [case for name in SINGLE for case in sample_of(name)]
         header.append(f"{short(model)}, of {len(sample)}")
         columns.append([sum(right_calls(retuned(engine, **changes), sample)) for changes in settings.values()])
     return [Table("Penalties", header, [list(row) for row in zip(settings, *columns, strict=True)])]
