@@ -9,7 +9,7 @@ from numba.core import event
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from fsm_call.notices import notice
+from fsm_call.notices import BUILDING_KERNELS, notice
 from fsm_call.versions import source_digest
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -19,8 +19,8 @@ class _Announcer(event.Listener):
     """numba only reports a compile that its cache couldn't spare."""
 
     def on_start(self, started: Any) -> None:
-        if started.data["dispatcher"].py_func.__module__.startswith(("fsm_call.", "llm_sdk.")):
-            notice("building kernels for this CPU; that takes up to a minute, once")
+        if started.data["dispatcher"].py_func.__module__.startswith("fsm_call."):
+            notice(BUILDING_KERNELS)
 
     def on_end(self, _: Any) -> None:
         pass
@@ -29,16 +29,11 @@ class _Announcer(event.Listener):
 event.register("numba:compile", _Announcer())
 
 
-def versioned(function: Function, *sources: Path) -> Function:
-    """numba's cache only watches a function's own file, but it names its entries after the function."""
-    function.__qualname__ += f"_{source_digest(*sources)}"
-    return function
-
-
 def kernel(function: Function) -> Function:
     """Compile on first use, and keep the machine code on disk if some folder can hold it."""
     package = Path(__file__).parent
-    function = versioned(function, Path(__file__), package / "dfa", package / "tokens")
+    # numba's cache only watches a function's own file, but it names its entries after the function.
+    function.__qualname__ += f"_{source_digest(Path(__file__), package / 'dfa', package / 'tokens')}"
     try:
         return cast(Function, numba.njit(cache=True, nogil=True)(function))
     except RuntimeError:  # numba found no writable folder

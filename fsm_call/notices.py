@@ -3,6 +3,8 @@
 import logging
 from functools import cache
 
+BUILDING_KERNELS = "building kernels for this CPU; that takes up to a minute, once"
+
 
 @cache
 def notice(text: str) -> None:

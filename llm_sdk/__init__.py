@@ -1,4 +1,4 @@
-"""Runs a language model, and knows nothing of automata. The only home of torch and transformers."""
+"""Runs a language model, and knows nothing of automata."""
 
 from llm_sdk.model import Small_LLM_Model
 

@@ -1,15 +1,21 @@
 """A causal language model with the interface of the 42 exercise."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import torch
 
 from fsm_call.checkpoint.files import Part
 from fsm_call.checkpoint.names import resolve
 from fsm_call.checkpoint.tokenizer import Tokenizer
 from fsm_call.model.protocol import Extension, LogitsQuery, Model
-from llm_sdk.loading import load_model
+from llm_sdk.loading import default_device, load_model
+from llm_sdk.trees import chain
+
+if TYPE_CHECKING:
+    import torch
 
 
 class Small_LLM_Model:
@@ -20,6 +26,9 @@ class Small_LLM_Model:
         device: str | torch.device | None = None,
         dtype: str | torch.dtype | None = None,
     ) -> None:
+        """On a CPU its logits are exact, unless `dtype` asks for less."""
+        device = default_device() if device is None else device
+        dtype = "float32" if dtype is None and str(device) == "cpu" else dtype
         self._model = load_model(resolve(str(model_name), Part.ALL), device, dtype)
         assert isinstance(self._model.tokenizer, Tokenizer)
         self._tokenizer = self._model.tokenizer
@@ -31,21 +40,23 @@ class Small_LLM_Model:
 
     def encode(self, text: str) -> torch.Tensor:
         """A 1 x n tensor of token ids, with no special tokens added."""
+        import torch
+
         return torch.tensor([self._tokenizer.encode(text)], dtype=torch.long)
 
     def decode(self, ids: torch.Tensor | Sequence[int]) -> str:
-        return self._tokenizer.decode(torch.as_tensor(ids).long().flatten().tolist())
+        return self._tokenizer.decode(_flat(ids))
 
     def get_logits_from_input_ids(self, input_ids: torch.Tensor | Sequence[int]) -> list[float]:
         """The logits of the next token."""
-        tokens, runtime = torch.as_tensor(input_ids).flatten().tolist(), self._model.runtime
+        tokens, runtime = _flat(input_ids), self._model.runtime
         prefix, rest = tokens[:-256], tokens[-256:]  # a prefill goes in chunks, which bounds the memory
         sequence, query = (
             runtime.open(runtime.prefill(prefix) if prefix else None),
             LogitsQuery(len(rest) - 1, np.empty(0, np.int32), True),
         )
         try:
-            (((_, logits),),) = runtime.run([Extension(sequence, rest, list(range(-1, len(rest) - 1)), [query])])
+            (((_, logits),),) = runtime.run([Extension(sequence, rest, chain(len(rest)), [query])])
             return list(map(float, logits.tolist()))
         finally:
             runtime.close(sequence)
@@ -58,3 +69,7 @@ class Small_LLM_Model:
 
     def get_path_to_tokenizer_file(self) -> str:
         return self._tokenizer.file("tokenizer.json")
+
+
+def _flat(ids: Any) -> list[int]:
+    return [int(token) for token in np.ravel(ids.tolist() if hasattr(ids, "tolist") else ids)]

@@ -27,6 +27,7 @@ from fsm_call.tokens.vocabulary import prepare
 
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 GRANITE = "ibm-granite/granite-4.0-350m"
+TORCH_CPU = "cpu:0"  # only "cpu" gets the kernels, so this runs the code of a GPU
 COMMAND = [sys.executable, "-m", "fsm_call"]
 EXAMPLE_FUNCTIONS = ROOT / "data/input/functions_definition.json"
 EXAMPLE_PROMPTS = ROOT / "data/input/function_calling_tests.json"

@@ -17,7 +17,7 @@ from fsm_call.checkpoint.names import resolve
 from fsm_call.functions.read import read_functions
 from fsm_call.limits import DEFAULT_TOKENS
 from fsm_call.prompt.conversation import tool_instruction
-from llm_sdk.torch_backend.devices import pick_device
+from llm_sdk.loading import default_device
 
 _BATCH = 16
 _FIRST_TRY = 64, 192  # tokens for one call and for several; the few that need more go again, and hold up no batch
@@ -32,7 +32,7 @@ class _Problem(NamedTuple):
 
 def baseline_calls(model: str, cases: list[Case], max_calls: int) -> list[list[tuple[str, Any]]]:
     """Each case's whole calls, as names and arguments, in float32."""
-    baseline, revision = Baseline(model, str(pick_device(None))), resolve(model, Part.ALL).fingerprint
+    baseline, revision = Baseline(model, default_device()), resolve(model, Part.ALL).fingerprint
     kept = Kept("baseline", model, revision, DEFAULT_TOKENS, version("transformers"), version("xgrammar"))
     problems = [_problem(baseline.tokenizer, case, max_calls) for case in cases]
     for most in (_FIRST_TRY[max_calls > 1], DEFAULT_TOKENS * max_calls):

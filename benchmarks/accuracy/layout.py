@@ -9,7 +9,7 @@ from benchmarks.baseline import Baseline
 from benchmarks.outside import spread
 from benchmarks.report import Table
 from benchmarks.workload import REFERENCE, short
-from llm_sdk.torch_backend.devices import pick_device
+from llm_sdk.loading import default_device
 
 MODELS = (REFERENCE,)
 _CASES, _BATCH, _TOKENS = 40, 8, 80
@@ -31,7 +31,7 @@ def _kind(case: Case, text: str) -> str:
 
 
 def measure(model: str) -> list[Table]:
-    baseline, sample, kinds = Baseline(model, str(pick_device(None))), spread(cases("simple_python"), _CASES), Counter[str]()
+    baseline, sample, kinds = Baseline(model, default_device()), spread(cases("simple_python"), _CASES), Counter[str]()
     for start in range(0, len(sample), _BATCH):
         batch = sample[start : start + _BATCH]
         texts = baseline.generate([prompt_tokens(baseline.tokenizer, case) for case in batch], [], _TOKENS)

@@ -9,6 +9,7 @@ from typing import Any
 from fsm_call.errors import ModelError
 
 TOKENIZERS = ("tokenizer.json", "vocab.json")
+UNLIMITED = 2**31
 WEIGHTS = ("model.safetensors", "pytorch_model.bin")
 
 
@@ -42,6 +43,11 @@ class Checkpoint:
             return {**json.loads(self.text(file))} if self.has(file) else {}
         except (ValueError, TypeError) as error:
             raise ModelError(f"{self.folder / file}: is no JSON object: {error}") from None
+
+    @property
+    def context(self) -> int:
+        """The most tokens in a sequence."""
+        return int(self.settings("config.json").get("max_position_embeddings") or UNLIMITED)
 
     @property
     def tokenizer_file(self) -> Path:

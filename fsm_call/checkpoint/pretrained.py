@@ -1,5 +1,7 @@
 """Load a checkpoint through transformers, for what this project has no code of its own for."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from transformers.utils import logging
@@ -8,11 +10,18 @@ from fsm_call.checkpoint.files import Checkpoint
 
 
 def pretrained(kind: Any, checkpoint: Checkpoint, **options: Any) -> Any:
-    """`kind` is one of transformers' Auto classes. Its progress bar stays hidden."""
+    """`kind` is one of transformers' Auto classes."""
+    with quietly():
+        return kind.from_pretrained(checkpoint.folder, **options)
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Without transformers' progress bar."""
     was_shown = logging.is_progress_bar_enabled()
     logging.disable_progress_bar()
     try:
-        return kind.from_pretrained(checkpoint.folder, **options)
+        yield
     finally:
         if was_shown:
             logging.enable_progress_bar()

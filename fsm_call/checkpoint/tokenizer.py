@@ -23,6 +23,7 @@ class Tokenizer:
         for _, token in sorted((int(number), token) for number, token in listed.items()):
             if self.backend.token_to_id(token["content"]) is None:
                 self.backend.add_tokens([tokenizers.AddedToken(**token)])
+        self.size: int = self.backend.get_vocab_size(False)
         self.added: dict[int, Any] = self.backend.get_added_tokens_decoder()
 
     def encode(self, text: str) -> list[int]:

@@ -46,7 +46,7 @@ decoding = _together(
     click.option(
         "--dtype",
         type=click.Choice(["float32", "bfloat16", "float16", "int8"]),
-        help="[default: bfloat16 where the hardware has it, else float32]",
+        help="float32 is exact.  [default: int8 on a CPU, bfloat16 on a GPU that has it]",
     ),
     click.option("--max-tokens", type=click.IntRange(1), default=limits.DEFAULT_TOKENS, help="The budget of one call."),
     click.option("--reject-below", type=_SHARE, default=0.3, help="The is_command under which a prompt is no command."),

@@ -1,5 +1,6 @@
 """One tagger, from its pretrained encoder to the end of its training."""
 
+import json
 import random
 import time
 from collections.abc import Callable, Sequence
@@ -16,12 +17,14 @@ from fsm_call.errors import InputError, ModelError
 from fsm_call.functions.example import Example
 from fsm_call.learning.alignment import align, slots_of
 from fsm_call.learning.curriculum import Curriculum, from_schema, stock_declines
+from fsm_call.learning.network import TaggerNetwork
 from fsm_call.learning.schedule import Schedule
 from fsm_call.learning.training import Trainer
+from fsm_call.relevance.encoder import LONGEST
 from fsm_call.relevance.similarity import Similarity
 from fsm_call.tagger.folder import Lesson
-from fsm_call.tagger.network import LONGEST, TaggerNetwork
-from fsm_call.tagger.proposal import Tagger, Temperatures
+from fsm_call.tagger.pieces import Pieces
+from fsm_call.tagger.proposal import Tagger, Temperatures, Trained
 from fsm_call.tagger.words import split_words
 
 _LEAST_STEPS, _MOST_STEPS = 400, 3600  # and between them two for each example
@@ -37,15 +40,15 @@ class Course:
             for name, signature in compiled.signatures.items()
         }
         checkpoint = resolve(encoder, Part.TOKENIZER | Part.WEIGHTS)
-        tokenizer = Tokenizer(checkpoint).backend
+        pieces = Pieces(tokenizer := Tokenizer(checkpoint).backend)
         torch.manual_seed(seed)
         try:
-            network = TaggerNetwork(pretrained(AutoModel, checkpoint, dtype=torch.float32), tokenizer, self._slots)
+            network = TaggerNetwork(pretrained(AutoModel, checkpoint, dtype=torch.float32), pieces, self._slots)
         except Exception as error:  # transformers raises many kinds
             raise ModelError.loading(encoder, "encoder", error) from error
-        if long := next((own for own in examples if not network.fits(split_words(own.prompt)[0])), None):
+        if long := next((own for own in examples if not pieces.fits(split_words(own.prompt)[0])), None):
             raise InputError(f"{long.place}: the prompt is longer than the encoder's limit of {LONGEST} tokens")
-        self.tagger = Tagger(network.to("cuda" if torch.cuda.is_available() else "cpu"), self._slots, Temperatures())
+        self._network = network.to("cuda" if torch.cuda.is_available() else "cpu")
         self._trainer = Trainer(network, self._slots, self._rng)
         self._lexicon = sorted(
             word for piece in tokenizer.get_vocab() if (word := piece.lstrip("▁Ġ")).isalpha() and len(word) > 2
@@ -67,6 +70,10 @@ class Course:
             self.schedule.advance(time.monotonic() - began)
             watch("training", min(self.schedule.progress, 1), self.schedule.seconds_left)
 
-    def lesson(self, examples: Sequence[Example]) -> Lesson:
+    def lesson(self, examples: Sequence[Example], temperatures: Temperatures) -> Lesson:
+        """As it stands now, and rounded as it will be stored."""
+        weights = {name: weight.cpu().half().numpy() for name, weight in self._network.state_dict().items()}
+        config = json.loads(self._network.encoder.config.to_json_string(False))
+        tagger = Tagger(Trained(config, self._network.pieces, weights, self._slots), temperatures)
         functions = {name: function.as_tool() for name, function in self._compiled.functions.by_name.items()}
-        return Lesson(self.tagger, functions, tuple(examples), self._encoder)
+        return Lesson(tagger, functions, tuple(examples), self._encoder)

@@ -46,7 +46,7 @@ def fit_temperatures(tagger: Tagger, held: Sequence[Example]) -> Temperatures:
     def losses(heat: float) -> tuple[float, float]:
         of_functions = of_arguments = _PULL * math.log(heat / _USUAL) ** 2
         for own, example in scored:
-            found = Tagger(tagger.network, tagger.slots, Temperatures(heat, heat, heat)).propose(own)
+            found = tagger.propose(own, Temperatures(heat, heat, heat))
             call = example.calls[0] if example.calls else None
             of_functions -= math.log(
                 1e-9 + (found.is_command * found.functions[call.name] if call else 1 - found.is_command)

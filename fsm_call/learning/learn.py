@@ -70,6 +70,7 @@ def teach(
     from fsm_call.learning.course import Course  # torch is slow to import, so bad input is refused first
     from fsm_call.learning.holdout import contradictions, fit_temperatures, split
     from fsm_call.tagger.folder import write_folder
+    from fsm_call.tagger.proposal import Temperatures
 
     seconds, rng = 60 * (minutes or min(max(len(examples) / 100 + 3, 4), 19)), random.Random(seed)
     kept, held = split(examples, rng)
@@ -84,12 +85,13 @@ def teach(
     # What is left after the deadline is for writing the folder.
     course = Course(compiled, examples, calibration.encoder, seed, started + seconds - min(5, 0.1 * seconds))
     course.train(kept, _HELD_UNTIL, watch)
-    course.tagger.temperatures = fit_temperatures(course.tagger, held)
+    so_far = course.lesson(kept, Temperatures())
+    so_far.tagger.temperatures = fit_temperatures(so_far.tagger, held)
     watch("trying the examples that were held back", 0, 0)
-    taught = Engine(lazy, calibration, lesson=course.lesson(kept))
+    taught = Engine(lazy, calibration, lesson=so_far)
     after = measure(taught, taught.tools(compiled), held, time.monotonic() + 0.1 * seconds)
     course.train([*examples, *held], 1.0, watch)  # twice, to catch up
-    write_folder(output, course.lesson(examples), model)
+    write_folder(output, course.lesson(examples, so_far.tagger.temperatures), model)
     clashes = [(first.place, second.place) for first, second in contradictions(examples)]
     return Learned(before, after, clashes, course.schedule.steps, course.planned_steps)
 

@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy, normalize
 
 from fsm_call.learning.alignment import SEVERAL, Tagged
-from fsm_call.tagger.network import TaggerNetwork, log_partition
+from fsm_call.learning.network import TaggerNetwork, log_partition
 from fsm_call.tagger.slots import Slot, choice_words
 
 BATCH = 16
@@ -43,9 +43,10 @@ class Trainer:
                     network.options[rows, :-1] = normalize(network.encode(list(worded.values())).sentence)
 
     def batches(self, draw: Callable[[], Tagged]) -> Iterator[list[Tagged]]:
+        pieces = self._network.pieces
         while True:
-            drawn = [own for own in (draw() for _ in range(BATCH * _SORTED_BATCHES)) if self._network.fits(own.words)]
-            drawn.sort(key=lambda own: self._network.count_tokens(own.words) + 3 * self._rng.random())
+            drawn = [own for own in (draw() for _ in range(BATCH * _SORTED_BATCHES)) if pieces.fits(own.words)]
+            drawn.sort(key=lambda own: pieces.count(own.words) + 3 * self._rng.random())
             batches = [drawn[start : start + BATCH] for start in range(0, len(drawn), BATCH)]
             yield from self._rng.sample(batches, len(batches))
 

@@ -7,7 +7,7 @@ from typing import Any, cast
 from fsm_call.checkpoint.files import Checkpoint
 from fsm_call.checkpoint.template import load_template
 from fsm_call.checkpoint.tokenizer import Tokenizer
-from fsm_call.model.protocol import UNLIMITED, Floats, Model, PrefixStorage, Runtime
+from fsm_call.model.protocol import Floats, Model, PrefixStorage, Runtime
 
 
 class _Deferred:
@@ -27,13 +27,12 @@ class _Deferred:
 def lazy_model(checkpoint: Checkpoint, load: Callable[[], Model]) -> Model:
     """`checkpoint` needs no weights."""
     loaded, tokenizer = cache(load), Tokenizer(checkpoint)
-    context = checkpoint.settings("config.json").get("max_position_embeddings") or UNLIMITED
 
     def embed(tokens: list[int]) -> Floats:
         own = loaded().embed
         assert own
         return own(tokens)
 
-    runtime = cast(Runtime, _Deferred(lambda: loaded().runtime, context=context))
+    runtime = cast(Runtime, _Deferred(lambda: loaded().runtime, context=checkpoint.context))
     storage = cast(PrefixStorage, _Deferred(lambda: loaded().storage))
     return Model(tokenizer, load_template(checkpoint), runtime, tokenizer.file("tokenizer.json"), embed, storage)

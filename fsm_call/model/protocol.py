@@ -1,6 +1,6 @@
 """All that the decoder sees of a model."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
@@ -13,7 +13,6 @@ Ids = NDArray[np.int32]
 Floats = NDArray[np.float32]
 Scores = tuple[Ids | None, Floats]  # token ids and their logits; None stands for every id
 Embed = Callable[[list[int]], Floats]  # [tokens, dim] input embeddings as unit vectors, less their common direction
-UNLIMITED = 2**31
 
 
 class LogitsQuery(NamedTuple):
@@ -60,11 +59,12 @@ class PrefixStorage(Protocol):
     """How a runtime's prefixes go to disk."""
 
     identity: str  # of all that their numbers depend on
+    token_bytes: int
 
-    def to_array(self, prefix: Any) -> NDArray[np.uint8]: ...
+    def to_arrays(self, prefix: Any) -> Iterable[tuple[str, NDArray[Any]]]: ...
 
-    def from_array(self, array: NDArray[Any], tokens: int) -> Any:
-        """Raises ValueError for an array of another shape."""
+    def from_arrays(self, arrays: Mapping[str, NDArray[Any]], tokens: int) -> Any:
+        """The arrays are read-only."""
 
 
 class AddedToken(Protocol):

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fsm_call.model.protocol import UNLIMITED, Extension, LogitsQuery, Scores
+from fsm_call.checkpoint.files import UNLIMITED
+from fsm_call.model.protocol import Extension, LogitsQuery, Scores
 
 
 @dataclass

@@ -84,7 +84,7 @@ class Similarity:
         )
 
     def cosines(self, vectors: NDArray[np.float32], request: str) -> Table:
-        cosines: Table = np.einsum("ij,j", vectors, self.embed([request])[0])  # BLAS's threads would fight torch's
+        cosines: Table = np.einsum("ij,j", vectors, self.embed([request])[0])  # BLAS's threads would fight the kernels'
         return cosines.astype(np.float64)
 
     def match(self, functions: CompiledSet, request: str) -> Match:

@@ -2,12 +2,10 @@
 
 import os
 from collections import OrderedDict
-from contextlib import suppress
 from typing import Any
 
 from fsm_call.model.protocol import PrefixStorage, Runtime
 from fsm_call.store import cache
-from fsm_call.store.files import Damaged, pack, unpack
 
 _MEMORY_TOKENS = 8192
 _WORTH_STORING = 64  # tokens
@@ -58,25 +56,8 @@ class PrefixCache:
         return common, known
 
     def _from_disk(self, tokens: tuple[int, ...], storage: PrefixStorage) -> Any:
-        path = cache.entry_path("prefixes", storage.identity, tokens)
-        metadata = {"format": "fsm-call prefix", "key": path.stem}
-
-        def parse(data: bytes) -> Any:
-            arrays, found = unpack(data)
-            with suppress(KeyError, ValueError):
-                if found == metadata:
-                    return storage.from_array(arrays["cache"], len(tokens))
-            raise Damaged("it holds another prefix")
-
-        prefix = cache.read(path, parse)
-        with suppress(OSError):  # the folder may be read-only
-            if prefix is not None:
-                os.utime(path)
-                return prefix
-        if prefix is None:
-            prefix = self._compute(tokens)
-            array = storage.to_array(prefix)
-            if array.nbytes < self.disk_bytes // 2 and cache.write(path, pack({"cache": array}, metadata)):
-                with suppress(OSError):
-                    cache.shrink("prefixes", self.disk_bytes)
-        return prefix
+        if len(tokens) * storage.token_bytes > self.disk_bytes // 2:
+            return self._compute(tokens)
+        key = storage.identity, tokens
+        arrays = cache.mapped("prefixes", key, lambda: storage.to_arrays(self._compute(tokens)), self.disk_bytes)
+        return storage.from_arrays(arrays, len(tokens))

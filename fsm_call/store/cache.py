@@ -7,13 +7,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
+from typing import BinaryIO, TypeVar
 
-from fsm_call.store.files import Damaged, replacing
+from fsm_call.store.files import Arrays, Damaged, replacing
+from fsm_call.store.mapped import Named, map_arrays, write_arrays
 from fsm_call.versions import source_digest
 
-KINDS = ("compiled", "vocabularies", "prefixes")
-_SUFFIX = ".safetensors"
+KINDS = ("compiled", "vocabularies", "prefixes", "weights", "kernels")
+_SUFFIX, _MAPPED_SUFFIX = ".safetensors", ".arrays"
 _COMPILER = ("functions", "regex", "schema", "dfa", "tokens")
 _log = logging.getLogger(__name__)
 Entry = TypeVar("Entry")
@@ -37,8 +38,12 @@ def entry_path(kind: str, *key: object) -> Path:
 
 
 def read(path: Path, parse: Callable[[bytes], Entry]) -> Entry | None:
+    return _opened(path, lambda: parse(path.read_bytes()))
+
+
+def _opened(path: Path, load: Callable[[], Entry]) -> Entry | None:
     try:
-        return parse(path.read_bytes())
+        return load()
     except (FileNotFoundError, NotADirectoryError):
         return None
     except (Damaged, OSError) as error:
@@ -47,13 +52,30 @@ def read(path: Path, parse: Callable[[bytes], Entry]) -> Entry | None:
 
 
 def write(path: Path, data: bytes) -> bool:
+    return _written(path, lambda file: file.write(data))
+
+
+def _written(path: Path, fill: Callable[[BinaryIO], object]) -> bool:
     try:
         with replacing(path) as file:
-            file.write(data)
+            fill(file)
     except OSError as error:
         _warn_once(f"{folder()}: can't write to the cache, so this work will be repeated: {error.strerror}")
         return False
     return True
+
+
+def mapped(kind: str, key: object, make: Callable[[], Named], most_bytes: int) -> Arrays:
+    """A memory-mapped entry, which is made if need be. Older ones of its kind then make room, down to `most_bytes`."""
+    path = entry_path(kind, key).with_suffix(_MAPPED_SUFFIX)
+    arrays = _opened(path, lambda: map_arrays(path, path.stem))
+    if arrays is None and _written(path, lambda file: write_arrays(file, path.stem, make())):
+        arrays = _opened(path, lambda: map_arrays(path, path.stem))
+        with suppress(OSError):
+            shrink(kind, most_bytes, spare=path)
+    with suppress(OSError):  # the folder may be read-only
+        os.utime(path)
+    return dict(make()) if arrays is None else arrays
 
 
 @cache
@@ -64,18 +86,20 @@ def _warn_once(message: str) -> None:
 def entries(kind: str) -> list[tuple[Path, os.stat_result]]:
     """Oldest first. Only files named as ours count, since the folder may hold others."""
     found = []
-    for pattern in ("?" * 32 + _SUFFIX, f".*{_SUFFIX}.*.partial"):
+    for pattern in [
+        form % suffix for suffix in (_SUFFIX, _MAPPED_SUFFIX) for form in ("?" * 32 + "%s", ".*%s.*.partial")
+    ]:
         for path in (folder() / kind).glob(pattern):
             with suppress(FileNotFoundError):  # another process may have removed it
                 found.append((path, path.stat()))
     return sorted(found, key=lambda entry: entry[1].st_mtime)
 
 
-def shrink(kind: str, size: int) -> None:
+def shrink(kind: str, size: int, spare: Path | None = None) -> None:
     """Remove the entries that were used longest ago, until the rest fit in `size` bytes."""
     found = entries(kind)
     excess = sum(stat.st_size for _, stat in found) - size
     for path, stat in found:
-        if excess > 0 or size == 0:
+        if (excess > 0 or size == 0) and path != spare:
             path.unlink(missing_ok=True)
             excess -= stat.st_size

@@ -7,9 +7,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 import tokenizers
-import torch
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
-from transformers import AutoConfig, AutoModel
 
 from fsm_call import jsontext
 from fsm_call.checkpoint.names import MANIFEST, read_manifest
@@ -17,8 +15,8 @@ from fsm_call.errors import InputError
 from fsm_call.functions.call import Call
 from fsm_call.functions.example import Example
 from fsm_call.store.files import Damaged, pack, replacing, unpack
-from fsm_call.tagger.network import TaggerNetwork
-from fsm_call.tagger.proposal import Tagger, Temperatures
+from fsm_call.tagger.pieces import Pieces
+from fsm_call.tagger.proposal import Tagger, Temperatures, Trained
 from fsm_call.tagger.slots import Slot
 
 _WEIGHTS = "tagger-*.safetensors"
@@ -48,16 +46,15 @@ class _Manifest(BaseModel):
 
 def write_folder(folder: Path, lesson: Lesson, model: str) -> None:
     """The weights get a new name, and the manifest that points to them is replaced last: a kill leaves either whole."""
-    network = lesson.tagger.network
+    trained = lesson.tagger.trained
     rows = [{"prompt": own.prompt, "calls": [call.to_dict() for call in own.calls]} for own in lesson.examples]
     texts = {
-        "config": network.encoder.config.to_json_string(False),
-        "tokenizer": network.tokenizer.to_str(),
+        "config": json.dumps(trained.config),
+        "tokenizer": trained.pieces.tokenizer.to_str(),
         "examples": jsontext.spell(rows),
     }
     arrays = {name: np.frombuffer(text.encode(), np.uint8) for name, text in texts.items()}
-    arrays |= {name: weight.cpu().half().numpy() for name, weight in network.state_dict().items()}
-    data = pack(arrays, {"format": "fsm-call tagger"})
+    data = pack(arrays | trained.weights, {"format": "fsm-call tagger"})
     manifest = _Manifest(
         model=model,
         encoder=lesson.encoder,
@@ -84,9 +81,8 @@ def read_folder(folder: Path) -> Lesson:
     try:
         arrays, _ = unpack(jsontext.read_bytes(path, 8 * 2**30))
         config, tokenizer, rows = (arrays.pop(name).tobytes().decode() for name in ("config", "tokenizer", "examples"))
-        encoder = AutoModel.from_config(AutoConfig.for_model(**json.loads(config)), dtype=torch.float32)
-        network = TaggerNetwork(encoder, tokenizers.Tokenizer.from_str(tokenizer), manifest.slots)
-        network.load_state_dict({name: torch.from_numpy(array) for name, array in arrays.items()})
+        trained = Trained(json.loads(config), Pieces(tokenizers.Tokenizer.from_str(tokenizer)), arrays, manifest.slots)
+        tagger = Tagger(trained, Temperatures(*manifest.temperatures))
     except (Damaged, KeyError, ValueError, RuntimeError) as error:
         cause = error if isinstance(error, Damaged) else "it doesn't fit its manifest"
         raise InputError(f"{path}: is damaged: {cause}; run `fsm-call learn` again") from None
@@ -94,5 +90,4 @@ def read_folder(folder: Path) -> Lesson:
         Example(f"{folder}: example {number}", row["prompt"], tuple(Call(**call) for call in row["calls"]))
         for number, row in enumerate(json.loads(rows), 1)
     )
-    tagger = Tagger(network.eval(), manifest.slots, Temperatures(*manifest.temperatures))
     return Lesson(tagger, manifest.functions, examples, manifest.encoder)

@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
 from fsm_call.decisions.calibration import softmax
 from fsm_call.jsontext import spell
-from fsm_call.tagger.network import TaggerNetwork
+from fsm_call.relevance.encoder import token_encoder
+from fsm_call.store.files import Arrays
+from fsm_call.tagger.heads import Heads
+from fsm_call.tagger.pieces import Pieces
 from fsm_call.tagger.slots import DERIVED, READ, Slot, Unreadable, assemble
 from fsm_call.tagger.spans import Reading, best_readings
 from fsm_call.tagger.words import split_words
@@ -48,30 +50,39 @@ class Proposal:
     confidence: float = 1.0  # that all the arguments are right
 
 
-class Tagger:
-    def __init__(self, network: TaggerNetwork, slots: Mapping[str, Sequence[Slot]], temperatures: Temperatures) -> None:
-        self.network = network
-        self.slots = slots
-        self.temperatures = temperatures
-        self._names = list(slots)
+class Trained(NamedTuple):
+    """All that training leaves."""
 
-    @torch.inference_mode()
+    config: dict[str, Any]  # of the encoder
+    pieces: Pieces
+    weights: Arrays
+    slots: Mapping[str, Sequence[Slot]]
+
+
+class Tagger:
+    def __init__(self, trained: Trained, temperatures: Temperatures) -> None:
+        self.trained, self.slots, self.temperatures = trained, trained.slots, temperatures
+        self._names, self._heads = list(self.slots), Heads(trained.weights, self.slots)
+        body = {name.removeprefix("encoder."): own for name, own in trained.weights.items() if "encoder." in name}
+        self._encoder = token_encoder(trained.config, body)
+
     def score(self, text: str, among: Sequence[str] | None = None) -> Scored | None:
         """With the values of the likeliest function `among` these. None for a request that is too long."""
         words, places = split_words(text)
-        if not self.network.fits(words):
+        if not self.trained.pieces.fits(words):
             return None
-        encoded = self.network.encode([words])
-        functions = self.network.functions(encoded.sentence)[0].cpu().double().numpy()
+        tokens, casings, firsts = self.trained.pieces.inputs(words)
+        embedded = self._encoder.words[tokens].astype(np.float32) + self.trained.weights["casing"][casings]
+        (hidden,) = self._encoder.hidden([embedded])
+        functions = self._heads.functions(hidden.mean(0))
         name = max(among or self._names, key=dict(zip(self._names, functions, strict=False)).__getitem__)
-        chosen, slots = torch.tensor([self._names.index(name)], device=encoded.words.device), self.slots[name]
-        spans = self.network.span_scores(encoded, chosen)[0, :, :, : len(slots)].cpu().double().numpy()
-        readings = best_readings(spans, [slot.is_list for slot in slots]) if slots else [Reading(0.0, ())]
-        options = self.network.option_scores(encoded, chosen, [words])[0].cpu().double().numpy()
+        chosen, may_repeat = self._names.index(name), [slot.is_list for slot in self.slots[name]]
+        spans, options = self._heads.spans(hidden[firsts], chosen), self._heads.options(hidden[firsts], chosen, words)
+        readings = best_readings(spans, may_repeat) if may_repeat else [Reading(0.0, ())]
         return Scored(text, places, functions, name, readings, options)
 
-    def propose(self, scored: Scored) -> Proposal:
-        heat, slots = self.temperatures, self.slots[scored.name]
+    def propose(self, scored: Scored, temperatures: Temperatures | None = None) -> Proposal:
+        heat, slots = temperatures or self.temperatures, self.slots[scored.name]
         *_, none, several = softmax(scored.functions / heat.functions).tolist()
         chances = softmax(scored.functions[:-2] / heat.functions).tolist()
         proposal = Proposal(scored.name, 1 - none, dict(zip(self._names, chances, strict=True)), several > 0.5)

@@ -27,7 +27,7 @@ from fsm_call.tasks.reply import Reply
 from fsm_call.tasks.request import Request
 from fsm_call.tasks.turn import to_call
 
-if TYPE_CHECKING:  # torch is only imported once there is a tagger
+if TYPE_CHECKING:  # the kernels are only imported once there is a tagger
     from fsm_call.tagger.folder import Lesson
     from fsm_call.tagger.proposal import Proposal
 

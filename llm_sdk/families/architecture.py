@@ -33,6 +33,9 @@ class LayerNames(NamedTuple):
 @dataclass(frozen=True)
 class Architecture:
     layers: int
+    width: int
+    inner: int  # the width of the MLP
+    logits: int
     heads: int
     kv_heads: int
     head_dim: int

@@ -14,6 +14,7 @@ def describe(config: Config) -> Architecture:
     base, has_positions = llama.describe(config), config.get("position_embedding_type") == "rope"
     return replace(
         base,
+        inner=config["shared_intermediate_size"],
         attention_scale=config["attention_multiplier"],
         embedding_scale=config["embedding_multiplier"],
         residual_scale=config["residual_multiplier"],

@@ -15,6 +15,9 @@ def describe(config: Config) -> Architecture:
     head_dim = config.get("head_dim") or config["hidden_size"] // heads
     return Architecture(
         layers=config["num_hidden_layers"],
+        width=config["hidden_size"],
+        inner=config["intermediate_size"],
+        logits=config["vocab_size"],
         heads=heads,
         kv_heads=config.get("num_key_value_heads") or heads,
         head_dim=head_dim,

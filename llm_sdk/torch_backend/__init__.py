@@ -1,1 +1,1 @@
-"""The runtimes that use torch: the fast path, and the slow one for other architectures."""
+"""GPUs, 16-bit floats, and architectures that only transformers knows."""

@@ -1,14 +1,11 @@
-"""Attention over a sequence's own tokens and a shared prefix, as plain matrix products, on any device.
-
-torch's fused CPU kernel multiplies 16-bit numbers through BLAS, which on AMD runs at a third of oneDNN's speed.
-"""
+"""Attention over a sequence's own tokens and a shared prefix, as plain matrix products, on any device."""
 
 from collections.abc import Sequence
 
 import torch
 from torch import Tensor
 
-from llm_sdk.kv_cache import Block, Shared
+from llm_sdk.torch_backend.kv_cache import Block, Shared
 
 _SCORES = 2**22  # at a time, which bounds the memory under a long prefix
 
@@ -23,7 +20,7 @@ def attend(
     scaled = pool.new_empty((kv_heads, count * group, dim))
     torch.mul(queries.unflatten(1, (kv_heads, group)).transpose(0, 1), scale, out=scaled.unflatten(1, (-1, group)))
     parts = []
-    for rows, slots, mask, _ in blocks:
+    for rows, slots, mask in blocks:
         keys, values = pool.index_select(0, slots).transpose(0, 1).contiguous().chunk(2)
         parts.append(_attend_own(scaled[:, rows.start * group : rows.stop * group], keys, values, mask))
     mixed, totals = parts[0] if len(parts) == 1 else (torch.cat(part, 1) for part in zip(*parts, strict=True))

@@ -7,21 +7,14 @@ from fsm_call.errors import InputError
 _DTYPES = {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}
 
 
-def pick_device(device: str | torch.device | None) -> torch.device:
-    if device is None:
-        device = "cuda" if torch.cuda.is_available() else "cpu"  # MPS has never been run, so it must be asked for
+def pick_device(device: str) -> torch.device:
     try:
         return torch.ones(1, device=device).device
     except (RuntimeError, AssertionError, ImportError):
-        raise InputError(f"the device {str(device)!r} is not available") from None
+        raise InputError(f"the device {device!r} is not available") from None
 
 
-def pick_dtype(dtype: str | torch.dtype | None, device: torch.device) -> torch.dtype:
-    """The type of the activations. With "int8", only the weights are rounded."""
-    if isinstance(dtype, torch.dtype):
-        return dtype
-    if dtype == "int8" and device.type == "cpu":
-        return torch.float32
+def pick_dtype(dtype: str | None, device: torch.device) -> torch.dtype:
     if dtype is None:
         return torch.bfloat16 if _has_bfloat16(device) else torch.float32
     if dtype not in _DTYPES:

@@ -3,7 +3,7 @@
 A sequence is a shared, read-only prefix and its own slots in a pool.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
@@ -14,8 +14,9 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from fsm_call.model.protocol import Extension, Floats, Ids, LogitsQuery, Scores
-from llm_sdk.kv_cache import Block, SlotPool
+from llm_sdk.torch_backend.kv_cache import Block, SlotPool
 from llm_sdk.torch_backend.network import Layout, Network
+from llm_sdk.trees import chain, visibility
 
 _CHUNK = 256  # tokens of a prefill in one pass
 _BLOCK_CELLS = 8_000  # queries x keys; below this, a block's masked cells cost less than another call
@@ -34,17 +35,15 @@ class PrefixArrays:
 
     def __init__(self, network: Network, identity: str) -> None:
         self.identity = identity
+        shape = network.shape
+        self.token_bytes = shape.layers * 2 * shape.kv_heads * shape.head_dim * network.cache_dtype.itemsize
         self._network = network
 
-    def to_array(self, prefix: Tensor) -> NDArray[np.uint8]:
-        return prefix.cpu().view(torch.uint8).numpy()
+    def to_arrays(self, prefix: Tensor) -> list[tuple[str, NDArray[np.uint8]]]:
+        return [("cache", prefix.cpu().view(torch.uint8).numpy())]
 
-    def from_array(self, array: NDArray[Any], tokens: int) -> Tensor:
-        network = self._network
-        shape = (len(network.layers), 2, network.kv_heads, tokens + 1, network.dim * network.cache_dtype.itemsize)
-        if array.shape != shape or array.dtype != np.uint8:
-            raise ValueError("it has another shape")
-        return torch.from_numpy(array).view(network.cache_dtype).to(network.device)
+    def from_arrays(self, arrays: Mapping[str, NDArray[Any]], tokens: int) -> Tensor:
+        return torch.tensor(arrays["cache"]).view(self._network.cache_dtype).to(self._network.device)
 
 
 class PackedRuntime:
@@ -54,7 +53,8 @@ class PackedRuntime:
         self.on_device = network.device.type != "cpu"
         self.context = context
         self._network = network
-        self._pool = SlotPool(len(network.layers), network.kv_heads, network.dim, network.cache_dtype, network.device)
+        shape = network.shape
+        self._pool = SlotPool(shape.layers, shape.kv_heads, shape.head_dim, network.cache_dtype, network.device)
 
     def open(self, prefix: Tensor | None) -> CachedSequence:
         return CachedSequence(prefix)
@@ -71,9 +71,8 @@ class PackedRuntime:
 
     @torch.inference_mode()
     def prefill(self, tokens: list[int], known: Tensor | None = None, common: int = 0) -> Tensor:
-        cached = self._pool.layers[0].new_zeros(
-            (len(self._pool.layers), 2, self._network.kv_heads, len(tokens) + 1, self._network.dim)
-        )
+        shape = self._network.shape
+        cached = self._pool.layers[0].new_zeros((shape.layers, 2, shape.kv_heads, len(tokens) + 1, shape.head_dim))
         if known is not None:
             cached[:, :, :, :common] = known[:, :, :, :common]
         for start in range(common, len(tokens), _CHUNK):
@@ -82,7 +81,7 @@ class PackedRuntime:
                 CachedSequence(cached[:, :, :, : start + 1] if start else None),
             )
             try:
-                self.run([Extension(sequence, chunk, list(range(-1, len(chunk) - 1)), [])])
+                self.run([Extension(sequence, chunk, chain(len(chunk)), [])])
                 for layer, pool in enumerate(self._pool.layers):
                     cached[layer, :, :, start : start + len(chunk)] = (
                         pool[sequence.tentative].movedim(0, 1).unflatten(0, (2, -1))
@@ -116,19 +115,14 @@ class PackedRuntime:
         for _, sharing in groupby(extensions, key=lambda extension: id(extension.sequence.prefix)):
             first_row = len(tokens)
             for sequence, new, parents, queries in sharing:
-                sequence.tentative, is_first = self._pool.take(len(new)), len(tokens) == first_row
-                sees = np.eye(len(new), dtype=bool)
-                for place, parent in enumerate(parents):
-                    if parent >= 0:
-                        sees[place] |= sees[parent]
+                sequence.tentative, sees = self._pool.take(len(new)), visibility(parents)
                 start = len(sequence.slots) + (0 if sequence.prefix is None else sequence.prefix.shape[3] - 1)
                 positions.append(sees.sum(1) + start - 1)
                 wanted += [len(tokens) + query.place for query in queries]
                 tokens += new
                 slots += sequence.tentative
                 rows, keys = rows + len(new), keys + len(sequence.slots) + len(new)
-                # The kernel skips masked cells by itself, and takes one block for each prefix.
-                if not groups or (is_first if self._network.has_kernels else rows * keys > _BLOCK_CELLS):
+                if not groups or rows * keys > _BLOCK_CELLS:
                     groups.append([])
                     rows, keys = len(new), len(sequence.slots) + len(new)
                 groups[-1].append((sequence, sees))
@@ -148,19 +142,17 @@ class PackedRuntime:
             visible[row : row + len(sees), key:own] = True
             visible[row : row + len(sees), own : own + len(sees)] = sees
             row, key = row + len(sees), own + len(sees)
-        network, mask = self._network, torch.from_numpy(visible)
-        if not network.has_kernels:
-            mask = torch.where(mask, 0, -torch.inf).repeat_interleave(network.heads // network.kv_heads, 0)
-            mask = mask.to(self._pool.layers[0])
-        return Block(slice(first_row, first_row + row), self._tensor(slots), mask, self._tensor(visible.argmax(1)))
+        shape, mask = self._network.shape, torch.where(torch.from_numpy(visible), 0, -torch.inf)
+        mask = mask.to(self._pool.layers[0]).repeat_interleave(shape.heads // shape.kv_heads, 0)
+        return Block(slice(first_row, first_row + row), self._tensor(slots), mask)
 
     def _score(self, hidden: Tensor, queries: list[LogitsQuery]) -> list[Scores]:
         wide = [row for row, query in enumerate(queries) if query.wide]
-        full = iter(self._network.head(hidden[wide]) if wide else ())
+        full = iter(hidden[wide] @ self._network.head.T if wide else ())
         results: list[Scores] = []
         for row, (_, ids, is_wide, bitmask) in enumerate(queries):
             if not is_wide:
-                results.append((ids, _host(self._network.head_rows(hidden[row], self._tensor(ids)))))
+                results.append((ids, _host(self._network.head[self._tensor(ids)] @ hidden[row])))
             elif bitmask is None:
                 results.append((None, _host(next(full))))
             else:

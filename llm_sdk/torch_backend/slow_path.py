@@ -6,12 +6,21 @@ from typing import Any
 import torch
 from transformers import AutoModelForCausalLM
 
-from fsm_call.checkpoint.files import Checkpoint
+from fsm_call.checkpoint.files import UNLIMITED, Checkpoint
 from fsm_call.checkpoint.pretrained import pretrained
-from fsm_call.model.protocol import UNLIMITED, Floats
+from fsm_call.model.protocol import Floats
+from fsm_call.model.stepwise import StepwiseRuntime
+from llm_sdk.backend import Backend
+from llm_sdk.torch_backend.devices import pick_device, pick_dtype
 
 
-class TransformersModel:
+def load(checkpoint: Checkpoint, device: str, dtype: str | None) -> Backend:
+    model = _TransformersModel(checkpoint, place := pick_device(device), pick_dtype(dtype, place))
+    runtime = StepwiseRuntime(model.logits, model.context)
+    return Backend(runtime, lambda tokens: model.embedding[list(tokens)].float().cpu().numpy())
+
+
+class _TransformersModel:
     def __init__(self, checkpoint: Checkpoint, device: torch.device, dtype: torch.dtype) -> None:
         # Converting after the load would round the rotary frequencies too.
         self._model = pretrained(AutoModelForCausalLM, checkpoint, dtype=dtype).to(device)

@@ -124,8 +124,8 @@ def test_a_seed_gives_one_folder(tmp_path, monkeypatch):
     monkeypatch.setattr("fsm_call.learning.learn.measure", lambda *_: None)
     for name, seed in (("a", 0), ("b", 0), ("c", 1)):
         fsm_call.learn(FUNCTIONS, EXAMPLES, tmp_path / name, SMOL, seed=seed)
-    a, b, c = (folders.read_folder(tmp_path / name).tagger.network.functions.weight for name in "abc")
-    assert a.equal(b) and not a.equal(c)
+    a, b, c = (folders.read_folder(tmp_path / name).tagger.trained.weights["functions.weight"] for name in "abc")
+    assert (a == b).all() and (a != c).any()
 
 
 @pytest.mark.parametrize(("seconds", "steps"), [(1000, 100), (50, 50), (0, 1)])

@@ -1,12 +1,14 @@
 """Each family against transformers' logits."""
 
+from pathlib import Path
+
 import pytest
 import torch
 from transformers import AutoModelForCausalLM
 
+import fsm_call
 from llm_sdk import Small_LLM_Model
-from llm_sdk.kernels import threads
-from tests.support import GRANITE, SMOL, tiny_model
+from tests.support import GRANITE, SMOL, TORCH_CPU, tiny_model
 
 TOKENS = list(range(7, 7000, 23))
 _GRANITE = {"num_local_experts": 0, "layer_types": ["attention"] * 2, "shared_intermediate_size": 48}
@@ -34,18 +36,24 @@ VARIANTS = [
 ]
 
 
-def error(name, dtype, tokens=TOKENS):
-    wanted = AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32)(torch.tensor([tokens]), logits_to_keep=1)
-    found = torch.tensor(Small_LLM_Model(name, device="cpu", dtype=dtype).get_logits_from_input_ids(tokens))
+def error(name, dtype, device="cpu"):
+    wanted = AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32)(torch.tensor([TOKENS]), logits_to_keep=1)
+    found = torch.tensor(Small_LLM_Model(name, device=device, dtype=dtype).get_logits_from_input_ids(TOKENS))
     return (found - wanted.logits[0, -1]).norm() / wanted.logits.norm()
 
 
-@pytest.mark.parametrize("has_kernels", [True, False])
 @pytest.mark.parametrize(("kind", "settings"), FAMILIES)
-def test_a_long_prompt(tmp_path, monkeypatch, caplog, kind, settings, has_kernels):
-    monkeypatch.setattr(threads, "ARE_REACHABLE", threads.ARE_REACHABLE and has_kernels)
+def test_a_long_prompt(tmp_path, caplog, kind, settings):
     name = tiny_model(tmp_path, kind, SMOL, **settings)
-    assert error(name, "float32") < 1e-4 and error(name, "bfloat16") < 0.1 and "slow path" not in caplog.text
+    assert error(name, "float32") < 1e-4 and error(name, "float32", TORCH_CPU) < 1e-4
+    assert error(name, "int8") < 0.15 and error(name, "bfloat16") < 0.1 and "slow path" not in caplog.text
+
+
+def test_weights_that_do_not_fit_their_config_never_reach_a_kernel(tmp_path):
+    config = Path(tiny_model(tmp_path, "llama", SMOL), "config.json")
+    config.write_text(config.read_text().replace('"num_key_value_heads": 2', '"num_key_value_heads": 4'))
+    with pytest.raises(fsm_call.ModelError, match=r"its weights for 0.qkv are \(128, 32\)"):
+        fsm_call.Decoder(tmp_path, device="cpu")
 
 
 @pytest.mark.parametrize(("kind", "settings"), VARIANTS)

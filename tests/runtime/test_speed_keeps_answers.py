@@ -12,7 +12,7 @@ from benchmarks.workload import GREEDY
 from fsm_call.model.stepwise import StepwiseRuntime
 from fsm_call.runtime import prefixes
 from fsm_call.tasks.request import Options, Request
-from tests.support import EXAMPLE_FUNCTIONS, SMOL, TOOLS, retune, tiny_model
+from tests.support import EXAMPLE_FUNCTIONS, SMOL, TOOLS, TORCH_CPU, retune, tiny_model
 
 PROMPTS = [
     "Order 3 'pad thai' with rice",
@@ -103,9 +103,24 @@ def test_the_path_of_other_devices(tiny_qwen):
     """Masking on the device, and attention in torch, run on the CPU."""
     decoder = fsm_call.Decoder(tiny_qwen, device="cpu", dtype="float32", max_tokens=40)
     wanted = decoder.decode_many(TOOLS, PROMPTS)
+    decoder = fsm_call.Decoder(tiny_qwen, device=TORCH_CPU, dtype="float32", max_tokens=40)
     runtime = decoder._engine.model.runtime
-    runtime.on_device, runtime._network.has_kernels = True, False
+    runtime.on_device = True
     assert decoder.decode_many(TOOLS, PROMPTS) == wanted
+    assert sorted(runtime._pool.free) == list(range(len(runtime._pool.layers[0])))
+
+
+def test_int8_gives_a_prompt_the_same_call_in_any_batch(tiny_qwen):
+    decoder = fsm_call.Decoder(tiny_qwen, device="cpu", max_tokens=40)
+    alone = retune(decoder, draft_tokens=0, sparse_head=False, shared_prefix=False)
+    assert decoder.decode_many(TOOLS, PROMPTS) == [alone.decode(TOOLS, prompt) for prompt in PROMPTS]
+
+
+def test_extending_a_prefix_copies_nothing(tiny_qwen):
+    runtime = fsm_call.Decoder(tiny_qwen, device="cpu")._engine.model.runtime
+    short = runtime.prefill(list(range(100)))
+    long = runtime.prefill([*range(70), *range(50)], short, 70)
+    assert (long.slots[:70] == short.slots[:70]).all() and len({*long.slots, *short.slots}) == 150
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
@@ -117,15 +132,13 @@ def test_cuda(tiny_qwen):
 
 
 def test_memory_is_bounded_by_the_budget_and_given_back(tiny_qwen):
-    decoder = retune(fsm_call.Decoder(tiny_qwen, max_tokens=30), held_tokens=300)
-    runtime, taken = decoder._engine.model.runtime, []
-    close = runtime.close
-    runtime.close = lambda sequence: (
-        taken.append(len(runtime._pool.layers[0]) - len(runtime._pool.free)),
-        close(sequence),
-    )
+    decoder = retune(fsm_call.Decoder(tiny_qwen, device="cpu", max_tokens=30), held_tokens=300)
+    runtime, opened, held = decoder._engine.model.runtime, [], []
+    start, close = runtime.open, runtime.close
+    runtime.open = lambda prefix: opened.append(start(prefix)) or opened[-1]
+    runtime.close = lambda sequence: (held.append(sum(len(own.pages) for own in opened[1:])), close(sequence))
     assert len(decoder.decode_many(TOOLS, workload.prompts(200))) == 200
-    assert max(taken) < 1000 and sorted(runtime._pool.free) == list(range(len(runtime._pool.layers[0])))
+    assert max(held) < 40 and not any(own.pages for own in opened[1:])
 
 
 def test_a_second_decoder_starts_warm_and_survives_damage(tiny_qwen, empty_cache, caplog):

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 import torch
 
-from fsm_call.tagger.network import NEVER, log_partition
+from fsm_call.learning.network import log_partition
+from fsm_call.tagger.heads import NEVER
 from fsm_call.tagger.spans import Span, best_readings
 
 

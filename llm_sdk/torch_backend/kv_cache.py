@@ -13,8 +13,7 @@ class Block(NamedTuple):
 
     rows: slice
     slots: Tensor  # [keys] in the pool
-    mask: Tensor  # [rows * queries per KV head, keys], 0 or -inf; or for the CPU kernel, [rows, keys] of booleans
-    starts: Tensor  # [rows] the first key that each sees
+    mask: Tensor  # [rows * queries per KV head, keys], 0 or -inf
 
 
 # Rows, and the [layers, 2, KV heads, P + 1, dim] that they all see, if any. The last key and value are zeros.

@@ -1,0 +1,24 @@
+"""What a back end makes of a checkpoint."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from fsm_call import kernels
+from fsm_call.checkpoint.files import Checkpoint
+from fsm_call.model.protocol import Floats, PrefixStorage, Runtime
+from fsm_call.versions import source_digest
+
+
+class Backend(NamedTuple):
+    runtime: Runtime
+    embeddings: Callable[[Sequence[int]], Floats] | None = None  # [tokens, dim]
+    storage: PrefixStorage | None = None
+
+
+def identity(checkpoint: Checkpoint, *setting: object) -> str:
+    """Of all that packed weights and stored prefixes depend on."""
+    stats = {path.name: path.stat() for path in sorted(checkpoint.folder.glob("*.*"))}
+    own = str(checkpoint.folder.resolve()), [(name, stat.st_size, stat.st_mtime_ns) for name, stat in stats.items()]
+    code = source_digest(Path(__file__).parent, Path(kernels.__file__).parent)
+    return repr((checkpoint.revision or own, code, setting))

@@ -1,0 +1,76 @@
+"""Extend many sequences, each by a tree of tokens, in one pass of the CPU's kernels."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+import numpy as np
+
+from fsm_call.kernels.attention import cut_into_tiles
+from fsm_call.model.protocol import Extension, LogitsQuery, Scores
+from llm_sdk.cpu_backend.kv_cache import EMPTY, PagedSequence, Pages, Prefix
+from llm_sdk.cpu_backend.network import Layout, Network
+from llm_sdk.trees import chain, visibility
+
+_CHUNK = 192  # tokens of a prefill in one pass
+
+
+class CpuRuntime:
+    batches = True
+    on_device = False
+
+    def __init__(self, network: Network, pages: Pages, context: int) -> None:
+        self.context = context
+        self._network = network
+        self._pages = pages
+
+    def open(self, prefix: Prefix | None) -> PagedSequence:
+        return PagedSequence(prefix or EMPTY)
+
+    def keep(self, sequence: PagedSequence, path: Sequence[int]) -> None:
+        kept = [sequence.tentative[place] for place in path]
+        sequence.free[:0] = sorted(set(sequence.tentative).difference(kept))
+        sequence.slots += kept
+        sequence.tentative = []
+
+    def close(self, sequence: PagedSequence) -> None:
+        self._pages.release(sequence)
+
+    def prefill(self, tokens: list[int], known: Prefix | None = None, common: int = 0) -> Prefix:
+        sequence = self.open(known and Prefix(known.slots[:common], known.pages[:common]))
+        for start in range(common, len(tokens), _CHUNK):
+            chunk = tokens[start : start + _CHUNK]
+            self.run([Extension(sequence, chunk, chain(len(chunk)), [])])
+            self.keep(sequence, range(len(chunk)))
+        return self._pages.extended(sequence.prefix, sequence.pages, len(sequence.slots))
+
+    def run(self, extensions: Sequence[Extension]) -> list[list[Scores]]:
+        order = sorted(range(len(extensions)), key=lambda number: id(extensions[number].sequence.prefix))
+        scores = iter(self._network.forward(self._lay_out([extensions[number] for number in order])))
+        results = {number: [next(scores) for _ in extensions[number].queries] for number in order}
+        return [results[number] for number in range(len(extensions))]
+
+    def _lay_out(self, extensions: Sequence[Extension]) -> Layout:
+        """Sequences with one prefix make one block, so that they read it together."""
+        tokens: list[int] = []
+        queries: list[LogitsQuery] = []
+        positions, slots, blocks, shape = [], [], [], self._network.shape
+        for _, group in groupby(extensions, key=lambda extension: id(extension.sequence.prefix)):
+            sharing, own, row = list(group), list[int](), 0
+            rows = sum(len(extension.tokens) for extension in sharing)
+            visible = np.zeros((rows, rows + sum(len(extension.sequence.slots) for extension in sharing)), bool)
+            for sequence, new, parents, asked in sharing:
+                sequence.tentative, sees = self._pages.take(sequence, len(new)), visibility(parents)
+                end = len(own) + len(sequence.slots)
+                visible[row : row + len(new), len(own) : end] = True
+                visible[row : row + len(new), end : end + len(new)] = sees
+                positions.append(sees.sum(1) + (len(sequence.prefix.slots) + len(sequence.slots) - 1))
+                queries += [query._replace(place=len(tokens) + query.place) for query in asked]
+                own += sequence.slots + sequence.tentative
+                slots += sequence.tentative
+                tokens += new
+                row += len(new)
+            blocks.append((sequence.prefix.slots, np.array(own, np.int64), visible))
+        if not 0 <= min(tokens) <= max(tokens) < shape.logits:
+            raise IndexError("a token is outside the model's vocabulary")
+        tiles = cut_into_tiles(self._network.target, shape.heads // shape.kv_heads, blocks)
+        return Layout(np.array(tokens), np.concatenate(positions), np.array(slots, np.int64), tiles, queries)

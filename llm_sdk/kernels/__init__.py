@@ -1,1 +1,0 @@
-"""numba kernels for a pass on a CPU."""

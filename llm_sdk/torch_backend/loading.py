@@ -1,0 +1,22 @@
+"""From a checkpoint of a known family to torch's runtime."""
+
+import torch
+
+from fsm_call.checkpoint.files import Checkpoint
+from fsm_call.checkpoint.weights import Weights
+from llm_sdk.backend import Backend, identity
+from llm_sdk.families.architecture import Architecture
+from llm_sdk.families.tensors import tensors
+from llm_sdk.torch_backend.devices import pick_device, pick_dtype
+from llm_sdk.torch_backend.network import Network
+from llm_sdk.torch_backend.runtime import PackedRuntime, PrefixArrays
+
+
+def load(checkpoint: Checkpoint, shape: Architecture, device: str, dtype: str | None) -> Backend:
+    place = pick_device(device)
+    network = Network(shape, tensors(shape, Weights(checkpoint)), place, pick_dtype(dtype, place))
+    return Backend(
+        PackedRuntime(network, checkpoint.context),
+        lambda tokens: network.embedding[list(tokens)].float().cpu().numpy(),
+        PrefixArrays(network, identity(checkpoint, place.type, network.dtype, torch.__version__)),
+    )

@@ -1,0 +1,32 @@
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from benchmarks.outside import ROOT
+from fsm_call.kernels import attention, linear, rows
+from fsm_call.kernels.building import machine_code
+from fsm_call.kernels.target import Target
+
+
+@pytest.mark.parametrize("triple", ["aarch64-unknown-linux-gnu", "arm64-apple-darwin", "x86_64-pc-windows-msvc"])
+def test_the_kernels_compile_for_other_platforms(triple):
+    target = Target(triple, "generic", "")
+    heads = {"dim": 16, "is_half": target.has_float16}
+    kernels = {linear.quantise: {}, linear.multiply: {"form": "int8"}, attention.attend: heads, rows.gate: {}}
+    assert all(len(machine_code(kernel, target, **own)) > 500 for kernel, own in kernels.items())
+
+
+def test_an_edit_to_a_helper_rebuilds_the_kernels(tmp_path):
+    helper = shutil.copytree(ROOT / "fsm_call", tmp_path / "fsm_call") / "kernels" / "arithmetic.py"
+    code = "import numpy as np; from fsm_call.kernels import program, rows, target\n"
+    code += "x, own = np.ones(16, np.float32), program.Program(target.host())\n"
+    code += "own.add(rows.gelu, 1, x, 16); own.run(); print(f'{x[0]:.5f}')"
+
+    def run():
+        return subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True, check=True)
+
+    assert run().stdout == "0.84134\n" and not run().stderr
+    helper.write_text(helper.read_text().replace("_DEGREE = 6", "_DEGREE = 1"))
+    assert run().stdout != "0.84134\n"
