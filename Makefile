@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --constraint constraints.txt
 export FSM_CALL_CACHE ?= $(CURDIR)/cache
 
-.PHONY: all run install test bench bench-model bench-accuracy bench-commands bench-limits fuzz debug debug-print lint lint-strict clean re help
+.PHONY: all run install test test-gguf bench bench-model bench-accuracy bench-commands bench-limits fuzz debug debug-print lint lint-strict clean re help
 
 all: run
 
@@ -15,11 +15,14 @@ install: .venv/.extras ## Install into .venv, with all extras and the test depen
 test: .venv/.extras ## Run the tests
 	$(BIN)/pytest $(ARGS)
 
+test-gguf: .venv/.gguf ## Test the GGUF back end; the first time builds llama.cpp, which takes minutes
+	$(BIN)/pytest tests/llm_sdk/test_gguf.py $(ARGS)
+
 bench: .venv/.peers ## Time steps and compiling beside the peers; needs no weights. ARGS=--record updates docs/
 	$(BIN)/python -m benchmarks $(ARGS) steps compiling conformance plots
 
-bench-model: .venv/.peers ## Time whole runs beside transformers with xgrammar
-	$(BIN)/python -m benchmarks $(ARGS) throughput scaling serving deciding shortlists
+bench-model: .venv/.peers .venv/.gguf ## Time the whole product beside llama.cpp's server; docs/benchmarks.md says how to build that
+	$(BIN)/python -m benchmarks $(ARGS) llama_cpp starting throughput scaling serving deciding shortlists
 
 bench-accuracy: .venv/.peers ## Score calls and decisions on BFCL; takes hours on a CPU
 	$(BIN)/python -m benchmarks $(ARGS) calls penalties precision layout decisions
@@ -73,8 +76,12 @@ help: ## List the targets
 
 # With its dependencies, xgrammar would pull in triton.
 .venv/.peers: .venv/.extras
-	$(PIP) apache-tvm-ffi llguidance matplotlib outlines-core
+	$(PIP) apache-tvm-ffi llguidance matplotlib outlines-core sentencepiece
 	$(PIP) --no-deps xgrammar
+	touch $@
+
+.venv/.gguf: .venv/.extras
+	$(PIP) --editable '.[gguf]' gguf
 	touch $@
 
 .venv/.fuzzer: .venv/.base

@@ -8,7 +8,7 @@ from benchmarks.report import publish
 
 _FOLDERS = {
     "automaton": ("steps", "compiling", "conformance", "plots"),
-    "speed": ("throughput", "scaling", "serving", "deciding", "shortlists", "learned"),
+    "speed": ("llama_cpp", "starting", "throughput", "scaling", "serving", "deciding", "shortlists", "learned"),
     "accuracy": ("calls", "penalties", "precision", "layout", "decisions", "commands", "learning"),
     "robustness": ("kills", "long_files", "refusals"),
 }

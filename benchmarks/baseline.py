@@ -31,7 +31,6 @@ class Baseline:
         grammars: list[Any],
         max_tokens: int,
         prefix: Any = None,
-        steer: list[Any] | None = None,
         stop: Any = None,
     ) -> list[str]:
         """Decode one batch, freely if no grammars. A text that ended keeps its end token.
@@ -52,7 +51,7 @@ class Baseline:
             input_ids=torch.tensor(rows, device=self.model.device),
             attention_mask=torch.tensor(masks, device=self.model.device),
             cache=prefix,
-            logits_processor=[*(steer or []), *([LogitsProcessor(grammars)] if grammars else [])],
+            logits_processor=[LogitsProcessor(grammars)] if grammars else [],
             stopping_criteria=[stop] if stop else None,
             max_new_tokens=max_tokens,
             do_sample=False,

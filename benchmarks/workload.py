@@ -30,6 +30,11 @@ def prompts(count: int) -> list[str]:
     return found
 
 
+def name_for(number: int) -> str:
+    """Of the function that this prompt asks for."""
+    return str(FUNCTIONS[number % len(FUNCTIONS)]["name"])
+
+
 def retuned(engine: Engine, **changes: Any) -> Engine:
     """Another engine on the same loaded model, with other constants. It starts with the prefixes known so far."""
     groups = [

@@ -10,7 +10,7 @@ import numpy as np
 
 from fsm_call.checkpoint.files import Checkpoint
 from fsm_call.checkpoint.template import load_template
-from fsm_call.checkpoint.tokenizer import Tokenizer
+from fsm_call.checkpoint.tokenizer import load_tokenizer
 from fsm_call.errors import InputError
 from fsm_call.model.protocol import Embed, Floats, Model
 from fsm_call.notices import notice
@@ -23,9 +23,9 @@ _CENTRE_FROM = 2048  # tokens, evenly spaced
 
 def load_model(checkpoint: Checkpoint, device: Any, dtype: Any) -> Model:
     """`device` and `dtype` are names, torch's objects, or None."""
-    device = str(default_device() if device is None else device)
-    runtime, embeddings, storage = _backend(checkpoint, device, dtype and str(dtype).removeprefix("torch."))
-    tokenizer = Tokenizer(checkpoint)
+    device = f"cuda:{device}" if isinstance(device, int) else device and str(device)
+    runtime, embeddings, storage = _backend(checkpoint, device, dtype and str(dtype).split(".")[-1])
+    tokenizer = load_tokenizer(checkpoint)
     embed = embeddings and _embed(embeddings, tokenizer.size)
     return Model(tokenizer, load_template(checkpoint), runtime, tokenizer.file("tokenizer.json"), embed, storage)
 
@@ -41,7 +41,12 @@ def default_device() -> str:
     return "cuda" if torch.cuda.is_available() else "cpu"
 
 
-def _backend(checkpoint: Checkpoint, device: str, dtype: str | None) -> Backend:
+def _backend(checkpoint: Checkpoint, device: str | None, dtype: str | None) -> Backend:
+    if checkpoint.gguf:
+        from llm_sdk.gguf_backend import loading as gguf_backend
+
+        return gguf_backend.load(checkpoint, device, dtype)
+    device = device or default_device()
     try:
         shape = describe(checkpoint.settings("config.json"))
         if device == "cpu" and dtype in (None, "int8", "float32"):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from fsm_call.checkpoint.files import Part
+from fsm_call.checkpoint.gguf import GgufTokenizer
 from fsm_call.checkpoint.names import resolve
 from fsm_call.checkpoint.tokenizer import Tokenizer
 from fsm_call.model.protocol import Extension, LogitsQuery, Model
@@ -27,10 +28,11 @@ class Small_LLM_Model:
         dtype: str | torch.dtype | None = None,
     ) -> None:
         """On a CPU its logits are exact, unless `dtype` asks for less."""
-        device = default_device() if device is None else device
-        dtype = "float32" if dtype is None and str(device) == "cpu" else dtype
-        self._model = load_model(resolve(str(model_name), Part.ALL), device, dtype)
-        assert isinstance(self._model.tokenizer, Tokenizer)
+        checkpoint = resolve(str(model_name), Part.ALL)
+        if dtype is None and not checkpoint.gguf and str(device or default_device()) == "cpu":
+            dtype = "float32"
+        self._model = load_model(checkpoint, device, dtype)
+        assert isinstance(self._model.tokenizer, Tokenizer | GgufTokenizer)
         self._tokenizer = self._model.tokenizer
 
     def __fsm_call_model__(self) -> Model | None:

@@ -36,6 +36,17 @@ def right(sample: Sequence[Case], calls: Sequence[Any]) -> int:
     )
 
 
+def argument_f1(sample: Sequence[Case], calls: Sequence[list[tuple[str, Any]]]) -> float:
+    """Over the triples of function, parameter and value, without letter case."""
+
+    def triples(name: str, arguments: dict[str, Any]) -> set[tuple[str, str, str]]:
+        return {(name, key, str(value).lower().removesuffix(".0")) for key, value in arguments.items()}
+
+    wanted = [triples(case.wanted.given["name"], case.wanted.given["parameters"]) for case in sample]
+    found = [triples(*own[0]) if own else set() for own in calls]
+    return 2 * sum(map(len, map(set.intersection, wanted, found))) / sum(map(len, wanted + found))
+
+
 def measure(model: str) -> list[Table]:
     engine, snips, home = keeping_engine(model), cases_in(SNIPS), cases_in(HOME)
     shown = Engine(

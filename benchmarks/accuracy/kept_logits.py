@@ -1,11 +1,10 @@
 """A runtime that keeps its answers on disk, so that a second run only computes where its tokens differ.
 
-An answer is keyed by the weights, the runtime's code, every token before it and the mask. Prefixes' KV caches are kept
-too, which takes several gigabytes of .downloads/.
+An answer is keyed by the weights, the families' code, every token before it and the mask. In float32 the back ends
+agree but for rounding, so answers from a GPU serve a CPU too.
 """
 
 import hashlib
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -13,21 +12,25 @@ from typing import Any
 import numpy as np
 
 from benchmarks.kept import Kept
-from benchmarks.outside import DOWNLOADS
+from benchmarks.outside import ROOT
+from fsm_call.checkpoint.files import Part
+from fsm_call.checkpoint.names import resolve
 from fsm_call.engine.assembly import Engine, Tuning
 from fsm_call.engine.loading import load_engine
-from fsm_call.model.protocol import Extension, LogitsQuery, Model, Scores
+from fsm_call.model.protocol import Extension, LogitsQuery, Runtime, Scores
 from fsm_call.runtime.prefixes import PrefixCache
 from fsm_call.runtime.scheduler import Batching
+from fsm_call.tokens.vocabulary import members
+from fsm_call.versions import source_digest
 
-_BEST = 48
+_BEST, _ALLOWED = 48, 6
 
 
 def keeping_engine(name: str) -> Engine:
     """On a GPU if there is one. In float32, where drafts and the size of a batch change no result."""
-    os.environ["FSM_CALL_CACHE"] = str(DOWNLOADS / "kept" / "cache")
     engine = load_engine(name, dtype="float32")
-    model = replace(engine.model, runtime=_KeepingRuntime(engine.model), storage=None)
+    kept = Kept("logits", resolve(name, Part.ALL).fingerprint, source_digest(ROOT / "llm_sdk" / "families"))
+    model = replace(engine.model, runtime=_KeepingRuntime(engine.model.runtime, kept), storage=None)
     return Engine(model, engine.decider.calibration, Tuning(Batching(2000, 30_000, draft_tokens=0)))
 
 
@@ -44,11 +47,9 @@ class _Sequence:
 class _KeepingRuntime:
     batches = on_device = True  # with a mask, an answer is a few numbers
 
-    def __init__(self, model: Model) -> None:
-        assert model.storage
-        self.context, self._inner = model.runtime.context, model.runtime
-        self._prefixes = PrefixCache(model.runtime, model.storage, disk_bytes=40 * 2**30)
-        self._kept = Kept("logits", model.storage.identity)
+    def __init__(self, inner: Runtime, kept: Kept) -> None:
+        self.context, self._inner, self._kept = inner.context, inner, kept
+        self._prefixes = PrefixCache(inner, None)
 
     def prefill(self, tokens: list[int], known: Any = None, common: int = 0) -> tuple[int, ...]:
         return tuple(tokens)
@@ -70,7 +71,7 @@ class _KeepingRuntime:
     def _caught_up(self, extension: Extension) -> Extension:
         sequence = extension.sequence
         if sequence.inner is None:
-            sequence.inner = self._inner.open(self._prefixes.get(sequence.prefix, True) if sequence.prefix else None)
+            sequence.inner = self._inner.open(self._prefixes.get(sequence.prefix, False) if sequence.prefix else None)
         backlog = sequence.tokens[sequence.fed :]
         shift = sequence.backlog = len(backlog)
         parents = [*range(-1, shift - 1), *(parent + shift for parent in extension.parents)]
@@ -92,6 +93,10 @@ def _packed(ids: Any, logits: Any, query: LogitsQuery) -> tuple[Any, ...]:
     """Of a whole row, the listed ids and the best few; the rest share their probability evenly."""
     if ids is not None:
         return ids.tolist(), logits.tolist()
+    if query.bitmask is not None:  # a CPU leaves the masking to its caller
+        allowed = members(query.bitmask)
+        ids = np.union1d(allowed[np.argsort(-logits[allowed])[:_ALLOWED]], query.ids)
+        return ids.tolist(), logits[ids].tolist()
     ids = np.union1d(np.argpartition(-logits, _BEST)[:_BEST], query.ids)
     rest = np.delete(logits, ids).astype(np.float64)
     return ids.tolist(), logits[ids].tolist(), len(logits), float(np.log(np.exp(rest).mean()))

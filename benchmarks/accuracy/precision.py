@@ -1,51 +1,29 @@
-"""What rounding and forced runs do to the calls, on a fixed sample of BFCL's `simple_python`."""
+"""What the default's 8-bit weights do to the calls."""
 
-import time
-from typing import Any
-
-import fsm_call
-from benchmarks.automaton.functions import distinct_cases
-from benchmarks.outside import spread
-from benchmarks.report import Table
-from benchmarks.workload import SMALL, calls_for, retuned, short
-from fsm_call.engine.assembly import Engine
+from benchmarks.accuracy.cases import SINGLE, Case, answers, sample_of
+from benchmarks.accuracy.commands import SNIPS, argument_f1, cases_in
+from benchmarks.accuracy.kept_logits import keeping_engine
+from benchmarks.report import Table, share, target, targets
+from benchmarks.workload import REFERENCE, short
 from fsm_call.engine.loading import load_engine
-from fsm_call.evaluate.matching import Expected
 
-MODELS = (SMALL,)
-_CASES = 24
+MODELS = (REFERENCE,)
 
 
 def measure(model: str) -> list[Table]:
-    """Three functions share each listing, which makes the run affordable on a CPU without bfloat16."""
-    cases = spread(distinct_cases(), _CASES)
-    groups = [cases[start : start + 3] for start in range(0, len(cases), 3)]
-    expected = [Expected(*next(iter(case["ground_truth"][0].items())), True) for case in cases]
-
-    def run(engine: Engine) -> tuple[list[fsm_call.Call], float]:
-        calls = []
-        for group in groups:
-            tools, requests = [case["tool"] for case in group], [case["question"][0][-1]["content"] for case in group]
-            calls += calls_for(engine, tools, requests, max_tokens=96)
-        began = time.perf_counter()
-        for request in requests:
-            calls_for(engine, tools, [request], max_tokens=96)
-        return calls, (time.perf_counter() - began) / len(requests)
-
-    exact = load_engine(model, dtype="float32")
-    found: dict[str, Any] = {"float32": run(exact), "float32, no forced runs": run(retuned(exact, forced_runs=False))}
-    found |= {dtype: run(load_engine(model, dtype=dtype)) for dtype in ("int8", "bfloat16")}
-    rows = [
-        [
-            name,
-            sum(wanted.matches(call.name, call.parameters) for call, wanted in zip(calls, expected, strict=True)),
-            sum(call != reference for call, reference in zip(calls, found["float32"][0], strict=True)),
-            seconds,
-        ]
-        for name, (calls, seconds) in found.items()
+    bfcl, snips, rows, figures = [case for name in SINGLE for case in sample_of(name)], cases_in(SNIPS), [], []
+    for label, engine in (("float32", keeping_engine(model)), ("int8", load_engine(model, "cpu", "int8"))):
+        replies = answers(engine, bfcl + snips, engine.reply)
+        calls = [[(call.name, call.parameters) for call in getattr(reply, "calls", ())] for reply in replies]
+        right = list(map(Case.is_met_by, bfcl + snips, calls))
+        figures.append((calls, sum(right[: len(bfcl)]) / len(bfcl), argument_f1(snips, calls[len(bfcl) :])))
+        unlike = sum(own != exact for own, exact in zip(calls, figures[0][0], strict=True))
+        shares = share(sum(right[: len(bfcl)]), len(bfcl)), share(sum(right[len(bfcl) :]), len(snips))
+        rows.append([label, *shares, figures[-1][2], unlike])
+    (_, *exact), (_, *rounded) = figures
+    goals = [
+        target(f"points of {name} that int8 loses", 100 * (before - after), 1, False)
+        for name, before, after in zip(("BFCL", "argument F1"), exact, rounded, strict=True)
     ]
-    return [
-        Table(
-            f"Precision: {short(model)}", [f"{len(cases)} cases", "right", "unlike float32", "one warm prompt, s"], rows
-        )
-    ]
+    header = [short(model), "BFCL", "Snips, whole calls", "Snips, argument F1", "calls unlike float32's"]
+    return [Table(f"Precision: {short(model)}", header, rows), targets(f"Precision targets: {short(model)}", goals)]

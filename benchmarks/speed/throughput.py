@@ -2,7 +2,6 @@
 
 import gc
 import statistics
-import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -12,22 +11,17 @@ import numpy as np
 import torch
 
 import fsm_call
-from benchmarks import qwen
 from benchmarks.automaton import peers
 from benchmarks.automaton.compiling import memory
 from benchmarks.baseline import Baseline
 from benchmarks.report import Table, target, targets
-from benchmarks.speed import replay
-from benchmarks.workload import FUNCTIONS, MEDIUM, REFERENCE, calls_for, prompts, retuned, short
-from fsm_call.checkpoint.files import Part
-from fsm_call.checkpoint.names import DEFAULT_MODEL, resolve
+from benchmarks.workload import FUNCTIONS, REFERENCE, calls_for, prompts, retuned, short
 from fsm_call.engine.assembly import Engine
 from fsm_call.engine.loading import load_engine
-from fsm_call.errors import ModelError
 from fsm_call.prompt.formats import OPENING
 from fsm_call.runtime.prefixes import PrefixCache
 
-MODELS = (REFERENCE, MEDIUM, DEFAULT_MODEL)
+MODELS = (REFERENCE,)
 _FILE, _SAMPLE = prompts(200), prompts(20)
 _BATCHES = (2, 8)  # a pass of (b) is compute-bound from one prompt on, so larger batches change little
 
@@ -42,9 +36,8 @@ def _timed(action: Callable[[], Any]) -> tuple[float, float]:
 
 
 class _Ours:
-    def __init__(self, name: str, script: replay.Script | None) -> None:
+    def __init__(self, name: str) -> None:
         self.engine = engine = load_engine(name, "cpu", "float32")
-        self._script = script
         engine.scheduler.prefixes = PrefixCache(engine.model.runtime, None)  # a cold start: nothing from disk
         self.prompter = engine.caller.listing(engine.tools(FUNCTIONS).compiled, False).prompter
         self.prefix_seconds = _timed(lambda: engine.scheduler.prefixes.get(self.prompter.prefix, False))[0]
@@ -52,7 +45,7 @@ class _Ours:
     def _tuned(self, changes: dict[str, Any]) -> Engine:
         engine = retuned(self.engine, **changes)
         engine.caller.listing(engine.tools(FUNCTIONS).compiled, False)
-        return self._script.steer(engine) if self._script else engine
+        return engine
 
     def file(self, requests: list[str], **changes: Any) -> tuple[float, float, Any]:
         engine = self._tuned(changes)
@@ -68,9 +61,9 @@ class _Ours:
 
 
 class _Theirs:
-    def __init__(self, name: str, ours: _Ours, script: replay.Script | None) -> None:
+    def __init__(self, name: str, ours: _Ours) -> None:
         self._baseline = Baseline(name)
-        self._prompter, self._script = ours.prompter, script
+        self._prompter = ours.prompter
         self._opening = len(ours.engine.codec.exact(OPENING.encode()))
         self._grammar = self._baseline.grammar(peers.call_schema(FUNCTIONS))
         self.prefix = self._baseline.prefill(list(ours.prompter.prefix))
@@ -81,11 +74,9 @@ class _Theirs:
         return [*prefix, *rest[: -self._opening]]
 
     def batch(self, requests: list[str], prefix: Any = None) -> tuple[float, float]:
-        steer = self._script and [self._script.processor(requests, self._baseline.tokenizer)]
-
         def run() -> None:
             texts = self._baseline.generate(
-                list(map(self._tokens, requests)), [self._grammar] * len(requests), 96, prefix, steer
+                list(map(self._tokens, requests)), [self._grammar] * len(requests), 96, prefix
             )
             self.texts.update(zip(requests, texts, strict=True))
 
@@ -111,28 +102,12 @@ class _Theirs:
 
 
 def measure(model: str) -> list[Table]:
-    try:
-        resolve(model, Part.ALL)
-    except ModelError:
-        if model != DEFAULT_MODEL:
-            raise
-        with tempfile.TemporaryDirectory() as folder:
-            script = replay.Script(replay.recorded_calls(_FILE))
-            return _measure(
-                replay.random_model(folder, qwen.folder()), "Qwen3-0.6B's shape, random weights, replayed calls", script
-            )
-    return _measure(model, short(model), None)
-
-
-def _measure(model: str, label: str, script: replay.Script | None) -> list[Table]:
-    ours = _Ours(model, script)
-    theirs = _Theirs(model, ours, script)
+    label, ours = short(model), _Ours(model)
+    theirs = _Theirs(model, ours)
     ours.alone(_FILE[-2:])
     prefill_rate = theirs.prefill_rate()
     seconds, peak, counts = ours.file(_FILE)
     prefill_rate = max(prefill_rate, theirs.prefill_rate())
-    if model == REFERENCE:
-        replay.record(_FILE, ours.calls)
     rate = len(_FILE) / (seconds + ours.prefix_seconds)
     alone, passes = ours.alone(_SAMPLE)
     rows = [
@@ -189,5 +164,4 @@ def _measure(model: str, label: str, script: replay.Script | None) -> list[Table
         target("share of the time outside the model", 1 - counts.model_seconds / seconds, 0.02, at_least=False),
     ]
     header = [title, "prompts/s", "one prompt, s", "passes a call", "peak MiB over the loaded model"]
-    key = "Qwen3-0.6B" if script else label
-    return [Table(f"End to end: {key}", header, rows), targets(f"End-to-end targets: {key}", goals)]
+    return [Table(f"End to end: {label}", header, rows), targets(f"End-to-end targets: {label}", goals)]

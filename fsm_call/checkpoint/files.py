@@ -26,7 +26,8 @@ class Part(Flag):
 class Checkpoint:
     name: str  # as the user gave it
     folder: Path
-    revision: str | None = None  # the hub's commit
+    revision: str | None = None  # the hub's commit, or what tells a GGUF file from a changed one
+    gguf: Path | None = None  # has the weights
 
     def has(self, file: str) -> bool:
         return (self.folder / file).is_file()

@@ -1,7 +1,8 @@
 """Complete a model in the Hugging Face cache, at one revision. The hub is only asked for what isn't on disk."""
 
 import logging
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from fnmatch import fnmatch
 from pathlib import Path
@@ -50,6 +51,30 @@ def fetch(name: str, parts: Part) -> Checkpoint:
             raise type(error)(message) from None
         logging.getLogger(__name__).warning("%s", message)
         return known
+
+
+def fetch_gguf(name: str, quantisation: str) -> Path:
+    """The repository's file of that quantisation; or if it is in shards, the first."""
+
+    def matching(files: Iterable[str]) -> list[str]:
+        ending = rf"(^|[-._/]){re.escape(quantisation)}(-\d+-of-(?P<shards>\d+))?\.gguf$"
+        found = [(file, re.search(ending, file, re.I)) for file in sorted(files) if "mmproj" not in file]
+        named = [(file, int(match["shards"] or 1)) for file, match in found if match]
+        return [file for file, _ in named[: named[0][1]]] if named and len(named) >= named[0][1] else []
+
+    known = cached(name)
+    if known and (files := matching(path.as_posix() for path in known.folder.rglob("*.gguf"))):
+        return Path(files[0])
+    from huggingface_hub import HfApi, hf_hub_download
+
+    with _explained(name), _no_progress_bars():
+        listing = HfApi().list_repo_tree(name, recursive=True)
+        sizes = {entry.path: entry.size for entry in listing if hasattr(entry, "size") and entry.path.endswith(".gguf")}
+        if files := matching(sizes):
+            size = sum(sizes[file] for file in files)
+            notice(f"downloading {files[0]} of {name} ({size / 1e6:,.1f} MB) to {constants.HF_HUB_CACHE}")
+            return [Path(hf_hub_download(name, file)) for file in files][0]
+    raise ModelError(f"{name}: has no GGUF file of {quantisation}; it has {', '.join(sorted(sizes)) or 'none at all'}")
 
 
 def _repository(name: str) -> Path:

@@ -8,21 +8,29 @@ from typing import Any, TypeGuard
 
 from fsm_call import jsontext, limits
 from fsm_call.checkpoint.files import Checkpoint, Part
+from fsm_call.checkpoint.gguf import gguf_checkpoint, library
 from fsm_call.errors import InputError
 
 DEFAULT_MODEL = "Qwen/Qwen3-0.6B"
 FALLBACK_MODEL = "ibm-granite/granite-4.0-350m"
 _EARLIER_FALLBACK = "HuggingFaceTB/SmolLM2-360M-Instruct"  # an offline machine may have nothing else
+_USUAL_QUANTISATION = "Q4_K_M"  # as in llama.cpp
 MANIFEST = "manifest.json"  # of a folder that `learn` wrote
 Name = str | os.PathLike[str] | None
 
 
 def resolve(model: Name, parts: Part) -> Checkpoint:
-    """`model` is a folder, a hub name, or None for the default. A learned folder stands for its language model."""
+    """`model` is a folder, a GGUF file, a hub name or None. A learned folder stands for its language model."""
     if os.path.isdir(name := model_name(model)):
         return resolve(read_manifest(name)["model"], parts) if is_learned(name) else Checkpoint(name, Path(name))
+    if name.lower().endswith(".gguf"):
+        return gguf_checkpoint(name, Path(name))
     from fsm_call.checkpoint import hub
 
+    repository, _, quantisation = name.partition(":")
+    if quantisation or repository.lower().endswith("-gguf"):
+        library()  # a missing extra is named before the download
+        return gguf_checkpoint(name, hub.fetch_gguf(repository, quantisation or _USUAL_QUANTISATION))
     return hub.fetch(name, parts)
 
 

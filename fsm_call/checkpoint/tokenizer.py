@@ -9,6 +9,7 @@ from typing import Any
 import tokenizers
 
 from fsm_call.checkpoint.files import Checkpoint
+from fsm_call.checkpoint.gguf import GgufTokenizer, tokenizer_of
 from fsm_call.errors import ModelError
 
 
@@ -53,6 +54,10 @@ class Tokenizer:
             listed = self._checkpoint.settings(file).get("eos_token_id")
             found += listed if isinstance(listed, list) else [listed]
         return frozenset(token for token in found if token is not None)
+
+
+def load_tokenizer(checkpoint: Checkpoint) -> Tokenizer | GgufTokenizer:
+    return tokenizer_of(checkpoint.gguf, checkpoint.revision) if checkpoint.gguf else Tokenizer(checkpoint)
 
 
 def special_tokens(checkpoint: Checkpoint) -> dict[str, str]:

@@ -30,7 +30,9 @@ def _together(*decorators: Decorator) -> Decorator:
 
 compiling = _together(
     click.option(
-        "--model", metavar="M", help=f"A hub name, a folder, or one from `learn`.  [default: {DEFAULT_MODEL}]"
+        "--model",
+        metavar="M",
+        help=f"A hub name, a folder, one from `learn`, or a GGUF file.  [default: {DEFAULT_MODEL}]",
     ),
     click.option("--lenient", is_flag=True, help="Leave out what can't be enforced, and check it after decoding."),
     click.option(

@@ -120,7 +120,7 @@ def prepare(settings: "Settings", functions: str, prompts: "Prompts") -> tuple["
         if all(record.functions is None for record in prompts.records):
             checked(settings.examples, automaton)
     model = model_name(settings.model or (automaton and automaton.stored.model) or None)
-    return replace(settings, model=os.path.abspath(model) if os.path.isdir(model) else model), automaton
+    return replace(settings, model=os.path.abspath(model) if os.path.exists(model) else model), automaton
 
 
 def _origin(settings: "Settings", automaton: "CompiledSet | None", prompts: "Prompts") -> dict[str, Any]:

@@ -9,7 +9,7 @@ from fsm_call.checkpoint.files import Checkpoint, Part
 from fsm_call.checkpoint.names import Name, is_learned, resolve
 from fsm_call.decisions.calibration import load_calibration
 from fsm_call.engine.assembly import Engine, Tuning
-from fsm_call.errors import InputError, ModelError
+from fsm_call.errors import InputError, MissingExtra, ModelError
 from fsm_call.functions.example import Example
 from fsm_call.model.four_methods import adapt
 from fsm_call.model.lazy import lazy_model
@@ -56,7 +56,7 @@ def _load(checkpoint: Checkpoint, device: str | None, dtype: str | None) -> Mode
 
     try:
         return load_model(checkpoint, device, dtype)
-    except (InputError, ModelError):
+    except (InputError, MissingExtra, ModelError):
         raise
     except Exception as error:  # torch and transformers raise many kinds
         raise ModelError.loading(checkpoint.name, "model", error) from error

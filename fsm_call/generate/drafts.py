@@ -11,11 +11,10 @@ from itertools import count
 from fsm_call.generate.constraint import Choice
 from fsm_call.generate.dfa_constraint import DfaChoice
 from fsm_call.prompt.codec import Codec
-from fsm_call.runtime.sequence import Draft
+from fsm_call.runtime.sequence import Draft, Room
 from fsm_call.runtime.tree import TokenTree
 from fsm_call.tokens.matcher import Cursor
 
-_WORTH_A_TOKEN = 0.012  # the chance of saving a pass that pays for one more token in this one
 _TRIES = 80
 Propose = Callable[[bytes, Cursor], list[tuple[bytes, float]]]  # pieces that may follow a text, with rough chances
 
@@ -30,11 +29,11 @@ class Drafter:
             return None
         return lambda tree, room: self._plant(tree, room, choice, written)
 
-    def _plant(self, tree: TokenTree, room: int, choice: DfaChoice, written: bytes) -> None:
+    def _plant(self, tree: TokenTree, room: Room, choice: DfaChoice, written: bytes) -> None:
         order = count()
         heap = [(-1.0, next(order), b"", choice.cursor)]
         for _ in range(_TRIES):
-            if not heap or tree.drafted >= room:
+            if not heap or tree.drafted >= room.tokens:
                 return
             cost, _, text, cursor = heapq.heappop(heap)
             forced, cursor = cursor.forced(), cursor.copy()
@@ -42,14 +41,14 @@ class Drafter:
             text += forced
             steps = list(self._steps(choice, text, cursor.is_finished))
             missing = tree.missing(tree.root, [token for tokens, _ in steps for token in tokens])
-            if tree.drafted + missing > room or -cost < _WORTH_A_TOKEN * missing:
+            if tree.drafted + missing > room.tokens or not _pays(-cost, missing, room):
                 continue
             place = tree.root
             for tokens, reached in steps:
                 place = tree.grow(place, tokens, reached)
             for addition, chance in () if cursor.is_finished else self._propose(written + text, cursor):
                 ahead = cursor.copy()
-                if -cost * chance >= _WORTH_A_TOKEN and ahead.advance_text(addition):
+                if _pays(-cost * chance, 1, room) and ahead.advance_text(addition):
                     heapq.heappush(heap, (cost * chance, next(order), text + addition, ahead))
 
     def _steps(self, choice: DfaChoice, text: bytes, is_whole: bool) -> Iterator[tuple[tuple[int, ...], Choice]]:
@@ -65,3 +64,8 @@ class Drafter:
                 return
             choice, text = move.choice, text[len(move.text) :]
             yield move.tokens, choice
+
+
+def _pays(chance: float, tokens: int, room: Room) -> bool:
+    """A draft that comes true saves a pass, and its tokens had to be fed anyway."""
+    return chance >= (1 - chance) * tokens * room.cost

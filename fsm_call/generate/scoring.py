@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from fsm_call.generate.constraint import finite
 from fsm_call.model.protocol import Floats, Ids, LogitsQuery
-from fsm_call.runtime.sequence import TokenSequence, Work
+from fsm_call.runtime.sequence import Room, TokenSequence, Work
 from fsm_call.runtime.tree import TokenTree
 
 Path = tuple[int, ...]
@@ -52,7 +52,7 @@ def next_token_probabilities(sequence: TokenSequence, paths: Sequence[Path]) -> 
     """Over the whole vocabulary, after each of these continuations."""
     question, places = _Everything(), dict[Path, int]()
 
-    def plant(tree: TokenTree, _room: int) -> None:
+    def plant(tree: TokenTree, _room: Room) -> None:
         places.update((path, tree.grow(tree.root, path, question)) for path in paths)
 
     answers = yield from sequence.explore(plant, len({path[:end] for path in paths for end in range(len(path))}))
@@ -70,7 +70,7 @@ def log_probabilities(
     places: dict[Branching, int] = {}
     looked: list[int] = []
 
-    def plant(tree: TokenTree, _room: int) -> None:
+    def plant(tree: TokenTree, _room: Room) -> None:
         places.update(
             (branching, tree.grow(tree.root, stem, branching)) for own in branchings for stem, branching in own.items()
         )

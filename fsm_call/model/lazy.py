@@ -6,7 +6,7 @@ from typing import Any, cast
 
 from fsm_call.checkpoint.files import Checkpoint
 from fsm_call.checkpoint.template import load_template
-from fsm_call.checkpoint.tokenizer import Tokenizer
+from fsm_call.checkpoint.tokenizer import load_tokenizer
 from fsm_call.model.protocol import Floats, Model, PrefixStorage, Runtime
 
 
@@ -26,7 +26,7 @@ class _Deferred:
 
 def lazy_model(checkpoint: Checkpoint, load: Callable[[], Model]) -> Model:
     """`checkpoint` needs no weights."""
-    loaded, tokenizer = cache(load), Tokenizer(checkpoint)
+    loaded, tokenizer = cache(load), load_tokenizer(checkpoint)
 
     def embed(tokens: list[int]) -> Floats:
         own = loaded().embed
@@ -35,4 +35,5 @@ def lazy_model(checkpoint: Checkpoint, load: Callable[[], Model]) -> Model:
 
     runtime = cast(Runtime, _Deferred(lambda: loaded().runtime, context=checkpoint.context))
     storage = cast(PrefixStorage, _Deferred(lambda: loaded().storage))
-    return Model(tokenizer, load_template(checkpoint), runtime, tokenizer.file("tokenizer.json"), embed, storage)
+    file = tokenizer.file("tokenizer.json")
+    return Model(tokenizer, load_template(checkpoint), runtime, file, None if checkpoint.gguf else embed, storage)

@@ -68,8 +68,11 @@ class PrefixStorage(Protocol):
 
 
 class AddedToken(Protocol):
-    content: str
-    special: bool
+    @property
+    def content(self) -> str: ...
+
+    @property
+    def special(self) -> bool: ...
 
 
 class TextTokenizer(Protocol):

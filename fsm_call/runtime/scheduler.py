@@ -8,8 +8,9 @@ from typing import Any
 from fsm_call.errors import PromptError
 from fsm_call.limits import DEFAULT_TOKENS, SMALLEST_REPLY
 from fsm_call.model.protocol import Extension, Runtime
+from fsm_call.runtime.pass_cost import PassCost
 from fsm_call.runtime.prefixes import PrefixCache
-from fsm_call.runtime.sequence import Open, Step, TokenSequence, Work
+from fsm_call.runtime.sequence import Open, Room, Step, TokenSequence, Work
 
 _USUAL_REPLY = 64  # tokens; a longer one may well run on to its budget, so room is set aside for that
 _PREFILL_STEP = 256
@@ -17,11 +18,12 @@ _PREFILL_STEP = 256
 
 @dataclass(frozen=True)
 class Batching:
-    """These change the speed, and in float32 never the result."""
+    """These change the speed, and with the CPU's kernels never the result."""
 
     pass_tokens: int = 192  # no job joins a pass that is this full; twice as many double the peak memory
     held_tokens: int = 6144  # nor while the batch is set to hold this many in its KV caches
     draft_tokens: int = 48  # for a lone job; a batch is filled up to twice this
+    draft_cost: float | None = None  # in place of the measured `PassCost`
     shared_prefix: bool = True
     prefill_in_steps: bool = False  # so that a long prefix does not stall the jobs under way
 
@@ -50,6 +52,7 @@ class Scheduler:
         self.prefixes = prefixes
         self._runtime = runtime
         self._batching = batching
+        self._cost = PassCost()
         self._prefilling: Job | None = None
 
     @property
@@ -87,7 +90,8 @@ class Scheduler:
         if not steps:
             return
         spare = self._batching.draft_tokens if len(steps) == 1 else 2 * self._batching.draft_tokens - self._demand
-        room, extensions = spare // len(steps) if self._runtime.batches else 0, {}
+        cost = (self._batching.draft_cost or self._cost.of_a_token) * len(steps)  # they share a pass's fixed cost
+        room, extensions = Room(spare // len(steps) if self._runtime.batches else 0, cost), {}
         for job, step in steps.items():
             try:
                 extensions[job] = step.extension(room)
@@ -109,7 +113,8 @@ class Scheduler:
                 else:
                     self._pass({job: extension})
             return
-        self.counts.model_seconds += time.perf_counter() - started
+        self.counts.model_seconds += (seconds := time.perf_counter() - started)
+        self._cost.note(sum(len(extension.tokens) for extension in extensions.values()), seconds)
         self.counts.passes += 1
         for job, scores in zip(extensions, results, strict=True):
             self._resume(job, scores)

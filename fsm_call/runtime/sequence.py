@@ -7,7 +7,16 @@ from fsm_call.model.protocol import Extension, Runtime, Scores
 from fsm_call.runtime.tree import Question, TokenTree
 
 _CHUNK = 512  # a longer run of tokens is fed in pieces, which bounds a pass's memory
-Draft = Callable[[TokenTree, int], None]  # adds up to so many tokens to a tree
+
+
+class Room(NamedTuple):
+    """What a pass has to spare for one sequence's drafts."""
+
+    tokens: int
+    cost: float  # of one, as a share of what a saved pass is worth to that sequence
+
+
+Draft = Callable[[TokenTree, Room], None]  # adds tokens to a tree
 
 
 class Open(NamedTuple):
@@ -26,7 +35,7 @@ class Step(NamedTuple):
     """Asks for a share of the next pass, and gets its scores."""
 
     size: int  # tokens that it must feed
-    extension: Callable[[int], Extension]  # given the room for drafts
+    extension: Callable[[Room], Extension]
 
 
 Result = TypeVar("Result")
@@ -72,9 +81,9 @@ class TokenSequence:
         """The logits after the tokens so far: from the last pass if a draft came true, or else from a new one."""
         if self._pending or (self._path[-1], question) not in self._answers:
 
-            def plant(tree: TokenTree, room: int) -> None:
+            def plant(tree: TokenTree, room: Room) -> None:
                 tree.grow(tree.root, (), question)
-                if draft and room > 0:
+                if draft and room.tokens > 0:
                     draft(tree, room)
 
             yield from self.explore(plant)
@@ -95,7 +104,7 @@ class TokenSequence:
         self._tree, self._path, self._answers = tree, list(range(len(trunk))), {}
         self._pending = self._pending[len(trunk) :]
 
-        def extension(room: int) -> Extension:
+        def extension(room: Room) -> Extension:
             plant(tree, room)
             queries = [question.query(place, self._runtime.on_device) for place, question in tree.questions]
             return Extension(self._handle, tree.tokens, tree.parents, queries)

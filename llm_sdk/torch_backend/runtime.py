@@ -20,7 +20,7 @@ from llm_sdk.trees import chain, visibility
 
 _CHUNK = 256  # tokens of a prefill in one pass
 _BLOCK_CELLS = 8_000  # queries x keys; below this, a block's masked cells cost less than another call
-_DEVICE_CANDIDATES = 4
+_DEVICE_CANDIDATES = 6  # as many as the penalties look at on a CPU
 
 
 @dataclass(eq=False)

@@ -12,6 +12,7 @@ from huggingface_hub import constants, hf_hub_download
 import fsm_call
 from fsm_call.checkpoint import names
 from fsm_call.checkpoint.files import Part
+from fsm_call.checkpoint.hub import fetch_gguf
 from fsm_call.checkpoint.names import DEFAULT_MODEL, FALLBACK_MODEL, resolve
 from fsm_call.checkpoint.template import ChatML, load_template
 from fsm_call.notices import notice
@@ -161,3 +162,14 @@ def test_offline_the_default_is_a_fallback_only_if_that_is_on_disk(hub, monkeypa
     resolve(FALLBACK_MODEL, Part.ALL)
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
     assert resolve(None, Part.ALL).name == FALLBACK_MODEL
+
+
+def test_a_gguf_file_is_found_by_its_quantisation(hub):
+    hub.files = dict.fromkeys(["m-Q8_0.gguf", "m-IQ4_0.gguf", "mmproj-Q4_0.gguf", "README.md"], "w")
+    hub.files |= {f"big/m.q4_0-0000{shard}-of-00002.gguf": str(shard) for shard in (1, 2)}
+    first = fetch_gguf("own/m-GGUF", "Q4_0")
+    assert first.read_text() == "1" and len(list(first.parent.iterdir())) == 2
+    hub.requests.clear()
+    assert fetch_gguf("own/m-GGUF", "q4_0") == first and not hub.requests
+    with pytest.raises(fsm_call.ModelError, match="has no GGUF file of Q5_K; it has .*m-Q8_0.gguf"):
+        fetch_gguf("own/m-GGUF", "Q5_K")
