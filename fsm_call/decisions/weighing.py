@@ -57,6 +57,8 @@ def weigh(signals: Signals, calibration: Calibration, thresholds: Thresholds) ->
             name: (own + (name == call.name) + (name == signals.second)) / (2 + bool(signals.second))
             for name, own in chances.items()
         }
+        if signals.second:  # each half dilutes the other, so the whole looks less like a command than it is
+            thresholds = replace(thresholds, accept=0)
         return verdict(signals.is_command(calibration), chances, signals.offered, thresholds, is_torn)
     decision = verdict(signals.is_command(calibration), chances, signals.offered, thresholds)
     if decision.status != "call" or call is None:

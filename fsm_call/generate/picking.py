@@ -59,9 +59,7 @@ class Watchful:
     def pick(self, choice: Choice, scores: Scores, written: bytes) -> Pick:
         assert isinstance(choice, DfaChoice)
         shares = probabilities(scores[1])[: len(self._tokens)]
-        # A token that ends a value in another way is about what follows, and not about the value.
-        likely = [
-            int(t) for t in np.flatnonzero(shares > 0.02) if self._tokens[t][:1] not in (b"", b",", b"}", b"]", b'"')
-        ]
+        # Punctuation is about a value's type or what follows it, and not about the value.
+        likely = [int(t) for t in np.flatnonzero(shares > 0.02) if self._tokens[t].lstrip()[:1] not in b',{}[]"']
         removed = sum(shares[token] for token in likely if not choice.allows(token))
         return self._picker.pick(choice, scores, written)._replace(overruled=float(removed))

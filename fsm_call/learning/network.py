@@ -35,7 +35,7 @@ class TaggerNetwork(nn.Module):
 
     def encode(self, batch: Sequence[Sequence[str]]) -> Encoded:
         ids_, cased_, first = map(self._padded, zip(*map(self.pieces.inputs, batch), strict=True))
-        embedded = self.encoder.get_input_embeddings()(ids_.clamp(min=0)) + self.casing[cased_.clamp(min=0)]
+        embedded = self.encoder.get_input_embeddings()(ids_.clamp(min=0)) + _rows(self.casing, cased_.clamp(min=0))
         hidden = self.encoder(inputs_embeds=embedded, attention_mask=ids_ >= 0).last_hidden_state
         sentence = (hidden * (ids_ >= 0)[..., None]).sum(1) / (ids_ >= 0).sum(1, keepdim=True)
         at_words = hidden.gather(1, first.clamp(min=0)[..., None].expand(-1, -1, hidden.shape[-1]))
@@ -48,12 +48,14 @@ class TaggerNetwork(nn.Module):
     def span_scores(self, encoded: Encoded, functions: Tensor) -> Tensor:
         """[batch, first word, last word, slot], against zero for words that are in no span."""
         own, shared = self.own_rows[functions], self.shared_rows[functions]
-        weights = self.own_spans[own] + self.shared_spans[shared]
+        weights = _rows(self.own_spans, own) + _rows(self.shared_spans, shared)
         start, inside, end = torch.einsum("bwd,bskd->kbws", _with_bias(encoded.words), weights)
         through = inside.cumsum(1)
         places = torch.arange(start.shape[1], device=start.device)
         length = places - places[:, None]
-        by_length = self.lengths[shared][:, :, length.clamp(0, LENGTHS - 1)].permute(0, 2, 3, 1)
+        by_length = _rows(_rows(self.lengths, shared).permute(2, 0, 1), length.clamp(0, LENGTHS - 1)).permute(
+            2, 0, 1, 3
+        )
         scores = (start + inside - through)[:, :, None] + (through + end)[:, None] + by_length + SPAN_BIAS
         is_possible = (length >= 0)[None, :, :, None] & encoded.is_word[:, None, :, None] & (own >= 0)[:, None, None]
         return scores.masked_fill(~is_possible, NEVER)
@@ -61,13 +63,18 @@ class TaggerNetwork(nn.Module):
     def option_scores(self, encoded: Encoded, functions: Tensor, batch: Sequence[Sequence[str]]) -> Tensor:
         """[batch, slot, option]"""
         rows = self.option_rows[functions]
-        scores = torch.einsum("bwd,bsod->bsow", _with_bias(encoded.words), self.options[rows])
+        scores = torch.einsum("bwd,bsod->bsow", _with_bias(encoded.words), _rows(self.options, rows))
         spelled = torch.zeros(scores.shape)
         for index, (function, words) in enumerate(zip(functions.tolist(), batch, strict=True)):
             for slot, option, word in literal_choices(self._slots[function], words):
                 spelled[index, slot, option, word] = 1
         scores = scores + self.literal * spelled.to(scores.device)
         return scores.masked_fill(~encoded.is_word[:, None, None], NEVER).logsumexp(-1).masked_fill(rows < 0, NEVER)
+
+
+def _rows(table: Tensor, ids: Tensor) -> Tensor:
+    """`table[ids]`, whose gradient torch would add up in another order each time."""
+    return table.index_select(0, ids.flatten() % len(table)).view(*ids.shape, *table.shape[1:])
 
 
 def _with_bias(hidden: Tensor) -> Tensor:

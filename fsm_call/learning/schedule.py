@@ -23,4 +23,4 @@ class Schedule:
         self._pace += (seconds - self._pace) / min(self.steps, 100)
         affordable = (self._deadline - time.monotonic()) / self._pace
         is_behind = affordable < 1 or (self.steps > _SETTLED and affordable < (1 - self.progress) * self._planned)
-        self.progress += (1 - self.progress) / max(affordable, 1) if is_behind else 1 / self._planned + 1e-12
+        self.progress += (1 - self.progress) / (max(int(affordable), 0) + 1) if is_behind else 1 / self._planned + 1e-12

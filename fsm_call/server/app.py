@@ -4,7 +4,6 @@ import asyncio
 import logging
 import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from typing import Any, TypeVar
 
@@ -27,9 +26,7 @@ Body = TypeVar("Body", bound=BaseModel)
 
 
 def create_app(settings: Settings, *, api_key: str | None, max_queue: int, max_body: int) -> FastAPI:
-    # A thread that has run torch keeps an OpenMP team, and a second team makes the worker's sleep between operations.
-    with ThreadPoolExecutor(1) as loader:
-        service = loader.submit(Service, settings).result()
+    service = Service(settings)
     worker, model = Worker(service.engine.scheduler), str(settings.model)
     under_way: set[asyncio.Task[Any]] = set()
 

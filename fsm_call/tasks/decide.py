@@ -87,10 +87,11 @@ class Decider:
         for group, scores in zip(closed_sets(chosen), by_value, strict=False):
             if group.name in arguments:
                 named = [isinstance(v, str) and turn.words.has_words(spelled(spaced(v)).lower()) for v in group.values]
-                closeness, decoded = (
+                closeness, chance = (
                     self._similarity.closeness(request.prompt, group),
-                    [v == arguments[group.name] for v in group.values],
+                    signals.values[group.name].probability,
                 )
+                decoded = [chance * (v == arguments[group.name]) for v in group.values]
                 signals.closed[group.name] = group.values, np.column_stack([_table(scores, closeness), named, decoded])
         if is_open:
             required = [own for name, own in signals.values.items() if own.is_required and name not in signals.closed]

@@ -12,7 +12,7 @@ from fsm_call.schema.parameters import Parameter, Signature
 from fsm_call.tasks.turn import WrittenCall
 
 _NUMBER_AND_WORD = re.compile(r"([0-9]+(?:\.[0-9]+)?)[ -]?([^\W\d_]+)")
-_SIBLINGS = 0.62  # the cosine from which two words are taken for units of one kind
+_SIBLINGS, _SYNONYMS = 0.62, 0.8  # the cosines from which two words are taken for units of one kind, and for one unit
 
 
 def decoded_values(
@@ -39,10 +39,14 @@ def decoded_values(
 def _in_other_units(prompt: str, parameter: Parameter, similarity: Similarity) -> set[bytes]:
     """The numbers before a word that is much like one of the parameter's, and yet is none of them."""
     own = re.findall(r"[^\W\d_]{3,}", f"{spaced(parameter.name)} {parameter.description}".lower())[:40]
-    return {
-        canonical(number.encode())
-        for number, word in _NUMBER_AND_WORD.findall(prompt.lower())[:8]
-        if own
-        and not any(other.startswith(word.removesuffix("s")[:5]) for other in own)
-        and similarity.cosines(similarity.embed(own), word).max() >= _SIBLINGS
-    }
+
+    def is_sibling(word: str) -> bool:
+        stem = word.removesuffix("s") or word
+        if not own or any(other.startswith(stem[:5]) for other in own):
+            return False
+        return bool(
+            _SIBLINGS <= max(similarity.cosines(similarity.embed(own), w).max() for w in (word, stem)) < _SYNONYMS
+        )
+
+    found = _NUMBER_AND_WORD.findall(prompt.lower())[:8]
+    return {canonical(number.encode()) for number, word in found if is_sibling(word)}
