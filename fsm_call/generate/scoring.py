@@ -14,6 +14,7 @@ from fsm_call.runtime.sequence import Room, TokenSequence, Work
 from fsm_call.runtime.tree import TokenTree
 
 Path = tuple[int, ...]
+_NEGLIGIBLE = 1e-5
 
 
 @dataclass(eq=False)
@@ -43,20 +44,27 @@ class _Everything:
 
 
 def probabilities(logits: Floats) -> Floats:
-    weights = np.exp(finite(logits) - finite(logits).max())
+    weights = finite(logits)
+    np.exp(np.maximum(weights - weights.max(), -80), out=weights)  # denormals are slow
     shares: Floats = weights / weights.sum()
     return shares
 
 
-def next_token_probabilities(sequence: TokenSequence, paths: Sequence[Path]) -> Work[dict[Path, Floats]]:
-    """Over the whole vocabulary, after each of these continuations."""
+def next_token_probabilities(sequence: TokenSequence, paths: Sequence[Path]) -> Work[dict[Path, dict[int, float]]]:
+    """After each of these continuations, the tokens that are not negligible. Whole rows would take megabytes."""
     question, places = _Everything(), dict[Path, int]()
 
     def plant(tree: TokenTree, _room: Room) -> None:
         places.update((path, tree.grow(tree.root, path, question)) for path in paths)
 
     answers = yield from sequence.explore(plant, len({path[:end] for path in paths for end in range(len(path))}))
-    return {path: probabilities(answers[place, question][1]) for path, place in places.items()}
+    return {path: _likely(answers[place, question][1]) for path, place in places.items()}
+
+
+def _likely(logits: Floats) -> dict[int, float]:
+    shares = probabilities(logits)
+    ids = np.flatnonzero(shares > _NEGLIGIBLE)
+    return defaultdict(lambda: _NEGLIGIBLE, zip(ids.tolist(), shares[ids].tolist(), strict=True))
 
 
 def log_probabilities(

@@ -9,7 +9,7 @@ from llvmlite import ir
 from fsm_call.kernels.target import Target
 
 BIT, BYTE, SHORT, INT, LONG = map(ir.IntType, (1, 8, 16, 32, 64))
-HALF, FLOAT = ir.HalfType(), ir.FloatType()
+FLOAT = ir.FloatType()
 vector = ir.VectorType
 
 
@@ -80,7 +80,7 @@ class Value:
         if own == element:
             return self
         if not isinstance(element, ir.IntType):
-            convert = (builder.fpext if own == HALF else builder.fptrunc) if self.is_float else builder.sitofp
+            convert = builder.sitofp
         else:
             convert = builder.fptosi if self.is_float else builder.zext if own.width < element.width else builder.trunc
         kind = vector(element, self.kind.count) if isinstance(self.kind, vector) else element
@@ -136,7 +136,12 @@ class Code:
         return Value(self, ir.Constant(kind, [number] * kind.count if is_spread else number))
 
     def pointer(self, address: Value, kind: Any) -> Any:
-        return self.builder.inttoptr(address.raw, kind.as_pointer())
+        """Constant terms become an offset, or LLVM would give each such address a register of its own in a loop."""
+        base, offset = address.raw, 0
+        while getattr(base, "opname", "") == "add" and isinstance(base.operands[1], ir.Constant):
+            base, offset = base.operands[0], offset + base.operands[1].constant
+        start = self.builder.inttoptr(base, BYTE.as_pointer())
+        return self.builder.bitcast(self.builder.gep(start, [LONG(offset)]), kind.as_pointer())
 
     def load(self, address: Value, kind: Any = LONG) -> Value:
         return Value(self, self.builder.load(self.pointer(address, kind), align=1))

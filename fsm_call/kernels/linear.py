@@ -157,9 +157,7 @@ def _x86_dot(code: Code, exact: Sums, rows: list[Value], words: list[list[Value]
     """Add the products of eight numbers of each row. `words` is [2, vectors], with four weights in a lane."""
     lanes = code.target.lanes
     as_bytes, as_shorts = vector(BYTE, 4 * lanes), vector(SHORT, 2 * lanes)
-    pair_bytes, pair_shorts = (
-        ("avx512.pmaddubs.w.512", "avx512.pmaddw.d.512") if lanes == 16 else ("avx2.pmadd.ub.sw", "avx2.pmadd.wd")
-    )
+    pair_bytes = "avx512.pmaddubs.w.512" if lanes == 16 else "avx2.pmadd.ub.sw"
     for row, own in zip(rows, exact, strict=True):
         fours = [code.load(row + 4 * half, INT).spread(lanes) for half in range(2)]
         for total, *weights in zip(own, *words, strict=True):
@@ -172,7 +170,15 @@ def _x86_dot(code: Code, exact: Sums, rows: list[Value], words: list[list[Value]
                     code.call(f"llvm.x86.{pair_bytes}", as_shorts, weight.bits(as_bytes), four.bits(as_bytes))
                     for weight, four in factors
                 )
-                total.value += code.call(f"llvm.x86.{pair_shorts}", code.ints, first + second, first.like(1))
+                total.value = add_short_pairs(first + second, first.like(1), total.value)
+
+
+def add_short_pairs(first: Value, second: Value, total: Value) -> Value:
+    """To each 32-bit lane of `total`, the two products of that lane's int16s. x86 only."""
+    name = "llvm.x86.avx512.pmaddw.d.512" if total.kind.count == 16 else "llvm.x86.avx2.pmadd.wd"
+    shorts = vector(SHORT, 2 * total.kind.count)
+    result: Value = total + total.code.call(name, total.kind, first.bits(shorts), second.bits(shorts))
+    return result
 
 
 def _portable_dot(code: Code, exact: Sums, rows: list[Value], words: list[list[Value]]) -> None:

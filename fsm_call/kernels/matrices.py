@@ -1,5 +1,6 @@
 """Matrices in the layouts of `linear.py`: packing them, multiplying by them, and reading rows back."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -8,7 +9,7 @@ from ml_dtypes import bfloat16
 from numpy.typing import NDArray
 
 from fsm_call.kernels.linear import BLOCK, WEIGHT_ZERO, Format, block_bytes, multiply, quantise
-from fsm_call.kernels.program import Program
+from fsm_call.kernels.program import Argument, Each, Program
 from fsm_call.kernels.target import Target
 
 Floats = NDArray[np.float32]
@@ -51,8 +52,19 @@ def _rounded(blocks: Floats) -> NDArray[np.uint8]:
 
 class Matrix:
     def __init__(self, panels: NDArray[Any], bias: Floats | None, target: Target) -> None:
-        self._panels, self._bias, self._target, self._form = panels, bias, target, _FORMATS[panels.dtype.type]
+        self._panels, self._target, self._form = panels, target, _FORMATS[panels.dtype.type]
+        self._weights: Argument = panels
+        self._bias: Argument = 0 if bias is None else bias
         self.outputs, self.depth = len(panels) * target.panel, panels.shape[1] * BLOCK
+
+    @classmethod
+    def of_layers(cls, panels: Sequence[NDArray[Any]], biases: Sequence[Floats | int], target: Target) -> "Matrix":
+        """One for each round of `Program.repeated`. A missing bias is 0."""
+        if len({(own.dtype, own.shape) for own in panels}) > 1:
+            raise ValueError("its layers differ in shape or number type")
+        matrix = cls(panels[0], None, target)
+        matrix._weights, matrix._bias = Each(panels), Each(biases)
+        return matrix
 
     def multiply(
         self,
@@ -77,8 +89,8 @@ class Matrix:
         program.add(
             multiply,
             len(runs),
-            *(x, stride, self._panels, self._panels.strides[0], blocks, out, out.strides[0]),
-            *(int(added is not None), 1.0 if added is None else added, 0 if self._bias is None else self._bias, runs),
+            *(x, stride, self._weights, self._panels.strides[0], blocks, out, out.strides[0]),
+            *(int(added is not None), 1.0 if added is None else added, self._bias, runs),
             form=self._form,
         )
 

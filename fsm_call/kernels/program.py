@@ -9,7 +9,9 @@ import os
 import struct
 import sys
 import threading
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -21,7 +23,7 @@ from fsm_call.kernels.building import Kernel, address_of
 from fsm_call.kernels.code import LONG, Code, Value, Variable
 from fsm_call.kernels.target import Target
 
-_SCRATCH_BYTES = 2**19  # of each thread
+_SCRATCH_BYTES = 2**23  # of each thread; little of it is ever touched
 _LINE = 64  # bytes
 # A stage's words: its kernel, its tickets, those that are taken, those that are done, and then its arguments.
 _TICKETS, _TAKEN, _DONE, _ARGUMENTS, _WORDS = 1, 2, 3, 8, 24
@@ -45,17 +47,48 @@ def thread_count() -> int:
     return min(len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1, _MOST_THREADS)
 
 
+class Each:
+    """An argument that differs between the rounds of `Program.repeated`."""
+
+    def __init__(self, arguments: Sequence[NDArray[Any] | int]) -> None:
+        self.words = np.array([own.ctypes.data if isinstance(own, np.ndarray) else own for own in arguments], np.int64)
+        self._held = arguments
+
+
+Argument = NDArray[Any] | float | Each
+
+
 class Program:
     def __init__(self, target: Target) -> None:
         self.target, self.threads = target, thread_count()
-        self._stages: list[list[int]] = []
-        self._arrays: dict[int, tuple[int, NDArray[Any]]] = {}  # kept alive until the program has run
+        self._tables: list[NDArray[np.int64]] = []
+        self._stages: list[list[int]] = []  # that are in no table yet
+        self._varying: list[tuple[int, int, Each]] = []  # their stage and word
+        self._arrays: dict[int, tuple[int, Any]] = {}  # kept alive until the program has run
 
-    def add(self, kernel: Kernel, tickets: int, *arguments: NDArray[Any] | float, **constants: Any) -> None:
+    def add(self, kernel: Kernel, tickets: int, *arguments: Argument, **constants: Any) -> None:
         """An array stands for its address, and a float for its bits."""
         stage = [address_of(kernel, self.target, **constants), tickets, *[0] * (_ARGUMENTS - 2)]
-        stage += [own if type(own) is int else self._word(own) for own in arguments]
+        for own in arguments:
+            if isinstance(own, Each):
+                self._varying.append((len(self._stages), len(stage), own))
+                self._arrays[id(own)] = 0, own
+            stage.append(0 if isinstance(own, Each) else own if type(own) is int else self._word(own))
         self._stages.append(stage + [0] * (_WORDS - len(stage)))
+
+    @contextmanager
+    def repeated(self, rounds: range) -> Iterator[None]:
+        """The stages that are added inside run once for each round. Listing every layer would take milliseconds."""
+        self._tabulate(range(1))
+        yield
+        self._tabulate(rounds)
+
+    def _tabulate(self, rounds: range) -> None:
+        table = np.tile(np.array(self._stages, np.int64).reshape(1, -1, _WORDS), (len(rounds), 1, 1))
+        for stage, word, each in self._varying:
+            table[:, stage, word] = each.words[rounds.start : rounds.stop]
+        self._tables.append(table.reshape(-1, _WORDS))
+        self._stages, self._varying = [], []
 
     def _word(self, argument: NDArray[Any] | float) -> int:
         if not isinstance(argument, np.ndarray):
@@ -65,8 +98,8 @@ class Program:
         return self._arrays[id(argument)][0]
 
     def run(self) -> None:
-        stages = aligned((len(self._stages), _WORDS), np.int64)
-        stages[:] = self._stages or 0
+        self._tabulate(range(1))
+        stages = np.concatenate(self._tables, out=aligned((sum(map(len, self._tables)), _WORDS), np.int64))
         arguments = np.array([stages.ctypes.data, len(stages), _yield_address()], np.int64)
         runner = _Runner(address_of(_work_through, self.target))
 
@@ -80,7 +113,7 @@ class Program:
         work()
         for helper in helpers:
             helper.cancel()
-        self._stages, self._arrays = [], {}
+        self._tables, self._arrays = [], {}
 
 
 @cache

@@ -3,10 +3,9 @@
 import math
 from operator import add
 
+from fsm_call.kernels import slots
 from fsm_call.kernels.arithmetic import power
-from fsm_call.kernels.code import FLOAT, HALF, INT, Code, Value, Variable, vector
-
-_LARGEST_HALF = 65504.0
+from fsm_call.kernels.code import FLOAT, INT, Code, Value, Variable, vector
 
 
 def _number(word: Value) -> Value:
@@ -83,12 +82,12 @@ def rotate_and_store(
     norms: Value,  # [2, dim] for queries and for keys, or 0
     epsilon: Value,
     turns: Value,  # [rows, 2, dim] what multiplies a head's own half, and its other half
-    slots: Value,  # [rows] where each token's keys and values go
+    places: Value,  # [rows] where each token's keys and values go
     layer_offset: Value,  # from a slot
     head_stride: Value,
     *,
     dim: int,
-    is_half: bool,
+    is_rounded: bool,
 ) -> None:
     kind, size, row = vector(FLOAT, dim), 4 * dim, qkv + code.ticket * width * 4
     own, other = (code.load(turns + code.ticket * 2 * size + side * size, kind) for side in (0, 1))
@@ -100,12 +99,8 @@ def rotate_and_store(
             head.value = head.value * scale * code.load(norms + side * size, kind)
         return head.value.times_plus(own, head.value.pick((lane + dim // 2) % dim for lane in range(dim)) * other)
 
-    def stored(numbers: Value) -> Value:
-        return numbers.at_most(_LARGEST_HALF).at_least(-_LARGEST_HALF).to(HALF) if is_half else numbers
-
     with code.loop(heads) as head:
         code.store(row + head * size, turned(row + head * size, 0))
     with code.loop(kv_heads) as head:
-        key, slot = row + (heads + head) * size, code.load(slots + code.ticket * 8) + layer_offset + head * head_stride
-        code.store(slot, stored(turned(key, 1)))
-        code.store(slot + (size >> is_half), stored(code.load(key + kv_heads * size, kind)))
+        key, slot = row + (heads + head) * size, code.load(places + code.ticket * 8) + layer_offset + head * head_stride
+        slots.store(code, slot, turned(key, 1), code.load(key + kv_heads * size, kind), is_rounded)

@@ -33,10 +33,6 @@ class Target:
     def has_vnni(self) -> bool:
         return self.has("avx512vnni" if self.lanes == 16 else "avxvnni")
 
-    @property
-    def has_float16(self) -> bool:
-        return self.has("f16c") or self.triple.startswith(("aarch64", "arm64"))
-
 
 @cache
 def host() -> Target:

@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 
 from fsm_call.kernels import rows
 from fsm_call.kernels import target as targets
-from fsm_call.kernels.attention import LARGEST_DIM, attend, cut_into_tiles
+from fsm_call.kernels.attention import LARGEST_DIM, attend
 from fsm_call.kernels.linear import BLOCK
 from fsm_call.kernels.matrices import Floats, Matrix, pack
 from fsm_call.kernels.program import Program, aligned
+from fsm_call.kernels.tiles import Block, cut_into_tiles
 
 
 def is_bert(config: Mapping[str, Any]) -> bool:
@@ -65,13 +66,13 @@ class Bert:
         x, attended, qkv, wide = (aligned((count, size)) for size in (width, width, 3 * width, inner))
         x[:] = np.concatenate([text + self._positions[: len(text)] for text in texts])
         slots, dim = qkv.ctypes.data + 4 * width + np.arange(count) * qkv.strides[0], width // self._heads
-        blocks = [(own, own[:0], np.empty((len(own), 0), bool)) for own in np.split(slots, ends[:-1])]
+        blocks = [Block(own, own[:0], own[:0], np.empty((len(own), 0), bool)) for own in np.split(slots, ends[:-1])]
         tiles, scale = cut_into_tiles(self._target, 1, blocks), math.log2(math.e) / math.sqrt(dim)
         program.add(rows.standardise, count, x, self._first_norm, width, self._epsilon)
         for (to_qkv, out, up, down), attention_norm, last_norm in self._layers:
             to_qkv.multiply(program, x, qkv)
             arguments = qkv, 3 * width, attended, width, self._heads, 1, scale, *tiles, 0, 8 * dim
-            program.add(attend, len(tiles.records) * self._heads, *arguments, dim=dim, is_half=False)
+            program.add(attend, len(tiles.records) * self._heads, *arguments, dim=dim, is_rounded=False)
             out.multiply(program, attended, x, added=1.0)
             program.add(rows.standardise, count, x, attention_norm, width, self._epsilon)
             up.multiply(program, x, wide)

@@ -10,17 +10,16 @@ from fsm_call.limits import DEFAULT_TOKENS, SMALLEST_REPLY
 from fsm_call.model.protocol import Extension, Runtime
 from fsm_call.runtime.pass_cost import PassCost
 from fsm_call.runtime.prefixes import PrefixCache
-from fsm_call.runtime.sequence import Open, Room, Step, TokenSequence, Work
+from fsm_call.runtime.sequence import CHUNK, Open, Room, Step, TokenSequence, Work
 
 _USUAL_REPLY = 64  # tokens; a longer one may well run on to its budget, so room is set aside for that
-_PREFILL_STEP = 256
 
 
 @dataclass(frozen=True)
 class Batching:
     """These change the speed, and with the CPU's kernels never the result."""
 
-    pass_tokens: int = 192  # no job joins a pass that is this full; twice as many double the peak memory
+    pass_tokens: int = 128  # no job joins a pass that is this full; more only take memory
     held_tokens: int = 6144  # nor while the batch is set to hold this many in its KV caches
     draft_tokens: int = 48  # for a lone job; a batch is filled up to twice this
     draft_cost: float | None = None  # in place of the measured `PassCost`
@@ -43,6 +42,16 @@ class Job:
     need: Open | Step | None = None
     result: Any = None  # or the error that ended it
     done: bool = False
+    waited: int = 0  # tokens that other jobs have fed since its last turn
+
+
+def _size(job: Job) -> int:
+    """A job that still asks to open a sequence is waiting for its prefix, which is filled a chunk at a time."""
+    return job.need.size if isinstance(job.need, Step) else CHUNK
+
+
+def _held(job: Job) -> int:
+    return sum([own.length + DEFAULT_TOKENS * (own.generated > _USUAL_REPLY) for own in job.sequences])
 
 
 class Scheduler:
@@ -59,15 +68,10 @@ class Scheduler:
     def has_room(self) -> bool:
         if not self.active or not self._runtime.batches:
             return not self.active
-        sequences = [sequence for job in self.active for sequence in job.sequences]
-        prefixes = {id(sequence.prefix): sequence.shared for sequence in sequences}
-        held = sum([own.length + DEFAULT_TOKENS * (own.generated > _USUAL_REPLY) for own in sequences])
-        held += sum(prefixes.values()) - max(prefixes.values(), default=0)
-        return self._demand < self._batching.pass_tokens and held < self._batching.held_tokens
-
-    @property
-    def _demand(self) -> int:
-        return sum(job.need.size for job in self.active if job.need)
+        others = sorted(self.active, key=_held)[:-1]  # one long prompt must not shut out the short ones
+        prefixes = {id(own.prefix): own.shared for job in self.active for own in job.sequences}
+        held = sum(map(_held, others)) + sum(prefixes.values()) - max(prefixes.values(), default=0)
+        return sum(map(_size, others)) < self._batching.pass_tokens and held < self._batching.held_tokens
 
     def add(self, job: Job) -> None:
         self.active.append(job)
@@ -84,12 +88,14 @@ class Scheduler:
 
     def step(self) -> None:
         """One pass. Drafts only get the room that the certain tokens leave, which is none in a full batch."""
-        for job in [job for job in self.active if isinstance(job.need, Open)]:
+        chosen = self._take_turns()
+        for job in [job for job in chosen if isinstance(job.need, Open)]:
             self._resume(job, None)
-        steps = {job: job.need for job in self.active if isinstance(job.need, Step)}
+        steps = {job: job.need for job in chosen if isinstance(job.need, Step)}
         if not steps:
             return
-        spare = self._batching.draft_tokens if len(steps) == 1 else 2 * self._batching.draft_tokens - self._demand
+        most = self._batching.draft_tokens
+        spare = most if len(steps) == 1 else 2 * most - sum(map(_size, steps))
         cost = (self._batching.draft_cost or self._cost.of_a_token) * len(steps)  # they share a pass's fixed cost
         room, extensions = Room(spare // len(steps) if self._runtime.batches else 0, cost), {}
         for job, step in steps.items():
@@ -99,6 +105,17 @@ class Scheduler:
                 self._end(job, error)
         if extensions:
             self._pass(extensions)
+
+    def _take_turns(self) -> list[Job]:
+        """Small steps go first, and a large one once the others have fed as many tokens as it asks for."""
+        chosen, total = list[Job](), 0
+        for job in sorted(self.active, key=lambda job: _size(job) - job.waited):
+            if not chosen or total + _size(job) <= self._batching.pass_tokens:
+                chosen.append(job)
+                total += _size(job)
+        for job in self.active:
+            job.waited = 0 if job in chosen else job.waited + total
+        return chosen
 
     def _pass(self, extensions: dict[Job, Extension]) -> None:
         """If it fails, each job gets a pass of its own, so that only the one at fault ends."""
@@ -165,11 +182,11 @@ class Scheduler:
                 f"the prompt and the functions take {len(prefix) + len(rest):,} tokens, "
                 f"and the limit of the model's context is {self._runtime.context:,}"
             )
-        if self._batching.prefill_in_steps and self._runtime.batches and self.prefixes.lacks(prefix) > _PREFILL_STEP:
+        if self._batching.prefill_in_steps and self._runtime.batches and self.prefixes.lacks(prefix) > CHUNK:
             # One long prefix at a time: several half-built ones would evict each other.
             if self._prefilling in (None, job) or not (self._prefilling and isinstance(self._prefilling.need, Open)):
                 self._prefilling = job
-                self.prefixes.approach(prefix, _PREFILL_STEP)
+                self.prefixes.approach(prefix, CHUNK)
             return None
         cached = self.prefixes.get(prefix, need.is_recurring) if prefix else None
         return TokenSequence(self._runtime, cached, len(prefix), rest)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 from fsm_call.model.protocol import Extension, Runtime, Scores
 from fsm_call.runtime.tree import Question, TokenTree
 
-_CHUNK = 512  # a longer run of tokens is fed in pieces, which bounds a pass's memory
+CHUNK = 128  # a longer run of tokens is fed in pieces, which bounds a pass's memory and time
 
 
 class Room(NamedTuple):
@@ -25,10 +25,6 @@ class Open(NamedTuple):
     prefix: tuple[int, ...]  # other sequences may share it
     rest: list[int]
     is_recurring: bool = False  # later commands are likely to want the prefix too, so it goes to disk
-
-    @property
-    def size(self) -> int:
-        return len(self.rest)
 
 
 class Step(NamedTuple):
@@ -93,8 +89,8 @@ class TokenSequence:
         """Run a pass over the pending tokens and a tree of `size` more, and return its answers by place."""
         if not self._pending:  # the last token went in without this question
             self._pending = [self._tree.tokens[self._path.pop()]]
-        while len(self._pending) > _CHUNK:
-            yield from self._step(self._pending[:_CHUNK], lambda tree, room: None, 0)
+        while len(self._pending) > CHUNK:
+            yield from self._step(self._pending[:CHUNK], lambda tree, room: None, 0)
         yield from self._step(self._pending, plant, size)
         return self._answers
 

@@ -13,7 +13,6 @@ from fsm_call.evidence.suggestions import optional_strings, suggestions
 from fsm_call.evidence.words import Words, spelled
 from fsm_call.generate.scoring import Path, next_token_probabilities
 from fsm_call.jsontext import spell
-from fsm_call.model.protocol import Floats
 from fsm_call.prompt.codec import Codec
 from fsm_call.runtime.sequence import TokenSequence, Work
 from fsm_call.schema.parameters import Signature
@@ -29,7 +28,7 @@ class OptionalStrings:
         keys = [parameter.name for parameter in optional_strings(function)]
         self._rivals = keys if weights.moves_beyond and len(keys) >= _MANY else []
         self._paths: dict[str, Path] = {}
-        self._chances: dict[Path, Floats] = {}
+        self._chances: dict[Path, dict[int, float]] = {}
         self.settled: dict[str, str] = {}
 
     def ask(self, sequence: TokenSequence, written: bytes, header: str) -> Work[None]:
@@ -57,9 +56,9 @@ class OptionalStrings:
 
     def _whole(self, key: str, value: str) -> float:
         """The probability that the model writes just this value, and closes the string."""
-        steps, tokens = self._steps(key, value), self._codec.vocabulary.tokens
-        last = self._chances[steps[-1]][: len(tokens)]
-        closes = sum(last[token] for token in np.flatnonzero(last > 0.01) if tokens[token][:1] == b'"')
+        steps = self._steps(key, value)
+        last, text = self._chances[steps[-1]].items(), self._codec.vocabulary.text
+        closes = sum(chance for token, chance in last if chance > 0.01 and text([token])[:1] == b'"')
         return float(np.prod([self._chances[step[:-1]][step[-1]] for step in steps[1:]]) * closes)
 
     def places(self, arguments: dict[str, Any], request: Words) -> dict[str, str | None]:

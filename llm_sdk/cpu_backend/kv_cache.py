@@ -5,14 +5,15 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
 from fsm_call.kernels.program import aligned
+from fsm_call.kernels.slots import slot_bytes
 from llm_sdk.families.architecture import Architecture
 
 PAGE = 32  # tokens
 _SPARE_PAGES = 16  # are kept for the next sequence, which then meets no page faults
-Page = NDArray[Any]  # [layers, KV heads, PAGE, key and value]
+Page = NDArray[Any]  # [layers, KV heads, PAGE, the bytes of a slot]
 
 
 class Prefix(NamedTuple):
@@ -35,10 +36,10 @@ class PagedSequence:
 class Pages:
     """It also takes prefixes to and from the cache on disk."""
 
-    def __init__(self, shape: Architecture, dtype: DTypeLike, identity: str) -> None:
-        self.identity, self.dtype = identity, np.dtype(dtype)
-        self._shape = shape.layers, shape.kv_heads, PAGE, 2 * shape.head_dim
-        self._slot_stride = 2 * shape.head_dim * self.dtype.itemsize
+    def __init__(self, shape: Architecture, is_rounded: bool, identity: str) -> None:
+        self.identity, self.is_rounded = identity, is_rounded
+        self._slot_stride = slot_bytes(shape.head_dim, is_rounded)
+        self._shape = shape.layers, shape.kv_heads, PAGE, self._slot_stride
         self.head_stride = PAGE * self._slot_stride
         self.layer_stride = shape.kv_heads * self.head_stride
         self.token_bytes = shape.layers * self.layer_stride // PAGE
@@ -46,7 +47,7 @@ class Pages:
 
     def take(self, sequence: PagedSequence, count: int) -> list[int]:
         while len(sequence.free) < count:
-            sequence.pages.append(page := self._spare.pop() if self._spare else aligned(self._shape, self.dtype))
+            sequence.pages.append(page := self._spare.pop() if self._spare else aligned(self._shape, np.uint8))
             sequence.free += self._slots(page)
         taken, sequence.free = sequence.free[:count], sequence.free[count:]
         return taken
@@ -65,7 +66,7 @@ class Pages:
 
     def to_arrays(self, prefix: Prefix) -> Iterator[tuple[str, Page]]:
         for first in range(0, len(prefix.slots), PAGE):
-            whole = np.zeros(self._shape, self.dtype)
+            whole = np.zeros(self._shape, np.uint8)
             for place, page in enumerate(prefix.pages[first : first + PAGE]):
                 whole[:, :, place] = page[:, :, self._slots(page).index(int(prefix.slots[first + place]))]
             yield str(first), whole

@@ -1,7 +1,5 @@
 """From a checkpoint of a known family to the CPU's runtime."""
 
-import numpy as np
-
 from fsm_call.checkpoint.files import Checkpoint
 from fsm_call.kernels import target as targets
 from fsm_call.kernels.attention import LARGEST_DIM
@@ -17,8 +15,8 @@ def load(checkpoint: Checkpoint, shape: Architecture, is_int8: bool) -> Backend:
     if shape.head_dim > LARGEST_DIM:
         raise Unsupported(f"heads of more than {LARGEST_DIM} numbers")
     target = targets.host()
-    key = identity(checkpoint, target.lanes, target.has_float16, is_int8)
+    key = identity(checkpoint, target.lanes, is_int8)
     weights = packed_weights(checkpoint, shape, target, is_int8, key)
-    pages = Pages(shape, np.float16 if is_int8 and target.has_float16 else np.float32, key)
+    pages = Pages(shape, is_int8, key)
     network = Network(shape, weights, pages, target)
     return Backend(CpuRuntime(network, pages, checkpoint.context), network.embedding.rows, pages)

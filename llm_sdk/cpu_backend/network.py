@@ -2,23 +2,22 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fsm_call.kernels import rows
-from fsm_call.kernels.attention import Tiles, attend
+from fsm_call.kernels.attention import attend
 from fsm_call.kernels.matrices import Matrix, whole_blocks
-from fsm_call.kernels.program import Program, aligned
+from fsm_call.kernels.program import Argument, Each, Program, aligned
 from fsm_call.kernels.target import Target
+from fsm_call.kernels.tiles import Longs, Tiles
 from fsm_call.model.protocol import Floats, LogitsQuery, Scores
 from fsm_call.store.files import Arrays
 from llm_sdk.cpu_backend.kv_cache import Pages
 from llm_sdk.families.architecture import Architecture
 from llm_sdk.families.tensors import PRODUCTS
 
-Longs = NDArray[np.int64]
 _WIDE_FROM = 0.25  # of the head's panels; a query that touches more joins those that take all
 
 
@@ -35,10 +34,13 @@ class Network:
         self.shape, self.target, self._weights, self._pages = shape, target, weights, pages
         self.embedding = Matrix(weights["embedding"], None, target)
         self._head = Matrix(weights["head"], None, target) if "head" in weights else self.embedding
-        self._layers = [
-            [Matrix(weights[f"{layer}.{name}"], weights.get(f"{layer}.{name}.bias"), target) for name in PRODUCTS]
-            for layer in range(shape.layers)
-        ]
+
+        def of_layers(name: str) -> list[Any]:
+            return [weights.get(f"{layer}.{name}", 0) for layer in range(shape.layers)]
+
+        self._products = [Matrix.of_layers(of_layers(name), of_layers(f"{name}.bias"), target) for name in PRODUCTS]
+        self._norms = {name: Each(of_layers(name)) for name in ("attention_norm", "qk_norms", "mlp_norm")}
+        self._layer_offsets = Each([layer * pages.layer_stride for layer in range(shape.layers)])
         self._buffers: dict[str, Floats] = {}
 
     def _buffer(self, name: str, count: int, width: int) -> Floats:
@@ -48,61 +50,76 @@ class Network:
         return self._buffers[name][:count]
 
     def forward(self, layout: Layout) -> list[Scores]:
-        shape, weights, pages, count = self.shape, self._weights, self._pages, len(layout.tokens)
-        program, (qkv_matrix, out_matrix, _, down_matrix) = Program(self.target), self._layers[0]
-        width, inner = qkv_matrix.depth, down_matrix.depth
-        x, qkv = self._buffer("x", count, width), self._buffer("qkv", count, qkv_matrix.outputs)
-        attended = self._buffer("attended", count, out_matrix.depth)
-        most = max(count, len(layout.queries))
-        spare = self._buffer("spare", most, 2 * max(width, inner, out_matrix.depth))
-        normed, both = self._buffer("normed", most, width), self._buffer("both", most, 2 * inner)
-        gated = self._buffer("gated", most, inner)
+        shape, program, last = self.shape, Program(self.target), self.shape.layers - 1
+        x = self._buffer("x", len(layout.tokens), self.embedding.depth)
         np.multiply(self.embedding.rows(layout.tokens), np.float32(shape.embedding_scale), out=x)
         turned = self._turns(layout.positions, shape.rotary.scale)
-        unturned = self._turns(layout.positions * 0, 1.0) if shape.unrotated_layers else turned
+        turns: Argument = turned
+        if shape.unrotated_layers:
+            unturned = self._turns(layout.positions * 0, 1.0)
+            turns = Each([unturned if layer in shape.unrotated_layers else turned for layer in range(shape.layers)])
         order, runs = self._plan_head(layout.queries, program.threads)
-        heads = {"dim": shape.head_dim, "is_half": pages.dtype == np.float16}
-
-        def normalise(name: str) -> Floats:
-            program.add(rows.normalise, len(x), x, weights[name], normed, width, shape.width, float(shape.epsilon))
-            return normed[: len(x)]
-
-        for layer, (qkv_matrix, out_matrix, gate_up_matrix, down_matrix) in enumerate(self._layers):
-            qkv_matrix.multiply(program, normalise(f"{layer}.attention_norm"), qkv, spare)
-            program.add(
-                rows.rotate_and_store,
-                count,
-                *(qkv, qkv.shape[1], shape.heads, shape.kv_heads, weights.get(f"{layer}.qk_norms", 0)),
-                *(float(shape.epsilon), unturned if layer in shape.unrotated_layers else turned, layout.slots),
-                *(layer * pages.layer_stride, pages.head_stride),
-                **heads,
-            )
-            if (is_last := layer == shape.layers - 1) and not order:
-                program.run()
-                return []
-            program.add(
-                attend,
-                len(layout.tiles.records) * shape.kv_heads,
-                *(qkv, qkv.shape[1], attended, attended.shape[1], shape.kv_heads, shape.heads // shape.kv_heads),
-                *(shape.attention_scale * math.log2(math.e), *layout.tiles, layer * pages.layer_stride),
-                pages.head_stride,
-                **heads,
-            )
-            if is_last:  # no later layer reads the other rows
+        with program.repeated(range(last)):
+            self._finish_layer(program, x, self._attend(program, self._store(program, x, turns, layout), layout))
+        with program.repeated(range(last, last + 1)):
+            qkv = self._store(program, x, turns, layout)
+            if order:  # no later layer reads the other rows
                 wanted = np.array([layout.queries[number].place for number in order], np.int64)
-                x, attended = (self._gather(program, *own, wanted) for own in (("x", x), ("attended", attended)))
-            out_matrix.multiply(program, attended, x, spare, float(shape.residual_scale))
-            gate_up_matrix.multiply(program, normalise(f"{layer}.mlp_norm"), both[: len(x)], spare)
-            program.add(rows.gate, len(x), both, gated, inner)
-            down_matrix.multiply(program, gated[: len(x)], x, spare, float(shape.residual_scale))
-        logits = self._buffer("logits", len(order), self._head.outputs)
-        self._head.multiply(program, normalise("norm"), logits, spare, runs=runs)
+                attended = self._gather(program, "attended", self._attend(program, qkv, layout), wanted)
+                self._finish_layer(program, x := self._gather(program, "x", x, wanted), attended)
+        logits = np.empty((len(order), self._head.outputs), np.float32)
+        if order:
+            normed = self._normalised(program, x, self._weights["norm"])
+            self._head.multiply(program, normed, logits, self._spare(normed), runs=runs)
         program.run()
         found = dict(zip(order, logits[:, : shape.logits], strict=True))
         return [
-            (None, found[number].copy()) if query.wide else (query.ids, found[number][query.ids])
+            (None, found[number]) if query.wide else (query.ids, found[number][query.ids])
             for number, query in enumerate(layout.queries)
         ]
+
+    def _spare(self, x: Floats) -> Floats:
+        return self._buffer("spare", len(x), 2 * max(matrix.depth for matrix in self._products))
+
+    def _normalised(self, program: Program, x: Floats, weight: Argument) -> Floats:
+        normed = self._buffer("normed", *x.shape)
+        program.add(rows.normalise, len(x), x, weight, normed, x.shape[1], self.shape.width, float(self.shape.epsilon))
+        return normed
+
+    def _store(self, program: Program, x: Floats, turns: Argument, layout: Layout) -> Floats:
+        """A layer's keys and values go into the cache. Its queries start the rows that are returned."""
+        shape, matrix = self.shape, self._products[0]
+        qkv = self._buffer("qkv", len(x), matrix.outputs)
+        matrix.multiply(program, self._normalised(program, x, self._norms["attention_norm"]), qkv, self._spare(x))
+        program.add(
+            rows.rotate_and_store,
+            len(x),
+            *(qkv, qkv.shape[1], shape.heads, shape.kv_heads, self._norms["qk_norms"], float(shape.epsilon), turns),
+            *(layout.slots, self._layer_offsets, self._pages.head_stride),
+            dim=shape.head_dim,
+            is_rounded=self._pages.is_rounded,
+        )
+        return qkv
+
+    def _attend(self, program: Program, qkv: Floats, layout: Layout) -> Floats:
+        shape, attended = self.shape, self._buffer("attended", len(qkv), self._products[1].depth)
+        program.add(
+            attend,
+            len(layout.tiles.records) * shape.kv_heads,
+            *(qkv, qkv.shape[1], attended, attended.shape[1], shape.kv_heads, shape.heads // shape.kv_heads),
+            *(shape.attention_scale * math.log2(math.e), *layout.tiles, self._layer_offsets, self._pages.head_stride),
+            dim=shape.head_dim,
+            is_rounded=self._pages.is_rounded,
+        )
+        return attended
+
+    def _finish_layer(self, program: Program, x: Floats, attended: Floats) -> None:
+        (_, out, gate_up, down), spare, scale = self._products, self._spare(x), float(self.shape.residual_scale)
+        both, gated = self._buffer("both", len(x), 2 * down.depth), self._buffer("gated", len(x), down.depth)
+        out.multiply(program, attended, x, spare, scale)
+        gate_up.multiply(program, self._normalised(program, x, self._norms["mlp_norm"]), both, spare)
+        program.add(rows.gate, len(x), both, gated, down.depth)
+        down.multiply(program, gated, x, spare, scale)
 
     def _gather(self, program: Program, name: str, source: Floats, wanted: Longs) -> Floats:
         kept = self._buffer(f"wanted {name}", len(wanted), source.shape[1])

@@ -5,13 +5,13 @@ from itertools import groupby
 
 import numpy as np
 
-from fsm_call.kernels.attention import cut_into_tiles
+from fsm_call.kernels.tiles import Block, cut_into_tiles
 from fsm_call.model.protocol import Extension, LogitsQuery, Scores
 from llm_sdk.cpu_backend.kv_cache import EMPTY, PagedSequence, Pages, Prefix
 from llm_sdk.cpu_backend.network import Layout, Network
 from llm_sdk.trees import chain, visibility
 
-_CHUNK = 192  # tokens of a prefill in one pass
+_CHUNK = 128  # tokens of a prefill in one pass
 
 
 class CpuRuntime:
@@ -55,7 +55,7 @@ class CpuRuntime:
         queries: list[LogitsQuery] = []
         positions, slots, blocks, shape = [], [], [], self._network.shape
         for _, group in groupby(extensions, key=lambda extension: id(extension.sequence.prefix)):
-            sharing, own, row = list(group), list[int](), 0
+            sharing, own, places, row = list(group), list[int](), [], 0
             rows = sum(len(extension.tokens) for extension in sharing)
             visible = np.zeros((rows, rows + sum(len(extension.sequence.slots) for extension in sharing)), bool)
             for sequence, new, parents, asked in sharing:
@@ -63,13 +63,15 @@ class CpuRuntime:
                 end = len(own) + len(sequence.slots)
                 visible[row : row + len(new), len(own) : end] = True
                 visible[row : row + len(new), end : end + len(new)] = sees
-                positions.append(sees.sum(1) + (len(sequence.prefix.slots) + len(sequence.slots) - 1))
+                length = len(sequence.prefix.slots) + len(sequence.slots)
+                positions.append(sees.sum(1) + (length - 1))
+                places += [np.arange(len(sequence.prefix.slots), length), positions[-1]]
                 queries += [query._replace(place=len(tokens) + query.place) for query in asked]
                 own += sequence.slots + sequence.tentative
                 slots += sequence.tentative
                 tokens += new
                 row += len(new)
-            blocks.append((sequence.prefix.slots, np.array(own, np.int64), visible))
+            blocks.append(Block(sequence.prefix.slots, np.array(own, np.int64), np.concatenate(places), visible))
         if not 0 <= min(tokens) <= max(tokens) < shape.logits:
             raise IndexError("a token is outside the model's vocabulary")
         tiles = cut_into_tiles(self._network.target, shape.heads // shape.kv_heads, blocks)

@@ -30,6 +30,7 @@ class Token(NamedTuple):
 class Context:
     def __init__(self, path: Path, uses_gpu: bool) -> None:
         llama = self._llama = library()
+        self._uses_gpu = uses_gpu and llama.llama_supports_gpu_offload()
         self._model = open_model(path, n_gpu_layers=-1 if uses_gpu else 0)
         self.logits: int = llama.llama_vocab_n_tokens(llama.llama_model_get_vocab(self._model))
         self.is_recurrent = llama.llama_model_is_recurrent(self._model) or llama.llama_model_is_hybrid(self._model)
@@ -43,6 +44,8 @@ class Context:
         settings.n_ctx, settings.n_batch, settings.n_ubatch, settings.n_seq_max = cells, _BATCH, _BATCH, self.sequences
         settings.n_threads = settings.n_threads_batch = thread_count()
         settings.kv_unified = settings.swa_full = settings.no_perf = True
+        if not self._uses_gpu:  # on a CPU, flash attention takes the tokens of a short pass one by one
+            settings.flash_attn_type = llama.LLAMA_FLASH_ATTN_TYPE_DISABLED
         while self._open:
             llama.llama_free(self._open.pop())
         self.cells = 0

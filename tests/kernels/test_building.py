@@ -13,7 +13,7 @@ from fsm_call.kernels.target import Target
 @pytest.mark.parametrize("triple", ["aarch64-unknown-linux-gnu", "arm64-apple-darwin", "x86_64-pc-windows-msvc"])
 def test_the_kernels_compile_for_other_platforms(triple):
     target = Target(triple, "generic", "")
-    heads = {"dim": 16, "is_half": target.has_float16}
+    heads = {"dim": 16, "is_rounded": True}
     kernels = {linear.quantise: {}, linear.multiply: {"form": "int8"}, attention.attend: heads, rows.gate: {}}
     assert all(len(machine_code(kernel, target, **own)) > 500 for kernel, own in kernels.items())
 
@@ -28,5 +28,5 @@ def test_an_edit_to_a_helper_rebuilds_the_kernels(tmp_path):
         return subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True, check=True)
 
     assert run().stdout == "0.84134\n" and not run().stderr
-    helper.write_text(helper.read_text().replace("_DEGREE = 6", "_DEGREE = 1"))
+    helper.write_text(helper.read_text().replace("degree: int = 6", "degree: int = 1"))
     assert run().stdout != "0.84134\n"
