@@ -1,11 +1,13 @@
 """The one way in which kernels are compiled."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+from numba.core import caching, event, types
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
@@ -29,15 +31,31 @@ class _Announcer(event.Listener):
 event.register("numba:compile", _Announcer())
 
 
+class _LightCache(caching.FunctionCache):
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """numba's own first imports its whole compiler, which takes time and memory that cached code doesn't need."""
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
+def _jitted(function: Function, **options: bool) -> Any:
+    dispatcher = numba.njit(no_cfunc_wrapper=True, **options)(function)
+    typed = dispatcher.get_call_template
+    # Or numba compiles it again for each constant that another kernel passes to it.
+    dispatcher.get_call_template = lambda arguments, named: typed(list(map(types.unliteral, arguments)), named)
+    return dispatcher
+
+
 def kernel(function: Function) -> Function:
     """Compile on first use, and keep the machine code on disk if some folder can hold it."""
     package = Path(__file__).parent
     # numba's cache only watches a function's own file, but it names its entries after the function.
     function.__qualname__ += f"_{source_digest(Path(__file__), package / 'dfa', package / 'tokens')}"
-    try:
-        return cast(Function, numba.njit(cache=True, nogil=True)(function))
-    except RuntimeError:  # numba found no writable folder
-        return cast(Function, numba.njit(nogil=True)(function))
+    dispatcher = _jitted(function, nogil=True)
+    with suppress(RuntimeError):  # numba found no writable folder
+        dispatcher._cache = _LightCache(function)  # noqa: SLF001
+    return cast(Function, dispatcher)
 
 
 def inline(function: Function) -> Function:
@@ -45,7 +63,12 @@ def inline(function: Function) -> Function:
 
     numba's own inlining, and closures, are avoided: they drop writes to arrays unpacked from tuples.
     """
-    return cast(Function, numba.njit(forceinline=True)(function))
+    return cast(Function, _jitted(function, forceinline=True, no_cpython_wrapper=True))
+
+
+def helper(function: Function) -> Function:
+    """A function that only kernels call, so that it needs no wrapper for Python."""
+    return cast(Function, _jitted(function, no_cpython_wrapper=True))
 
 
 def _as_pointer(_context: Any, address: Any) -> Any:

@@ -24,8 +24,10 @@ _CENTRE_FROM = 2048  # tokens, evenly spaced
 def load_model(checkpoint: Checkpoint, device: Any, dtype: Any) -> Model:
     """`device` and `dtype` are names, torch's objects, or None."""
     device = f"cuda:{device}" if isinstance(device, int) else device and str(device)
-    runtime, embeddings, storage = _backend(checkpoint, device, dtype and str(dtype).split(".")[-1])
     tokenizer = load_tokenizer(checkpoint)
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)  # parsing a tokenizer leaves tens of megabytes free in glibc's heap
+    runtime, embeddings, storage = _backend(checkpoint, device, dtype and str(dtype).split(".")[-1])
     embed = embeddings and _embed(embeddings, tokenizer.size)
     return Model(tokenizer, load_template(checkpoint), runtime, tokenizer.file("tokenizer.json"), embed, storage)
 
@@ -67,7 +69,12 @@ def _backend(checkpoint: Checkpoint, device: str | None, dtype: str | None) -> B
 
 
 def _embed(embeddings: Callable[[Sequence[int]], Floats], tokens: int) -> Embed:
-    centre = cache(lambda: embeddings(list(range(0, tokens, max(tokens // _CENTRE_FROM, 1)))).mean(0))
+    @cache
+    def centre() -> Floats:
+        sample = range(0, tokens, max(tokens // _CENTRE_FROM, 1))
+        sums = [embeddings(list(sample[start : start + 128])).sum(0) for start in range(0, len(sample), 128)]
+        mean: Floats = np.sum(sums, 0) / np.float32(len(sample))
+        return mean
 
     def embed(tokens: list[int]) -> Floats:
         rows = embeddings(tokens) - centre()

@@ -1,7 +1,6 @@
 """A runtime that keeps its answers on disk, so that a second run only computes where its tokens differ.
 
-An answer is keyed by the weights, the families' code, every token before it and the mask. In float32 the back ends
-agree but for rounding, so answers from a GPU serve a CPU too.
+An answer is keyed by the weights, their number type, the runtime's code, every token before it and the mask.
 """
 
 import hashlib
@@ -12,24 +11,22 @@ from typing import Any
 import numpy as np
 
 from benchmarks.kept import Kept
-from benchmarks.outside import ROOT
-from fsm_call.checkpoint.files import Part
-from fsm_call.checkpoint.names import resolve
 from fsm_call.engine.assembly import Engine, Tuning
 from fsm_call.engine.loading import load_engine
 from fsm_call.model.protocol import Extension, LogitsQuery, Runtime, Scores
 from fsm_call.runtime.prefixes import PrefixCache
 from fsm_call.runtime.scheduler import Batching
 from fsm_call.tokens.vocabulary import members
-from fsm_call.versions import source_digest
+from llm_sdk.loading import default_device
 
 _BEST, _ALLOWED = 48, 6
 
 
-def keeping_engine(name: str) -> Engine:
-    """On a GPU if there is one. In float32, where drafts and the size of a batch change no result."""
-    engine = load_engine(name, dtype="float32")
-    kept = Kept("logits", resolve(name, Part.ALL).fingerprint, source_digest(ROOT / "llm_sdk" / "families"))
+def keeping_engine(name: str, dtype: str | None = None) -> Engine:
+    """By default in int8 on a CPU and float32 on a GPU, where drafts and the size of a batch change no result."""
+    engine = load_engine(name, dtype=dtype or (None if default_device() == "cpu" else "float32"))
+    assert engine.model.storage
+    kept = Kept("logits", engine.model.storage.identity)
     model = replace(engine.model, runtime=_KeepingRuntime(engine.model.runtime, kept), storage=None)
     return Engine(model, engine.decider.calibration, Tuning(Batching(2000, 30_000, draft_tokens=0)))
 

@@ -5,14 +5,13 @@ from benchmarks.accuracy.commands import SNIPS, argument_f1, cases_in
 from benchmarks.accuracy.kept_logits import keeping_engine
 from benchmarks.report import Table, share, target, targets
 from benchmarks.workload import REFERENCE, short
-from fsm_call.engine.loading import load_engine
 
 MODELS = (REFERENCE,)
 
 
 def measure(model: str) -> list[Table]:
     bfcl, snips, rows, figures = [case for name in SINGLE for case in sample_of(name)], cases_in(SNIPS), [], []
-    for label, engine in (("float32", keeping_engine(model)), ("int8", load_engine(model, "cpu", "int8"))):
+    for label, engine in ((dtype, keeping_engine(model, dtype)) for dtype in ("float32", "int8")):
         replies = answers(engine, bfcl + snips, engine.reply)
         calls = [[(call.name, call.parameters) for call in getattr(reply, "calls", ())] for reply in replies]
         right = list(map(Case.is_met_by, bfcl + snips, calls))

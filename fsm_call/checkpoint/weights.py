@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from ml_dtypes import bfloat16  # importing it also teaches safetensors the type
 from numpy.typing import NDArray
 from safetensors import safe_open
 
@@ -41,10 +41,13 @@ class Weights(Mapping[str, NDArray[Any]]):
 def _read(path: Path, name: str) -> Any:
     """The file is mapped anew for each tensor, or all of it would come to count as this process's memory."""
     with safe_open(path, "numpy") as file:
+        if file.get_slice(name).get_dtype() == "BF16":
+            import_module("ml_dtypes")  # it teaches numpy the type, and is slow to import
         return file.get_tensor(name)
 
 
 def _as_array(tensor: Any) -> Any:
     import torch
+    from ml_dtypes import bfloat16
 
     return tensor.view(torch.int16).numpy().view(bfloat16) if tensor.dtype == torch.bfloat16 else tensor.numpy()

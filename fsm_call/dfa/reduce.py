@@ -3,7 +3,7 @@
 import numpy as np
 
 from fsm_call.dfa.machine import ACCEPTS, HIGH, LOW, RULE, TARGET, Ints, Machine
-from fsm_call.jit import kernel
+from fsm_call.jit import helper, kernel
 
 
 def sources(machine: Machine) -> Ints:
@@ -100,9 +100,10 @@ def _refine(first: Ints, edges: Ints, blocks: Ints, into_first: Ints, into: Ints
     out_first, out_edges = np.zeros(states + 1, np.int32), np.empty_like(edges)
     leaders, classes, following, renamed = np.empty((4, states), np.int32)
     sizes, heirs = np.zeros(fresh + states, np.int32), np.full(fresh + states, -1, np.int32)
-    every, queued, rounds = np.arange(states).astype(np.int32), np.zeros(states, np.int32), 0
-    for block in blocks:
-        sizes[block] += 1
+    every, queued, rounds = np.empty(states, np.int32), np.zeros(states, np.int32), 0
+    for state in range(states):
+        sizes[blocks[state]] += 1
+        every[state] = state
     pending = every
     while len(pending):
         count = _classify(first, edges, blocks, pending, classes, leaders, out_first, out_edges)
@@ -135,7 +136,7 @@ def _refine(first: Ints, edges: Ints, blocks: Ints, into_first: Ints, into: Ints
     return out_first[: count + 1], out_edges[: out_first[count]], leaders[:count]
 
 
-@kernel
+@helper
 def _classify(
     first: Ints, edges: Ints, blocks: Ints, states: Ints, classes: Ints, leaders: Ints, out_first: Ints, out_edges: Ints
 ) -> int:

@@ -28,7 +28,7 @@ from fsm_call.dfa.machine import (
     Machine,
     TooManyStates,
 )
-from fsm_call.jit import inline, kernel
+from fsm_call.jit import helper, inline, kernel
 
 _EDGES_PER_STATE = 8
 _MEMBERS = 30_000_000  # over all subsets; it bounds the time as well as the memory
@@ -77,7 +77,7 @@ def _next_cut(lows: Ints, highs: Ints, count: int, at: int) -> int:
     return cut
 
 
-@kernel
+@helper
 def _intern(nfa: Machine, out_marks: Ints, subsets: _Subsets, seeds: int) -> int:
     """The state for the closure of stack[:seeds], or -1 if there is no room for it."""
     first, edges, _, marks = nfa

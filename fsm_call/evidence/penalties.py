@@ -23,7 +23,7 @@ class Weights:
 
     name_bias: float = 3.0  # for each word of the request that a function explains less than the best one does
     copy_bias: float = 2.5  # against a value that stops being a piece of the request
-    repeat_penalty: float = 6.0  # against text that loops
+    repeat_penalty: float = 6.0  # against text that loops, or a string that runs on over the end of its call
     mention_bias: float = 4.0  # against leaving out what the request mentions, or listing more than it does
     unstated_below: float = 0.8  # an optional value that the request doesn't hold is left out below this probability
     unmentioned_below: float = 0.2  # and below this even if it does, unless the request mentions the parameter
@@ -50,10 +50,11 @@ class Penalties:
         self._names = sorted(costs.items(), key=lambda entry: entry[1])
         # Each is given the text with the token, the length before it, and the values so far.
         self._on_values: list[tuple[float, Callable[[bytes, int, list[Scalar]], bool]]] = [
+            (weights.repeat_penalty, self._runs_on),
             (weights.copy_bias, self._departs),
             (weights.mention_bias, mentions.is_defied),
         ]
-        self._heaviest = max(weights.repeat_penalty, sum(weight for weight, _ in self._on_values))
+        self._heaviest = sum(weight for weight, _ in self._on_values)
 
     def heaviest(self, written: bytes) -> float:
         return self._heaviest if NAMED.match(written) else math.inf
@@ -66,6 +67,12 @@ class Penalties:
             return self._weights.repeat_penalty
         values = self._scanner.scalars(text)
         return sum([weight for weight, applies in self._on_values if weight and applies(text, len(written), values)])
+
+    def _runs_on(self, text: bytes, start: int, values: list[Scalar]) -> bool:
+        """A model that takes an apostrophe for the closing quote writes the call's braces into the string."""
+        last = values[-1]
+        is_stray = b"}" in text[start:] and last.text.count(b"}") > last.text.count(b"{")
+        return last.kind == "string" and not last.closed and is_stray and not self._words.holds(last)
 
     def _departs(self, text: bytes, start: int, values: list[Scalar]) -> bool:
         """Whether a value stops being a piece of the request with this very token."""

@@ -58,7 +58,9 @@ def next_token_probabilities(sequence: TokenSequence, paths: Sequence[Path]) -> 
         places.update((path, tree.grow(tree.root, path, question)) for path in paths)
 
     answers = yield from sequence.explore(plant, len({path[:end] for path in paths for end in range(len(path))}))
-    return {path: _likely(answers[place, question][1]) for path, place in places.items()}
+    found = {path: _likely(answers[place, question][1]) for path, place in places.items()}
+    answers.clear()
+    return found
 
 
 def _likely(logits: Floats) -> dict[int, float]:

@@ -52,7 +52,7 @@ def machine_code(kernel: Kernel, target: Target, **constants: Any) -> np.ndarray
 
 
 def _machine(target: Target) -> Any:
-    llvm.initialize_all_targets()
-    llvm.initialize_all_asmprinters()
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
     machines = llvm.Target.from_triple(target.triple)
     return machines.create_target_machine(target.cpu, target.features, opt=2, jit=True)

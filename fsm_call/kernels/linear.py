@@ -134,11 +134,11 @@ def _float_tile(
 def _integer_tile(
     code: Code, sums: Sums, rows: list[Value], panel: Value, blocks: Value, each_round: Callable[[], None]
 ) -> None:
-    """Each block of a panel has bytes [BLOCK / 4, outputs, 4], and then float32 scales [outputs]."""
+    """Each block of a panel has bytes [BLOCK / 4, outputs, 4], and then bfloat16 scales [outputs]."""
     target, size, vectors = code.target, block_bytes(code.target), len(sums[0])
     kind, dot = (INT, _x86_dot) if target.has("avx2") else (FLOAT, _portable_dot)
     with code.loop(blocks) as block:
-        weights, starts = panel + block * (target.panel * (BLOCK + 4)), [row + block * size for row in rows]
+        weights, starts = panel + block * (target.panel * (BLOCK + 2)), [row + block * size for row in rows]
         offsets = [code.load(start + (size - 4), kind).spread(target.lanes) for start in starts]
         exact = [[Variable(offset) for _ in range(vectors)] for offset in offsets]
         with code.loop(BLOCK, 8) as step:
@@ -149,7 +149,10 @@ def _integer_tile(
         for start, own_exact, own_sums in zip(starts, exact, sums, strict=True):
             scale = code.load(start + (size - 8), FLOAT).spread(target.lanes)
             for index, (part, total) in enumerate(zip(own_exact, own_sums, strict=True)):
-                scales = code.load(weights + (target.panel * BLOCK + index * 4 * target.lanes), code.floats)
+                halves = code.load(
+                    weights + (target.panel * BLOCK + index * 2 * target.lanes), vector(SHORT, target.lanes)
+                )
+                scales = (halves.to(INT) << 16).bits(code.floats)
                 total.value = part.value.to(FLOAT).times_plus(scales * scale, total.value)
 
 

@@ -5,7 +5,6 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from ml_dtypes import bfloat16
 from numpy.typing import NDArray
 
 from fsm_call.kernels.linear import BLOCK, WEIGHT_ZERO, Format, block_bytes, multiply, quantise
@@ -35,7 +34,7 @@ def pack(weight: NDArray[Any], target: Target, is_int8: bool) -> NDArray[Any]:
         blocks = blocks.transpose(0, 2, 1, 3)  # [panels, blocks, outputs, BLOCK]
         if is_int8:
             parts.append(_rounded(blocks.astype(np.float32, order="C")))
-        elif weight.dtype == bfloat16:
+        elif weight.dtype.name == "bfloat16":
             pairs = blocks.view(np.uint16).reshape(*blocks.shape[:2], -1, 2, target.lanes, BLOCK)
             parts.append(pairs.transpose(0, 1, 5, 2, 4, 3).reshape(*blocks.shape[:2], -1))
         else:
@@ -44,10 +43,16 @@ def pack(weight: NDArray[Any], target: Target, is_int8: bool) -> NDArray[Any]:
 
 
 def _rounded(blocks: Floats) -> NDArray[np.uint8]:
-    scales = np.maximum(np.abs(blocks).max(-1), np.float32(1e-12)) / np.float32(127)
-    whole = (np.rint(blocks / scales[..., None]) + np.float32(WEIGHT_ZERO)).astype(np.uint8)
-    words = whole.view(np.uint32).transpose(0, 1, 3, 2).reshape(*blocks.shape[:2], -1)
+    exact = np.maximum(np.abs(blocks).max(-1), np.float32(1e-12)) / np.float32(127)
+    scales = ((exact.view(np.uint32) + 0xFFFF) >> 16).astype(np.uint16)  # rounded up, to bfloat16
+    whole = np.rint(blocks / _widened(scales)[..., None]) + np.float32(WEIGHT_ZERO)
+    words = whole.astype(np.uint8).view(np.uint32).transpose(0, 1, 3, 2).reshape(*blocks.shape[:2], -1)
     return np.concatenate([words, scales.view(np.uint32)], -1).view(np.uint8)
+
+
+def _widened(bits: NDArray[np.uint16]) -> Floats:
+    """From bfloat16s. `ml_dtypes` would take most of a second to import."""
+    return (bits.astype(np.uint32) << 16).view(np.float32)
 
 
 class Matrix:
@@ -103,13 +108,14 @@ class Matrix:
         panels, places = np.divmod(np.asarray(ids, np.int64), width := self._target.panel)
         shape = self._panels.shape[:2]
         if self._form == "int8":
-            words = self._panels.view(np.uint32).reshape(*shape, -1, width)[panels, :, :, places]
-            whole = np.ascontiguousarray(words[..., :-1]).view(np.uint8) - np.float32(WEIGHT_ZERO)
-            rows = whole * np.ascontiguousarray(words[..., -1:]).view(np.float32)
+            words = self._panels[..., : width * BLOCK].view(np.uint32).reshape(*shape, -1, width)[panels, :, :, places]
+            scales = self._panels[..., width * BLOCK :].view(np.uint16)[panels, :, places]
+            whole = np.ascontiguousarray(words).view(np.uint8) - np.float32(WEIGHT_ZERO)
+            rows = whole * _widened(scales)[..., None]
         elif self._form == "bfloat16":
             vectors, lanes = np.divmod(places, self._target.lanes)
             places = (vectors // 2 * self._target.lanes + lanes) * 2 + vectors % 2
-            rows = self._panels.reshape(*shape, BLOCK, width)[panels, :, :, places].view(bfloat16)
+            rows = _widened(self._panels.reshape(*shape, BLOCK, width)[panels, :, :, places])
         else:
             rows = self._panels.reshape(*shape, BLOCK, width)[panels, :, :, places]
         result: Floats = rows.reshape(len(panels), self.depth).astype(np.float32, copy=False)

@@ -5,6 +5,7 @@ A stage is cut into tickets. Threads take them as they come free, so that a slow
 
 import ctypes
 import math
+import mmap
 import os
 import struct
 import sys
@@ -106,7 +107,7 @@ class Program:
         # It holds every array, since an interrupt may end this call before a helper has finished.
         def work(_held: object = (stages, self._arrays)) -> None:
             if not hasattr(_own, "scratch"):
-                _own.scratch = aligned((_SCRATCH_BYTES,), np.uint8)
+                _own.scratch = np.frombuffer(mmap.mmap(-1, _SCRATCH_BYTES, access=mmap.ACCESS_COPY), np.uint8)
             runner(arguments.ctypes.data, 0, _own.scratch.ctypes.data)
 
         helpers = [_pool(os.getpid()).submit(work) for _ in range(self.threads - 1)]

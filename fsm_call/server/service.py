@@ -23,13 +23,13 @@ class Service:
         self._warm_up()
 
     def _warm_up(self) -> None:
-        """Load the encoder and the kernels now, and not under the first client. A learned folder's model stays lazy."""
+        """Load the kernels now, and not under the first client. A learned folder's model stays lazy."""
         if self.engine.taught:
             self.engine.tools(list(self.engine.taught.lesson.functions.values())).compiled.accepts("{")
             return
         tools = self.engine.tools([{"name": "ready", "parameters": {"text": {"type": "string"}}}])
         request = Request.of_prompt("ready", tools, Options(max_tokens=24))
-        self.engine.finish(self.engine.decider.signals(request, thorough=True))
+        self.engine.finish(self.engine.reply(request))
 
     def _read(self, tools: Any) -> FunctionSet:
         try:

@@ -12,7 +12,7 @@ import numpy as np
 from fsm_call import limits
 from fsm_call.dfa.machine import ACCEPTS, CEILING, HIGH, LOW, ORIGIN, TARGET, Ints, Machine
 from fsm_call.dfa.reduce import cheapest, sources
-from fsm_call.jit import inline, kernel
+from fsm_call.jit import helper, inline, kernel
 from fsm_call.tokens.tables import (
     DISTANCE,
     LIMIT,
@@ -117,7 +117,7 @@ def _ends(first: Ints, edges: Ints, data: Bytes, offsets: Ints, state: int, toke
     return ends
 
 
-@kernel
+@helper
 def _with_room(pool: Ints, size: int) -> Ints:
     grown = np.empty(2 * size, np.int32)
     for index in range(len(pool)):
@@ -125,7 +125,7 @@ def _with_room(pool: Ints, size: int) -> Ints:
     return grown
 
 
-@kernel
+@helper
 def _intern(pool: Ints, starts: Ints, slots: Ints, length: int) -> int:
     """Number the `length` values just past the end of the pool, keeping them only if they are new.
 

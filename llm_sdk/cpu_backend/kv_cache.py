@@ -11,7 +11,7 @@ from fsm_call.kernels.program import aligned
 from fsm_call.kernels.slots import slot_bytes
 from llm_sdk.families.architecture import Architecture
 
-PAGE = 32  # tokens
+PAGE = 16  # tokens
 _SPARE_PAGES = 16  # are kept for the next sequence, which then meets no page faults
 Page = NDArray[Any]  # [layers, KV heads, PAGE, the bytes of a slot]
 

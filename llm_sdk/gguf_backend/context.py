@@ -44,12 +44,17 @@ class Context:
         settings.n_ctx, settings.n_batch, settings.n_ubatch, settings.n_seq_max = cells, _BATCH, _BATCH, self.sequences
         settings.n_threads = settings.n_threads_batch = thread_count()
         settings.kv_unified = settings.swa_full = settings.no_perf = True
+        key_types = [settings.type_k]
         if not self._uses_gpu:  # on a CPU, flash attention takes the tokens of a short pass one by one
             settings.flash_attn_type = llama.LLAMA_FLASH_ATTN_TYPE_DISABLED
+            key_types.insert(0, llama.GGML_TYPE_Q8_0)  # faster, but some sizes of head can't have it
         while self._open:
             llama.llama_free(self._open.pop())
         self.cells = 0
-        if not (context := llama.llama_init_from_model(self._model, settings)):
+        for settings.type_k in key_types:
+            if context := llama.llama_init_from_model(self._model, settings):
+                break
+        else:
             raise MemoryError(f"llama.cpp can't hold {cells:,} tokens")
         self._open.append(context)
         self.cells, self._memory = cells, llama.llama_get_memory(context)

@@ -24,7 +24,7 @@ def load(checkpoint: Checkpoint, device: str | None, dtype: str | None) -> Backe
     if cache.is_recurrent:
         notice(f"{checkpoint.name} takes the slow path, one pass a token: a recurrent state can't take drafts back")
         return Backend(StepwiseRuntime(_Recurrent(cache).logits, checkpoint.context))
-    key = identity(checkpoint, checkpoint.gguf, device, library().__version__)
+    key = identity(checkpoint, __file__, checkpoint.gguf, device, library().__version__)
     return Backend(runtime := GgufRuntime(cache, checkpoint.context, key), None, runtime)
 
 

@@ -18,5 +18,5 @@ def load(checkpoint: Checkpoint, shape: Architecture, device: str, dtype: str | 
     return Backend(
         PackedRuntime(network, checkpoint.context),
         lambda tokens: network.embedding[list(tokens)].float().cpu().numpy(),
-        PrefixArrays(network, identity(checkpoint, place.type, network.dtype, torch.__version__)),
+        PrefixArrays(network, identity(checkpoint, __file__, place.type, network.dtype, torch.__version__)),
     )

@@ -2,6 +2,7 @@ import shutil
 import subprocess
 import sys
 
+import llvmlite.binding as llvm
 import pytest
 
 from benchmarks.outside import ROOT
@@ -13,6 +14,8 @@ from fsm_call.kernels.target import Target
 @pytest.mark.parametrize("triple", ["aarch64-unknown-linux-gnu", "arm64-apple-darwin", "x86_64-pc-windows-msvc"])
 def test_the_kernels_compile_for_other_platforms(triple):
     target = Target(triple, "generic", "")
+    llvm.initialize_all_targets()
+    llvm.initialize_all_asmprinters()
     heads = {"dim": 16, "is_rounded": True}
     kernels = {linear.quantise: {}, linear.multiply: {"form": "int8"}, attention.attend: heads, rows.gate: {}}
     assert all(len(machine_code(kernel, target, **own)) > 500 for kernel, own in kernels.items())
