@@ -4,11 +4,14 @@ import json
 import random
 import re
 from dataclasses import asdict, replace
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
+from benchmarks.accuracy.cases import Case
 from fsm_call.checkpoint.names import FALLBACK_MODEL
 from fsm_call.engine.assembly import Engine, Tuning
+from fsm_call.evaluate.cases import from_own
 from fsm_call.evidence.penalties import Weights
 from fsm_call.tasks.request import Options, Request
 
@@ -30,9 +33,10 @@ def prompts(count: int) -> list[str]:
     return found
 
 
-def name_for(number: int) -> str:
-    """Of the function that this prompt asks for."""
-    return str(FUNCTIONS[number % len(FUNCTIONS)]["name"])
+def assistant_cases(count: int) -> list[Case]:
+    """They say which function is right, and not which values."""
+    names = cycle(function["name"] for function in FUNCTIONS)
+    return [Case("", prompt, FUNCTIONS, from_own({"name": next(names)})) for prompt in prompts(count)]
 
 
 def retuned(engine: Engine, **changes: Any) -> Engine:

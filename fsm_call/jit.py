@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import caching, event, types
+from numba.core import caching, event
 from numba.core.runtime import rtsys
+from numba.core.types.misc import unliteral
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
@@ -43,7 +44,7 @@ def _jitted(function: Function, **options: bool) -> Any:
     dispatcher = numba.njit(no_cfunc_wrapper=True, **options)(function)
     typed = dispatcher.get_call_template
     # Or numba compiles it again for each constant that another kernel passes to it.
-    dispatcher.get_call_template = lambda arguments, named: typed(list(map(types.unliteral, arguments)), named)
+    dispatcher.get_call_template = lambda arguments, named: typed(list(map(unliteral, arguments)), named)
     return dispatcher
 
 

@@ -15,7 +15,6 @@ from benchmarks.kept import Kept
 from fsm_call.checkpoint.files import Part
 from fsm_call.checkpoint.names import resolve
 from fsm_call.functions.read import read_functions
-from fsm_call.limits import DEFAULT_TOKENS
 from fsm_call.prompt.conversation import tool_instruction
 from llm_sdk.loading import default_device
 
@@ -30,19 +29,21 @@ class _Problem(NamedTuple):
     max_calls: int
 
 
-def baseline_calls(model: str, cases: list[Case], max_calls: int) -> list[list[tuple[str, Any]]]:
-    """Each case's whole calls, as names and arguments, in float32."""
+def baseline_calls(model: str, cases: list[Case], max_calls: int, budget: int) -> list[list[tuple[str, Any]]]:
+    """Each case's whole calls, as names and arguments, in float32. `budget` is the tokens of one call."""
     baseline, revision = Baseline(model, default_device()), resolve(model, Part.ALL).fingerprint
-    kept = Kept("baseline", model, revision, DEFAULT_TOKENS, version("transformers"), version("xgrammar"))
+    kept = Kept("baseline", model, revision, budget, version("transformers"), version("xgrammar"))
     problems = [_problem(baseline.tokenizer, case, max_calls) for case in cases]
-    for most in (_FIRST_TRY[max_calls > 1], DEFAULT_TOKENS * max_calls):
+    for most in (_FIRST_TRY[max_calls > 1], budget * max_calls):
         missing = sorted((problem for problem in problems if problem not in kept), key=lambda p: len(p.tokens))
         for start in range(0, len(missing), _BATCH):
             batch = missing[start : start + _BATCH]
             grammars = [baseline.compiler.compile_grammar(problem.grammar) for problem in batch]
-            texts = baseline.generate([p.tokens for p in batch], grammars, most, stop=_Budget(baseline.tokenizer))
+            texts = baseline.generate(
+                [p.tokens for p in batch], grammars, most, stop=_Budget(baseline.tokenizer, budget)
+            )
             for problem, text in zip(batch, texts, strict=True):
-                if most >= DEFAULT_TOKENS or text.endswith(baseline.tokenizer.eos_token):
+                if most == budget * max_calls or text.endswith(baseline.tokenizer.eos_token):
                     kept[problem] = text
     return [_parsed(kept[problem]) for problem in problems]
 
@@ -50,14 +51,14 @@ def baseline_calls(model: str, cases: list[Case], max_calls: int) -> list[list[t
 class _Budget:
     """Stops a row whose latest call has passed the budget of one call."""
 
-    def __init__(self, tokenizer: Any) -> None:
-        self._tokenizer, self._steps = tokenizer, 0
+    def __init__(self, tokenizer: Any, tokens: int) -> None:
+        self._tokenizer, self._tokens, self._steps = tokenizer, tokens, 0
 
     def __call__(self, rows: torch.Tensor, *_: Any, **__: Any) -> torch.Tensor:
         self._steps += 1
-        if self._steps <= DEFAULT_TOKENS:
+        if self._steps <= self._tokens:
             return rows.new_zeros(len(rows), dtype=torch.bool)
-        texts = self._tokenizer.batch_decode(rows[:, -DEFAULT_TOKENS:])
+        texts = self._tokenizer.batch_decode(rows[:, -self._tokens :])
         return rows.new_tensor(['{"name"' not in text for text in texts], dtype=torch.bool)
 
 

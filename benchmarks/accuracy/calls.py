@@ -1,33 +1,34 @@
 """Whole calls on BFCL, beside transformers with xgrammar on the same model."""
 
-from benchmarks.accuracy.cases import MOST_CALLS, SINGLE, Case, right_calls, sample_of
+from benchmarks.accuracy.cases import MOST_CALLS, SINGLE, Case, cases, right_calls, sample_of
 from benchmarks.accuracy.kept_logits import keeping_engine
-from benchmarks.report import Table, target, targets
+from benchmarks.report import Table, share, target, targets
 from benchmarks.workload import MEDIUM, REFERENCE, short
+from fsm_call.limits import DEFAULT_TOKENS
 
 MODELS = (REFERENCE, MEDIUM)
 
 
-def measure(model: str) -> list[Table]:
+def _baseline(model: str, sample: list[Case], max_calls: int, budget: int) -> int:
     from benchmarks.accuracy.baseline_calls import baseline_calls
 
+    return sum(map(Case.is_met_by, sample, baseline_calls(model, sample, max_calls, budget)))
+
+
+def measure(model: str) -> list[Table]:
     engine, counts = keeping_engine(model), {}
-    for name, most in (dict.fromkeys(SINGLE, 1) | {"parallel": MOST_CALLS}).items():
-        sample = sample_of(name)
-        theirs = sum(map(Case.is_met_by, sample, baseline_calls(model, sample, most)))
-        counts[name] = len(sample), theirs, sum(right_calls(engine, sample, most))
-    total, theirs, ours = map(sum, zip(*counts.values(), strict=True))
-    rows = [[name, *own] for name, own in counts.items()]
-    rows.append(["all four", total, f"{theirs} ({theirs / total:.1%})", f"{ours} ({ours / total:.1%})"])
-    tables = [
-        Table(f"Accuracy: {short(model)}", [short(model), "cases", "transformers with xgrammar", "fsm-call"], rows)
-    ]
+    chosen, budget = (cases, 192) if model == MEDIUM else (sample_of, DEFAULT_TOKENS)
+    for label, names, most in (("one call", SINGLE, 1), ("`parallel`", ["parallel"], MOST_CALLS)):
+        sample = [case for name in names for case in chosen(name)]
+        ours = sum(right_calls(engine, sample, max_calls=most, max_tokens=budget))
+        counts[label] = len(sample), _baseline(model, sample, most, budget), ours
+    rows = [[label, share(theirs, total), share(ours, total)] for label, (total, theirs, ours) in counts.items()]
+    tables = [Table(f"Accuracy: {short(model)}", [short(model), "transformers with xgrammar", "fsm-call"], rows)]
     if model == MEDIUM:
-        single, (_, baseline, found) = [counts[name] for name in SINGLE], counts["parallel"]
-        lead = 100 * sum(own[2] - own[1] for own in single) / sum(own[0] for own in single)
+        (total, theirs, ours), (_, baseline, found) = counts.values()
         goals = [
-            target("points ahead on the first three", lead, 10),
-            target("cases ahead on parallel", found - baseline, 1),
+            target("points ahead on one call", 100 * (ours - theirs) / total, 10),
+            target("cases ahead on `parallel`", found - baseline, 1),
         ]
         tables.append(targets(f"Accuracy targets: {short(model)}", goals))
     return tables

@@ -45,12 +45,12 @@ def sample_of(category: str) -> list[Case]:
     return spread(cases(category), 100)
 
 
-def answers(engine: Engine, sample: list[Case], task: Callable[[Request], Work[Any]], max_calls: int = 1) -> list[Any]:
+def answers(engine: Engine, sample: list[Case], task: Callable[[Request], Work[Any]], **options: Any) -> list[Any]:
     """What `task` gives for each case, or the InputError that ended it."""
 
     def start(case: Case) -> Work[Any]:
         tools = engine.tools(case.functions, is_recurring=False)
-        return (yield from task(Request.of_prompt(case.prompt, tools, Options(max_calls=max_calls))))
+        return (yield from task(Request.of_prompt(case.prompt, tools, Options(**options))))
 
     found = dict(engine.run(enumerate(map(start, sample))))
     if fault := next((e for e in found.values() if isinstance(e, Exception) and not isinstance(e, InputError)), None):
@@ -58,8 +58,8 @@ def answers(engine: Engine, sample: list[Case], task: Callable[[Request], Work[A
     return [found[number] for number in range(len(sample))]
 
 
-def right_calls(engine: Engine, sample: list[Case], max_calls: int = 1) -> list[bool]:
+def right_calls(engine: Engine, sample: list[Case], **options: Any) -> list[bool]:
     return [
         not isinstance(reply, InputError) and case.is_met_by([(call.name, call.parameters) for call in reply.calls])
-        for case, reply in zip(sample, answers(engine, sample, engine.reply, max_calls), strict=True)
+        for case, reply in zip(sample, answers(engine, sample, engine.reply, **options), strict=True)
     ]

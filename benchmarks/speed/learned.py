@@ -22,14 +22,12 @@ def _row(label: str, server: Server) -> list[Any]:
 
 
 def measure() -> list[Table]:
-    rows = []
-    for quantisation in ("Q8_0", "Q4_0"):
-        with llama_server(gguf_file(REFERENCE, quantisation)) as server:
-            rows.append(_row(f"llama.cpp, {quantisation}", server))
+    with llama_server(gguf_file(REFERENCE, "Q8_0")) as server:  # its fastest setting; see llama_cpp.py
+        theirs = _row("llama.cpp, Q8_0", server)
     with our_server(on_snips(2065)[0]) as server:
         ours = _row("fsm-call, learned from 2,065 examples", server)
-    goal = target("llama.cpp's best / fsm-call", min(row[1] for row in rows) / ours[1], 100)
+    goal = target("llama.cpp / fsm-call", theirs[1] / ours[1], 100)
     return [
-        Table("A learned command", [f"{_CASES} Snips commands", "median ms", "whole calls"], [*rows, ours]),
+        Table("A learned command", [f"{_CASES} Snips commands", "median ms", "whole calls"], [theirs, ours]),
         targets("Learned speed target", [goal]),
     ]

@@ -2,7 +2,6 @@
 
 import statistics
 from collections.abc import Sequence
-from itertools import product
 from typing import Any, NamedTuple
 
 from benchmarks.accuracy.cases import Case
@@ -10,15 +9,15 @@ from benchmarks.accuracy.commands import SNIPS, argument_f1, cases_in
 from benchmarks.report import Table, target, targets
 from benchmarks.servers import Server, gguf_file, llama_server, our_server
 from benchmarks.speed.qwen_shape import NAME, padded_granite
-from benchmarks.workload import FUNCTIONS, REFERENCE, name_for, prompts, short
+from benchmarks.workload import FUNCTIONS, REFERENCE, assistant_cases, short
 from fsm_call.checkpoint.files import Part
 from fsm_call.checkpoint.names import DEFAULT_MODEL, resolve
 from fsm_call.errors import ModelError
-from fsm_call.evaluate.cases import from_own
 
 MODELS = (REFERENCE, DEFAULT_MODEL)
 _CLIENTS = 8
 _QUANTISATIONS = ("Q8_0", "Q4_0")
+_HOPELESS = 2  # times the fastest; no other setting would make up for that
 _HEADER = ["first answer, s", "median prompt, s", "8 clients, prompts/s", "peak MiB", "names", "whole calls", "F1"]
 
 
@@ -52,18 +51,24 @@ def _row(server: Server, sample: Sequence[Case], is_alone: bool = True, is_share
 
 def _compare(model: str, label: str, sample: list[Case], with_gguf: bool) -> list[Table]:
     theirs, ours = {}, {}
-    for quantisation, has_drafts in product(_QUANTISATIONS, (False, True)):
-        with llama_server(gguf_file(model, quantisation), 1, has_drafts) as server:
-            theirs[quantisation, 1, has_drafts] = _row(server, sample, is_shared=False)
+
+    def time_theirs(quantisation: str, slots: int, has_drafts: bool) -> None:
+        with llama_server(gguf_file(model, quantisation), slots, has_drafts) as server:
+            theirs[quantisation, slots, has_drafts] = _row(server, sample, slots == 1, slots > 1)
+
+    for quantisation in _QUANTISATIONS:
+        time_theirs(quantisation, 1, False)
     with our_server(model):
         pass  # the first start packs the weights, as llama.cpp's conversion did
     with our_server(model) as server:
         ours["fsm-call"] = found = _row(server, sample)
+    fastest = min(row.median for row in theirs.values())
     for quantisation in _QUANTISATIONS:
-        has_drafts = theirs[quantisation, 1, True].median < theirs[quantisation, 1, False].median
-        for drafts in {False, has_drafts}:  # drafts that don't pay for one client pay less for eight
-            with llama_server(gguf_file(model, quantisation), _CLIENTS, drafts) as server:
-                theirs[quantisation, _CLIENTS, drafts] = _row(server, sample, is_alone=False)
+        if (plain := theirs[quantisation, 1, False].median) < _HOPELESS * fastest:
+            time_theirs(quantisation, 1, True)
+            time_theirs(quantisation, _CLIENTS, False)
+            if theirs[quantisation, 1, True].median < plain:  # drafts that don't pay for one client pay less for eight
+                time_theirs(quantisation, _CLIENTS, True)
     alone = {setting: row.median for setting, row in theirs.items() if row.median}
     goals = [
         target("a prompt: llama.cpp's best / ours", min(alone.values()) / found.median, 4),
@@ -75,7 +80,7 @@ def _compare(model: str, label: str, sample: list[Case], with_gguf: bool) -> lis
     ]
     for quantisation in _QUANTISATIONS * with_gguf:
         with our_server(gguf_file(model, quantisation)) as server:
-            ours[f"fsm-call on the {quantisation} file"] = row = _row(server, sample)
+            ours[f"fsm-call on the {quantisation} file"] = row = _row(server, sample, is_shared=False)
         best = min(median for setting, median in alone.items() if setting[0] == quantisation)
         goals.append(target(f"a prompt on the {quantisation} file: its server / ours", best / row.median, 2))
     rows = [
@@ -95,8 +100,7 @@ def measure(model: str) -> list[Table]:
         except ModelError:
             if model != DEFAULT_MODEL:
                 raise
-            return _compare(padded_granite(), f"{NAME}, Snips", snips[:33], False)
-        return _compare(model, f"{short(model)}, Snips", snips[:33], False)
-    assistant = [Case("", own, FUNCTIONS, from_own({"name": name_for(n)})) for n, own in enumerate(prompts(49))]
-    tables = _compare(model, f"{short(model)}, Snips", snips[:57], True)
-    return tables + _compare(model, f"{short(model)}, assistant", assistant, False)
+            return _compare(padded_granite(), f"{NAME}, Snips", snips[:25], False)
+        return _compare(model, f"{short(model)}, Snips", snips[:25], False)
+    tables = _compare(model, f"{short(model)}, Snips", snips[:41], True)
+    return tables + _compare(model, f"{short(model)}, assistant", assistant_cases(33), False)

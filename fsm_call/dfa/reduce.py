@@ -101,9 +101,9 @@ def _refine(first: Ints, edges: Ints, blocks: Ints, into_first: Ints, into: Ints
     leaders, classes, following, renamed = np.empty((4, states), np.int32)
     sizes, heirs = np.zeros(fresh + states, np.int32), np.full(fresh + states, -1, np.int32)
     every, queued, rounds = np.empty(states, np.int32), np.zeros(states, np.int32), 0
-    for state in range(states):
-        sizes[blocks[state]] += 1
-        every[state] = state
+    for place in range(states):
+        sizes[blocks[place]] += 1
+        every[place] = place
     pending = every
     while len(pending):
         count = _classify(first, edges, blocks, pending, classes, leaders, out_first, out_edges)

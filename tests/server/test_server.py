@@ -8,7 +8,7 @@ import openai
 import pytest
 from fastapi.testclient import TestClient
 
-from benchmarks.speed.serving import server
+from benchmarks.servers import our_server
 from fsm_call.batch.answers import Settings
 from fsm_call.engine import assembly as engine
 from fsm_call.server.app import create_app
@@ -33,8 +33,10 @@ KEY = {"authorization": "Bearer secret"}
 
 @pytest.fixture(scope="module")
 def url():
-    with server(SMOL, "--api-key", "secret", "--max-queue", "4", "--max-body", "20000") as found:
-        yield found
+    with our_server(
+        SMOL, "--dtype", "float32", "--api-key", "secret", "--max-queue", "4", "--max-body", "20000"
+    ) as found:
+        yield found.url
 
 
 @pytest.fixture
