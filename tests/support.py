@@ -27,6 +27,10 @@ from fsm_call.tokens.vocabulary import prepare
 
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 GRANITE = "ibm-granite/granite-4.0-350m"
+LEARNED_FUNCTIONS = [  # of fixtures/learned-1
+    {"name": "light", "description": "Switch the light.", "parameters": {"on": {"type": "boolean"}}},
+    {"name": "timer", "description": "Start a timer.", "parameters": {"minutes": {"type": "integer"}}},
+]
 TORCH_CPU = "cpu:0"  # only "cpu" gets the kernels, so this runs the code of a GPU
 COMMAND = [sys.executable, "-m", "fsm_call"]
 EXAMPLE_FUNCTIONS = ROOT / "data/input/functions_definition.json"

@@ -10,7 +10,7 @@ import fsm_call
 from benchmarks.outside import ROOT
 from fsm_call.batch.journal import Journal
 from fsm_call.cli.main import main
-from tests.support import BYTES, call_text
+from tests.support import BYTES, LEARNED_FUNCTIONS, call_text
 
 FIXTURES = Path(__file__).parent / "fixtures"
 COMPILING = "--model --lenient --depth"
@@ -52,6 +52,16 @@ def test_a_version_1_journal_opens():
     assert journal.missing() == [0]
     journal.add(0, {"prompt": "a", "error": "e"}, False)
     assert list(journal.rows())[1] == ({"prompt": "é", "name": "f", "parameters": {"v": 2.0}}, True)
+
+
+def test_a_version_1_learned_folder_opens(monkeypatch):
+    monkeypatch.setattr("llm_sdk.loading.load_model", None)
+    decoder = fsm_call.Decoder(FIXTURES / "learned-1")
+    assert decoder.decode(LEARNED_FUNCTIONS, "timer for 17 minutes").to_dict() == {
+        "name": "timer",
+        "parameters": {"minutes": 17},
+    }
+    assert decoder.decode(LEARNED_FUNCTIONS, "light off").parameters == {"on": False}
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md"])

@@ -27,7 +27,7 @@ from fsm_call.tagger.pieces import Pieces
 from fsm_call.tagger.proposal import Tagger, Temperatures, Trained
 from fsm_call.tagger.words import split_words
 
-_LEAST_STEPS, _MOST_STEPS = 400, 3600  # and between them two for each example
+_LEAST_STEPS, _MOST_STEPS = 400, 4800  # and between them two for each example
 
 
 class Course:
@@ -74,6 +74,7 @@ class Course:
         """As it stands now, and rounded as it will be stored."""
         weights = {name: weight.cpu().half().numpy() for name, weight in self._network.state_dict().items()}
         config = json.loads(self._network.encoder.config.to_json_string(False))
+        config.pop("_name_or_path", None)  # a path on this machine, and folders get shared
         tagger = Tagger(Trained(config, self._network.pieces, weights, self._slots), temperatures)
         functions = {name: function.as_tool() for name, function in self._compiled.functions.by_name.items()}
         return Lesson(tagger, functions, tuple(examples), self._encoder)

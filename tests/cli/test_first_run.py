@@ -2,8 +2,10 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 from huggingface_hub import snapshot_download
@@ -57,3 +59,20 @@ def test_loading_is_not_counted_in_the_time_left(monkeypatch, capsys):
     for clock[0] in (100, 110):
         progress.tick()
     assert capsys.readouterr().err == "1/5 prompts\n2/5 prompts, about 30 s left\n"
+
+
+def test_a_cpu_run_imports_neither_torch_nor_transformers(cli):
+    script = f"""
+import sys
+from fsm_call.batch.answers import Settings
+from fsm_call.cli.main import main
+from fsm_call.server.app import create_app
+run = ["run", "start a timer for 3 minutes", "--functions_definition", {str(EXAMPLE_FUNCTIONS)!r}, "--device", "cpu"]
+for options in ([{SMOL!r}], [{SMOL!r}, "--decide"], [{str(ROOT / "tests/fixtures/learned-1")!r}]):
+    main([*run, "--model", *options], standalone_mode=False)
+create_app(Settings({SMOL!r}, "cpu"), api_key=None, max_queue=1, max_body=1)
+assert not sys.modules.keys() & {{"torch", "transformers"}}
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.returncode == 0 and done.stdout.count('"prompt"') == 3, done.stderr
+    assert re.search(r"weights\D+[1-9]", cli("cache").stdout)

@@ -8,12 +8,13 @@ import subprocess
 import pytest
 
 import fsm_call
+from benchmarks.outside import ROOT
 from benchmarks.workload import prompts
 from fsm_call.batch.answers import Answerer, Settings
 from fsm_call.batch.prompts import Record
 from fsm_call.compiler import compile_set
 from fsm_call.integrations import ray as integration
-from tests.support import TOOLS
+from tests.support import LEARNED_FUNCTIONS, TOOLS
 
 os.environ |= {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 ray = pytest.importorskip("ray")
@@ -49,8 +50,12 @@ def test_map_batches_gives_the_local_calls(tiny_qwen):
         rows = data.map_batches(
             fsm_call.RayDecoder, fn_constructor_args=[automaton], fn_constructor_kwargs=options, compute=pool
         ).take_all()
+        learned = [LEARNED_FUNCTIONS, str(ROOT / "tests/fixtures/learned-1")]
+        data, pool = ray.data.from_items([{"prompt": "timer for 17 minutes"}]), ray.data.ActorPoolStrategy(size=1)
+        (taught,) = data.map_batches(fsm_call.RayDecoder, fn_constructor_args=learned, compute=pool).take_all()
     finally:
         ray.shutdown()
+    assert taught["parameters"] == '{"minutes": 17}'
     found = [(row["name"], json.loads(row["parameters"])) for row in sorted(rows, key=lambda row: row["id"])]
     assert found == [
         (call.name, call.parameters) for call in fsm_call.Decoder(tiny_qwen, **options).decode_many(TOOLS, prompts(12))

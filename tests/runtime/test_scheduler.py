@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
 
+from fsm_call.engine.assembly import Tuning
 from fsm_call.engine.loading import load_engine
 from fsm_call.generate.scoring import Branching
+from fsm_call.runtime.scheduler import Batching
 from fsm_call.runtime.sequence import Open
 
 
@@ -23,3 +25,16 @@ def test_a_fault_ends_only_its_own_job(tiny_qwen, fault):
     engine = load_engine(tiny_qwen, dtype="float32")
     wanted, found = engine.finish(work(None)), dict(engine.run(enumerate(map(work, [None, fault, None]))))
     assert isinstance(found[1], Exception) and np.allclose([found[0], found[2]], wanted, atol=1e-4)
+
+
+@pytest.mark.parametrize("is_prefix", [False, True])
+def test_a_long_prompt_and_short_ones_take_turns(tiny_qwen, is_prefix):
+    engine = load_engine(tiny_qwen, tuning=Tuning(Batching(prefill_in_steps=True)))
+
+    def long():
+        sequence = yield Open((5,) * 1500, [6]) if is_prefix else Open((), [5] * 1500)
+        yield from sequence.answer(Branching(np.array([1, 2], np.int32)))
+
+    shorts = ((number, work(None)) for number in range(1000))
+    order = [key for key, _ in engine.run([("long", long()), *shorts])]
+    assert 20 < order.index("long") < 900

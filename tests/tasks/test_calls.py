@@ -1,6 +1,8 @@
+import numpy as np
+
 import fsm_call
 from benchmarks.workload import FUNCTIONS
-from tests.support import SMOL, reply_to, retune
+from tests.support import SMOL, call_text, reply_to, retune
 
 
 def test_the_last_turn_chooses_the_function():
@@ -11,3 +13,11 @@ def test_the_last_turn_chooses_the_function():
     tools = [{"type": "function", "function": function} for function in FUNCTIONS[:2]]
     reply = reply_to(decoder, messages=messages, tools=tools, tool_choice="required", max_tokens=20)
     assert reply["tool_calls"][0]["function"]["name"] == "send_message"
+
+
+def test_a_string_does_not_run_on_over_the_end_of_its_call(scripted):
+    model = scripted(call_text({"v": "rock"}).replace('rock"', "rock"), margin=3.0)
+    logits, quote = model.get_logits_from_input_ids, model.encode('"')[0]
+    model.get_logits_from_input_ids = lambda ids: logits(ids) + (np.arange(151_936) == quote)
+    call = fsm_call.Decoder(model).decode([{"name": "f", "parameters": {"v": {"type": "string"}}}], "play rock")
+    assert call.parameters == {"v": "rock"}
