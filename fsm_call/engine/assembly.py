@@ -109,7 +109,10 @@ class Engine:
         proposal = None if choice == "none" else self._proposal(request)
         if choice == "auto":  # after a tool's result the request still fits, so another call needs more
             least = thresholds.accept if request.messages[-1]["role"] == "tool" else thresholds.reject
-            is_command = proposal.is_command if proposal else self.decider.is_command(request)
+            if self.taught and proposal:
+                is_command = self.taught.is_command(request, proposal)
+            else:
+                is_command = self.decider.is_command(request)
             choice = "required" if is_command >= least else "none"
         if choice == "required" and self.taught and proposal:
             return (yield from self.taught.call(request, proposal))[0]

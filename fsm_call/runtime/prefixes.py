@@ -18,6 +18,7 @@ class PrefixCache:
         self._runtime = runtime
         self._storage = storage
         self._known: OrderedDict[tuple[int, ...], Any] = OrderedDict()
+        self._half_built: dict[tuple[int, ...], Any] = {}
         self._latest: tuple[Any, Any] = None, None
 
     def get(self, tokens: tuple[int, ...], is_recurring: bool) -> Any:
@@ -27,6 +28,7 @@ class PrefixCache:
         if tokens not in self._known:
             storage = self._storage if is_recurring and len(tokens) >= _WORTH_STORING else None
             self._known[tokens] = self._from_disk(tokens, storage) if storage else self._compute(tokens)
+            self._half_built = {part: own for part, own in self._half_built.items() if tokens[: len(part)] != part}
             while len(self._known) > 2 and sum(map(len, self._known)) > _MEMORY_TOKENS:
                 self._known.popitem(last=False)
         self._known.move_to_end(tokens)
@@ -40,8 +42,8 @@ class PrefixCache:
     def approach(self, tokens: tuple[int, ...], step: int) -> None:
         """Compute `step` more tokens of a prefix."""
         common, known = self._nearest(tokens)
-        self._known[tokens[: common + step]] = self._runtime.prefill(list(tokens[: common + step]), known, common)
-        self._known.pop(tokens[:common], None)
+        part = tokens[: common + step]
+        self._half_built = {part: self._runtime.prefill(list(part), known, common)}
 
     def _compute(self, tokens: tuple[int, ...]) -> Any:
         """Start from the known prefix that agrees the longest: the instructions, or a conversation's earlier turns."""
@@ -50,7 +52,7 @@ class PrefixCache:
 
     def _nearest(self, tokens: tuple[int, ...]) -> tuple[int, Any]:
         common, known = 0, None
-        for other, prefix in self._known.items():
+        for other, prefix in [*self._known.items(), *self._half_built.items()]:
             if (length := len(os.path.commonprefix([other, tokens]))) > common:
                 common, known = length, prefix
         return common, known

@@ -68,10 +68,11 @@ class Scheduler:
     def has_room(self) -> bool:
         if not self.active or not self._runtime.batches:
             return not self.active
-        others = sorted(self.active, key=_held)[:-1]  # one long prompt must not shut out the short ones
+        others = sorted(self.active, key=_held)[:-1]  # long prompts must not shut out the short ones
         prefixes = {id(own.prefix): own.shared for job in self.active for own in job.sequences}
         held = sum(map(_held, others)) + sum(prefixes.values()) - max(prefixes.values(), default=0)
-        return sum(map(_size, others)) < self._batching.pass_tokens and held < self._batching.held_tokens
+        demand = sum(size for size in map(_size, self.active) if size < CHUNK)
+        return demand < self._batching.pass_tokens and held < self._batching.held_tokens
 
     def add(self, job: Job) -> None:
         self.active.append(job)
@@ -183,7 +184,7 @@ class Scheduler:
                 f"and the limit of the model's context is {self._runtime.context:,}"
             )
         if self._batching.prefill_in_steps and self._runtime.batches and self.prefixes.lacks(prefix) > CHUNK:
-            # One long prefix at a time: several half-built ones would evict each other.
+            # One long prefix at a time: the cache keeps one that is half built.
             if self._prefilling in (None, job) or not (self._prefilling and isinstance(self._prefilling.need, Open)):
                 self._prefilling = job
                 self.prefixes.approach(prefix, CHUNK)

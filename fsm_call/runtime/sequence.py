@@ -7,6 +7,7 @@ from fsm_call.model.protocol import Extension, Runtime, Scores
 from fsm_call.runtime.tree import Question, TokenTree
 
 CHUNK = 128  # a longer run of tokens is fed in pieces, which bounds a pass's memory and time
+_TAIL = 24  # tokens at least in the last piece, since a question may look back at them
 
 
 class Room(NamedTuple):
@@ -89,7 +90,7 @@ class TokenSequence:
         """Run a pass over the pending tokens and a tree of `size` more, and return its answers by place."""
         if not self._pending:  # the last token went in without this question
             self._pending = [self._tree.tokens[self._path.pop()]]
-        while len(self._pending) > CHUNK:
+        while len(self._pending) > CHUNK + _TAIL:
             yield from self._step(self._pending[:CHUNK], lambda tree, room: None, 0)
         yield from self._step(self._pending, plant, size)
         return self._answers

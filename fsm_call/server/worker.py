@@ -37,8 +37,8 @@ class Worker:
             self._wake.clear()
             for job in [job for job in scheduler.active if job.key.cancelled()]:
                 scheduler.cancel(job)
-            while self._waiting and scheduler.has_room:
-                if not (job := self._waiting.popleft()).key.cancelled():
+            for _ in range(len(self._waiting)):  # later ones wait, or jobs that need no pass could starve the rest
+                if scheduler.has_room and not (job := self._waiting.popleft()).key.cancelled():
                     scheduler.add(job)
                     _deliver([job])
             if scheduler.active:

@@ -78,6 +78,8 @@ class Taught:
         proposal = tagger.propose(scored)
         if proposal.is_several and request.options.max_calls > 1:
             return None
+        if max(compiled.signatures, key=lambda name: proposal.functions.get(name, 0.0)) not in known:
+            return None
         if len(taught) < len(compiled.signatures):  # the tagger can't tell what it has seen no example of
             cosines = self._similarity.match(compiled, request.prompt).cosines
             if list(compiled.signatures)[int(np.argmax(cosines))] not in taught or proposal.name not in taught:
@@ -130,12 +132,17 @@ class Taught:
 
         return self._coverage(request.offered.compiled).examples.nearest(request.prompt, _SHOWN, is_apt)
 
+    def is_command(self, request: Request, proposal: "Proposal") -> float:
+        """What the tagger gives to functions that aren't on offer counts against a command."""
+        return proposal.is_command * sum(
+            proposal.functions.get(name, 0.0) for name in request.offered.compiled.signatures
+        )
+
     def decide(self, request: Request, proposal: "Proposal") -> Work[Decision]:
         thresholds, offered = request.options.thresholds, list(request.offered.compiled.signatures)
-        # What the tagger gives to functions that aren't on offer counts against a command.
         share = max(sum(proposal.functions.get(name, 0.0) for name in offered), 1e-12)
         chances = {name: proposal.functions.get(name, 0.0) / share for name in offered}
-        decision = verdict(proposal.is_command * share, chances, offered, thresholds)
+        decision = verdict(self.is_command(request, proposal), chances, offered, thresholds)
         if proposal.is_several and decision.status != "not_a_command":
             return verdict(
                 decision.is_command,

@@ -72,7 +72,8 @@ class CpuRuntime:
                 tokens += new
                 row += len(new)
             blocks.append(Block(sequence.prefix.slots, np.array(own, np.int64), np.concatenate(places), visible))
-        if not 0 <= min(tokens) <= max(tokens) < shape.logits:
+        highest = max(tokens + [query.ids.max(initial=0) for query in queries])
+        if min(tokens) < 0 or highest >= shape.logits:
             raise IndexError("a token is outside the model's vocabulary")
         tiles = cut_into_tiles(self._network.target, shape.heads // shape.kv_heads, blocks)
         return Layout(np.array(tokens), np.concatenate(positions), np.array(slots, np.int64), tiles, queries)

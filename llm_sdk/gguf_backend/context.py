@@ -87,9 +87,9 @@ class Context:
         self._llama.llama_state_seq_get_data(*self._open, _pointer(state), len(state), sequence)
         return state
 
-    def restore(self, sequence: int, state: NDArray[np.uint8]) -> None:
-        if not self._llama.llama_state_seq_set_data(*self._open, _pointer(state), len(state), sequence):
-            raise Full
+    def restore(self, sequence: int, state: NDArray[np.uint8]) -> bool:
+        """False if there is no room, or if another build or device saved it."""
+        return bool(self._llama.llama_state_seq_set_data(*self._open, _pointer(state), len(state), sequence))
 
     @property
     def token_bytes(self) -> int:

@@ -124,8 +124,7 @@ class GgufRuntime:
         source = self._resident(line.source) if line.source else None
         number, known = self._claim(line), 0 if source is None else line.common
         try:
-            if line.state is not None:
-                self._cache.restore(number, line.state)
+            if line.state is not None and self._cache.restore(number, line.state):
                 return number
             if source is not None:
                 self._cache.share(source, number, known)

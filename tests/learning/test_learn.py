@@ -104,6 +104,11 @@ def test_run_eval_and_serve_take_the_folder(cli, learned, decoder):
     assert reply["tool_calls"][0]["function"]["arguments"] == '{"items": ["pears"]}'
 
 
+def test_a_function_that_is_not_on_offer_is_no_command(decoder):
+    tools, messages = [{"type": "function", "function": FUNCTIONS[1]}], [{"role": "user", "content": "buy pears"}]
+    assert "tool_calls" not in reply_to(decoder, messages=messages, tools=tools, max_tokens=2)
+
+
 def test_a_kill_leaves_the_earlier_folder_whole(learned, tmp_path, monkeypatch):
     copy, replacing = shutil.copytree(learned[0], tmp_path / "copy"), folders.replacing
     lesson = folders.read_folder(copy)
