@@ -77,7 +77,8 @@ AT_HOME = json.loads((HOME / "functions.json").read_text())
 )
 def test_values_that_the_mask_overruled_or_the_request_belies(scripted, prompt, name, wanted, unsure):
     decision = fsm_call.Decoder(scripted(call_text(wanted, name))).decide(AT_HOME, prompt)
-    assert decision.name == name and decision.unsure[:1] == unsure
+    # The script has no answer when "on" is asked as the first argument.
+    assert decision.name == name and [key for key in decision.unsure if key != "on"] == unsure
 
 
 def test_deciding_gives_the_call_of_a_plain_run(decoder):
