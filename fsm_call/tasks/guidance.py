@@ -13,7 +13,7 @@ from fsm_call.relevance.examples import ExampleIndex
 from fsm_call.relevance.similarity import Similarity
 from fsm_call.tasks.request import Request
 
-SHOWN = 4  # examples in a prompt; each costs as much as the request and its call
+SHOWN = 8  # examples in a prompt; each costs as much as the request and its call
 
 
 class Briefing(NamedTuple):
