@@ -28,7 +28,7 @@ class Signals:
     values: dict[str, DecodedValue] = field(default_factory=dict)
     with_call: Table | None = None  # `features` and those of the call, where the nearest function takes free values
     own_choice: float | None = None  # the log odds that a model with a tool format opens a call by itself
-    likelihood: float | None = None  # the log of how much likelier the function's description makes the request
+    likelihood: float | None = None  # the log of how much likelier the function's description makes a token
     by_examples: float = 0.0  # log odds for a command
     second: str | None = None  # the function of a second request in the same prompt
 

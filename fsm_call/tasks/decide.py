@@ -113,13 +113,14 @@ class Decider:
         return signals
 
     def _likelihood(self, prompt: str, function: Signature) -> Work[float]:
-        """The log of how much likelier its description makes the request. Names, which dilute a cosine, cancel out."""
+        """The log of how much likelier its description makes a token. Names, which dilute a cosine, cancel out."""
         codec, ability = self._codec, f"{spaced(function.name)}. {function.description[:200]}"
         described = codec.encode(f"The assistant can do this: {codec.shield(ability)}\nA user asks it to do that")
         blank = codec.encode("The assistant can do anything.\nA user asks it to do something")
         if len(tokens := codec.continuation(f":\n{codec.shield(prompt[: 10 * _READ])}")[:_READ]) < 2:
             return 0.0
-        return (yield from log_likelihood(tuple(described), tokens)) - (yield from log_likelihood(tuple(blank), tokens))
+        gain = (yield from log_likelihood(tuple(described), tokens)) - (yield from log_likelihood(tuple(blank), tokens))
+        return gain / (len(tokens) - 1)
 
     def _second_request(self, request: Request, turn: Turn, written: WrittenCall, name: str) -> Work[str | None]:
         """The function that the rest of the request asks for: by the model's next call, or by the words left over."""

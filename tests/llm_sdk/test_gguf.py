@@ -80,6 +80,7 @@ def test_the_vocabulary_and_the_template_come_from_the_file(file):
 
 @pytest.mark.parametrize("sequences", [256, 6])
 def test_trees_in_batches_even_when_sequences_and_cells_run_out(file, oracle, monkeypatch, sequences):
+    monkeypatch.setattr("llama_cpp.GGML_TYPE_Q8_0", 1)  # 16-bit keys, so that a wrong cell stands out
     monkeypatch.setattr(runtime, "_FIRST_CELLS", 256)
     monkeypatch.setattr(runtime, "_HEADROOM", 0)
     rng, cache = np.random.default_rng(0), Context(file, False)

@@ -10,7 +10,9 @@ WEATHER = [{"name": "f", "parameters": {"type": "object", "properties": PLACES}}
 
 def decoder(scripted, *wishes):
     """A model with a margin for each of several calls."""
-    models = [scripted(call_text(arguments), margin=margin) for arguments, margin in wishes]
+    texts = [(call_text(arguments), margin) for arguments, margin in wishes]
+    texts += [(text.replace(f'{key}": "', f'{key}":"'), margin) for text, margin in texts for key in PLACES]
+    models = [scripted(text, margin=margin) for text, margin in dict.fromkeys(texts)]
     sources = [model.get_logits_from_input_ids for model in models]
     models[0].get_logits_from_input_ids = lambda ids: np.max([logits(ids) for logits in sources], 0)
     return fsm_call.Decoder(models[0])
