@@ -33,6 +33,8 @@ def serve(host: str, port: int, api_key: str | None, max_queue: int, max_body: i
     settings = replace(settings, model=model_name(settings.model))
     # Bound first, so that a port in use is reported before the model loads.
     with socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET) as listener:
+        # asyncio doesn't set this on a socket that it was given, and each reply would wait 40 ms for an ACK.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         app = create_app(settings, api_key=api_key, max_queue=max_queue, max_body=max_body)
         say(f"serving {settings.model} on http://{host}:{listener.getsockname()[1]}/v1")
         uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
