@@ -20,5 +20,6 @@ def identity(checkpoint: Checkpoint, backend: str, *setting: object) -> str:
     """Of all that packed weights and stored prefixes depend on. `backend` is a file in that back end's folder."""
     stats = {path.name: path.stat() for path in sorted(checkpoint.folder.glob("*.*"))}
     own = str(checkpoint.folder.resolve()), [(name, stat.st_size, stat.st_mtime_ns) for name, stat in stats.items()]
-    code = source_digest(Path(backend).parent, Path(__file__).parent / "families", Path(kernels.__file__).parent)
+    shared = (Path(__file__).with_name(name) for name in ("families", "trees.py"))
+    code = source_digest(Path(backend).parent, Path(kernels.__file__).parent, *shared)
     return repr((checkpoint.revision or own, code, setting))

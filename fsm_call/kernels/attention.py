@@ -12,12 +12,11 @@ import numpy as np
 from fsm_call.kernels import slots
 from fsm_call.kernels.arithmetic import nearest_bits, power, rounded, whole_power
 from fsm_call.kernels.code import FLOAT, INT, SHORT, Code, Value, Variable, vector
-from fsm_call.kernels.linear import add_short_pairs
+from fsm_call.kernels.linear import Sums, add_short_pairs
 from fsm_call.kernels.tiles import CHUNK, VECTORS
 
 _HIDDEN, _LOWEST_TOP = -1e30, -1e29
 LARGEST_DIM = 512  # for which a thread's scratch memory has room
-Sums = list[list[Variable]]  # [keys or dimensions, vectors]
 
 
 def attend(

@@ -34,7 +34,7 @@ class OptionalStrings:
     def ask(self, sequence: TokenSequence, written: bytes, header: str) -> Work[None]:
         """`written` is the call so far, which may stop short of the end of its `header`, or pass it."""
         keys = dict.fromkeys([*self._rivals, *(own.key for own in self._suggested)])
-        # Without the space, the colon and the quote are one token, which saves a quarter of this pass.
+        # Without the space, the colon and the quote are one token, which saves one for each key.
         texts = {key: f'{header}{{{spell(key)}:"'.encode() for key in keys}
         self._paths = {
             key: self._codec.exact(text[len(written) :]) for key, text in texts.items() if text.startswith(written)

@@ -125,7 +125,7 @@ def test_bad_input_exits_2_before_a_model_loads(cli, bytes_folder, functions, pr
 
 def test_a_model_that_cannot_load_exits_1(run, bytes_folder):
     done = run("go", "--model", bytes_folder)
-    assert done.exit_code == 1 and "can't be loaded" in done.stderr
+    assert done.exit_code == 1 and "the tokenizer can't be loaded" in done.stderr
 
 
 def test_decide_eval_and_refit(cli):
