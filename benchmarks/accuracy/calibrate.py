@@ -3,6 +3,7 @@
 import json
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from benchmarks.accuracy.cases import Case, answers, cases
 from benchmarks.accuracy.commands import HOME, cases_in
@@ -45,9 +46,18 @@ def _command_bars() -> list[Case]:
 
 def _terse() -> list[Case]:
     """BFCL's commands all spell out every value. People's don't, and those are commands too."""
-    requests = json.loads((_DATA / "terse_requests.json").read_text())
+    return _commands_and_others(json.loads((_DATA / "terse_requests.json").read_text()), FUNCTIONS)
+
+
+def _apps() -> list[Case]:
+    """Commands that are mostly names and titles, which say little of the function."""
+    apps = json.loads((_DATA / "apps.json").read_text()).values()
+    return [case for app in apps for case in _commands_and_others(app, app["functions"])]
+
+
+def _commands_and_others(requests: dict[str, list[str]], functions: Any) -> list[Case]:
     wanted = {"commands": Expectation([], "clarify_arguments"), "others": Expectation([])}
-    return [Case(prompt, prompt, FUNCTIONS, wanted[kind]) for kind in wanted for prompt in requests[kind]]
+    return [Case(prompt, prompt, functions, wanted[kind]) for kind in wanted for prompt in requests[kind]]
 
 
 def _without_its_function(case: Case) -> Case:
@@ -62,6 +72,7 @@ def fitting_cases() -> dict[str, list[Case]]:
     return public | {
         "command bars": _command_bars(),
         "terse requests": _terse(),
+        "apps": _apps(),
         "home commands": cases_in(HOME, "examples"),
     }
 

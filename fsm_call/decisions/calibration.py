@@ -27,11 +27,11 @@ class Calibration(BaseModel):
     function: tuple[FiniteFloat, FiniteFloat]  # of the model's log probability, and of the cosine
     closed_value: tuple[FiniteFloat, FiniteFloat]  # the same
     free_value: tuple[FiniteFloat, FiniteFloat, FiniteFloat]  # bias, log probability, whether the request holds it
-    # Files from before these two have neither, and go on without.
+    # Files from before these have none of them, and go on without.
     closed_marks: tuple[FiniteFloat, FiniteFloat] = (0, 0)  # of a value that the request names, and of the decoded one
-    with_own_choice: tuple[FiniteFloat, FiniteFloat, FiniteFloat] | None = (
-        None  # bias, the encoder's log odds, the model's
-    )
+    # Bias, the log odds so far, and the signal.
+    with_own_choice: tuple[FiniteFloat, FiniteFloat, FiniteFloat] | None = None
+    with_likelihood: tuple[FiniteFloat, FiniteFloat, FiniteFloat] | None = None
 
 
 def load_calibration(path: str | os.PathLike[str] | None) -> Calibration:

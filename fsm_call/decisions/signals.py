@@ -10,6 +10,7 @@ from fsm_call.decisions.doubts import DecodedValue
 from fsm_call.functions.call import Call
 from fsm_call.relevance.similarity import Table
 
+LATER_SIGNALS = "own_choice", "likelihood"
 HOPELESS = 0.02  # below this `is_command`, no call could change the verdict, so none is decoded
 
 
@@ -27,6 +28,7 @@ class Signals:
     values: dict[str, DecodedValue] = field(default_factory=dict)
     with_call: Table | None = None  # `features` and those of the call, where the nearest function takes free values
     own_choice: float | None = None  # the log odds that a model with a tool format opens a call by itself
+    likelihood: float | None = None  # the log of how much likelier the function's description makes a token
     by_examples: float = 0.0  # log odds for a command
     second: str | None = None  # the function of a second request in the same prompt
 
@@ -35,13 +37,17 @@ class Signals:
         return "with_call" if len(self.offered) > 1 else "with_lone_call"
 
     def is_command(self, calibration: Calibration) -> float:
-        score = self.by_encoder(calibration)
-        if self.own_choice is not None and calibration.with_own_choice:
-            score = float(np.dot([1, score, self.own_choice], calibration.with_own_choice))
-        return sigmoid(score + self.by_examples)
+        return sigmoid(self.log_odds(calibration) + self.by_examples)
 
-    def by_encoder(self, calibration: Calibration) -> float:
-        """Log odds for a command."""
+    def log_odds(self, calibration: Calibration) -> float:
+        """For a command. Each of the language model's signals is weighed against the verdict so far."""
+        score = self._by_encoder(calibration)
+        for name in LATER_SIGNALS:
+            if (signal := getattr(self, name)) is not None and (weights := getattr(calibration, f"with_{name}")):
+                score = float(np.dot([1, score, signal], weights))
+        return score
+
+    def _by_encoder(self, calibration: Calibration) -> float:
         alone = float(self.features @ calibration.is_command)
         if self.with_call is None or sigmoid(alone) < HOPELESS:
             return alone

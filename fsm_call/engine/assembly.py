@@ -73,7 +73,7 @@ class Engine:
             tuning.weights,
             tuning.shortcuts,
         )
-        self.decider = Decider(self.caller, self.codec, similarity, self.guidance, calibration)
+        self.decider = Decider(self.caller, self.codec, similarity, self.guidance, calibration, model.runtime)
         self.taught = Taught(lesson, self.caller, similarity) if lesson else None
         self._sets: OrderedDict[tuple[str, bool, int], CompiledSet] = OrderedDict()
         self._remembering = threading.Lock()

@@ -9,7 +9,7 @@ import numpy as np
 from fsm_call.batch.journal import Row
 from fsm_call.decisions.calibration import Calibration
 from fsm_call.decisions.decision import Thresholds
-from fsm_call.decisions.signals import Signals
+from fsm_call.decisions.signals import LATER_SIGNALS, Signals
 from fsm_call.decisions.weighing import weigh
 from fsm_call.evaluate.cases import Expectation
 from fsm_call.evaluate.matching import Expected
@@ -18,7 +18,7 @@ from fsm_call.evaluate.regression import Pull, Sample, fit_weights, yes_or_no
 Labelled = Sequence[tuple[Signals, Expectation]]
 _REFIT = Pull(0.3, 0.0)  # a few dozen cases move the weights; a handful hardly do
 _FROM_SCRATCH = Pull(0.01, 4.0)
-_ABOUT_COMMANDS = {"is_command", "with_call", "with_lone_call", "with_own_choice"}
+_ABOUT_COMMANDS = {"is_command", "with_call", "with_lone_call"}
 
 
 def refit(labelled: Labelled, prior: Calibration, from_scratch: bool = False) -> Calibration:
@@ -51,15 +51,19 @@ def refit(labelled: Labelled, prior: Calibration, from_scratch: bool = False) ->
 
     weights = start | {name: fitted(name, found, start[name]) for name, found in samples.items()}
     weights |= {"closed_value": weights["closed_value"][:2], "closed_marks": weights["closed_value"][2:]}
-    first = Calibration.model_validate(weights)
-    # The model's own choice is weighed against the verdict of all the other signals.
-    choices = [
-        yes_or_no(np.array([1, signals.by_encoder(first), signals.own_choice]), wanted.is_command)
-        for signals, wanted in labelled
-        if signals.own_choice is not None
-    ]
-    own = fitted("with_own_choice", choices, prior.with_own_choice or (0, 1, 0)) if choices else prior.with_own_choice
-    return Calibration.model_validate(weights | {"with_own_choice": own})
+    weights |= {f"with_{name}": None for name in LATER_SIGNALS}
+    commands = sum(wanted.is_command for _, wanted in labelled)
+    for name in LATER_SIGNALS:
+        so_far, key = Calibration.model_validate(weights), f"with_{name}"
+        found = [
+            yes_or_no(np.array([1, signals.log_odds(so_far), signal]), wanted.is_command)
+            for signals, wanted in labelled
+            if (signal := getattr(signals, name)) is not None
+        ]
+        weights[key] = fit_weights(found, start[key] or (0, 1, 0), pull) if found else start[key]
+        if found and from_scratch:
+            weights[key][0] = round(weights[key][0] - math.log(commands / (len(labelled) - commands)), 4)
+    return Calibration.model_validate(weights)
 
 
 def cross_validated(

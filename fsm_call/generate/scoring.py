@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from fsm_call.generate.constraint import finite
 from fsm_call.model.protocol import Floats, Ids, LogitsQuery
-from fsm_call.runtime.sequence import Room, TokenSequence, Work
+from fsm_call.runtime.sequence import Open, Room, TokenSequence, Work
 from fsm_call.runtime.tree import TokenTree
 
 Path = tuple[int, ...]
@@ -41,6 +41,28 @@ class Lookback:
 class _Everything:
     def query(self, place: int, on_device: bool) -> LogitsQuery:
         return LogitsQuery(place, np.empty(0, np.int32), True)
+
+
+@dataclass(eq=False)
+class _Following:
+    token: int
+
+    def query(self, place: int, on_device: bool) -> LogitsQuery:
+        return LogitsQuery(place, np.array([self.token], np.int32), True)
+
+
+def log_likelihood(prefix: Path, tokens: Sequence[int]) -> Work[float]:
+    """Of all these tokens but the first, in a sequence of their own."""
+    sequence, asked = (yield Open(prefix, [tokens[0]])), list[tuple[int, _Following]]()
+
+    def plant(tree: TokenTree, _room: Room) -> None:
+        for end, token in enumerate(tokens[1:], 1):
+            asked.append((tree.grow(tree.root, tokens[1:end], question := _Following(token)), question))
+
+    answers = yield from sequence.explore(plant, len(tokens) - 2)
+    chances = [probabilities(answers[place, question][1])[question.token] for place, question in asked]
+    answers.clear()
+    return float(np.log(chances).sum())
 
 
 def probabilities(logits: Floats) -> Floats:

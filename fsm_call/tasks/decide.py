@@ -10,8 +10,9 @@ from fsm_call.decisions.doubts import LOWEST
 from fsm_call.decisions.signals import HOPELESS, Signals
 from fsm_call.decisions.weighing import status_of, weigh
 from fsm_call.evidence.words import spaced, spelled
-from fsm_call.generate.scoring import Lookback, Path, log_probabilities
+from fsm_call.generate.scoring import Lookback, Path, log_likelihood, log_probabilities
 from fsm_call.jsontext import spell
+from fsm_call.model.protocol import Runtime
 from fsm_call.prompt.codec import Codec
 from fsm_call.prompt.formats import OPENING
 from fsm_call.relevance.profiles import closed_sets
@@ -25,14 +26,22 @@ from fsm_call.tasks.request import Request
 from fsm_call.tasks.turn import Turn, WrittenCall, to_call
 
 _WEAKEST = -6.0  # the floor of a required value's log probability, as a feature
+_READ = 24  # tokens of a request whose likelihood is taken; a command is plain by then
 _VOTE = 4.0  # what the examples' whole vote adds to a function's log probability
 
 
 class Decider:
     def __init__(
-        self, caller: Caller, codec: Codec, similarity: Similarity, guidance: Guidance, calibration: Calibration
+        self,
+        caller: Caller,
+        codec: Codec,
+        similarity: Similarity,
+        guidance: Guidance,
+        calibration: Calibration,
+        runtime: Runtime,
     ) -> None:
         self.calibration = calibration
+        self._runtime = runtime
         self._caller = caller
         self._codec = codec
         self._similarity = similarity
@@ -99,7 +108,19 @@ class Decider:
             signals.with_call = np.array(
                 [*features, *self._similarity.echoes(request.prompt, chosen, arguments), max(weakest, _WEAKEST)]
             )
+        if is_open and self._runtime.batches:  # or it would take a pass for each token
+            signals.likelihood = yield from self._likelihood(request.prompt, chosen)
         return signals
+
+    def _likelihood(self, prompt: str, function: Signature) -> Work[float]:
+        """The log of how much likelier its description makes a token. Names, which dilute a cosine, cancel out."""
+        codec, ability = self._codec, f"{spaced(function.name)}. {function.description[:200]}"
+        described = codec.encode(f"The assistant can do this: {codec.shield(ability)}\nA user asks it to do that")
+        blank = codec.encode("The assistant can do anything.\nA user asks it to do something")
+        if len(tokens := codec.continuation(f":\n{codec.shield(prompt[: 10 * _READ])}")[:_READ]) < 2:
+            return 0.0
+        gain = (yield from log_likelihood(tuple(described), tokens)) - (yield from log_likelihood(tuple(blank), tokens))
+        return gain / (len(tokens) - 1)
 
     def _second_request(self, request: Request, turn: Turn, written: WrittenCall, name: str) -> Work[str | None]:
         """The function that the rest of the request asks for: by the model's next call, or by the words left over."""
