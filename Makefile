@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --constraint constraints.txt
 export FSM_CALL_CACHE ?= $(CURDIR)/cache
 
-.PHONY: all run install test test-gguf bench bench-model bench-accuracy bench-commands bench-limits fuzz debug debug-print lint lint-strict clean re help
+.PHONY: all run install test test-clients test-gguf bench bench-model bench-accuracy bench-commands bench-limits fuzz debug debug-print lint lint-strict clean re help
 
 all: run
 
@@ -14,6 +14,9 @@ install: .venv/.extras ## Install into .venv, with all extras and the test depen
 
 test: .venv/.extras ## Run the tests
 	$(BIN)/pytest $(ARGS)
+
+test-clients: .venv/.clients ## Run agent frameworks against the server on Granite, and its page in Chromium
+	$(BIN)/pytest tests/clients -m clients $(ARGS)
 
 test-gguf: .venv/.gguf ## Test the GGUF back end; the first time builds llama.cpp, which takes minutes
 	$(BIN)/pytest tests/llm_sdk/test_gguf.py $(ARGS)
@@ -71,13 +74,17 @@ help: ## List the targets
 	touch $@
 
 .venv/.extras: .venv/.base
-	$(PIP) --editable '.[serve,ray,test]'
+	$(PIP) --editable '.[serve,mcp,ray,test]'
 	touch $@
 
 # With its dependencies, xgrammar would pull in triton.
 .venv/.peers: .venv/.extras
 	$(PIP) apache-tvm-ffi llguidance matplotlib outlines-core sentencepiece
 	$(PIP) --no-deps xgrammar
+	touch $@
+
+.venv/.clients: .venv/.extras
+	$(PIP) --editable '.[clients]'
 	touch $@
 
 .venv/.gguf: .venv/.extras

@@ -1,18 +1,20 @@
 """The library's way from prompts to calls."""
 
+import logging
 import os
 import threading
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from fsm_call import limits
-from fsm_call.batch.examples import read_examples
+from fsm_call.batch.examples import example_records, examples_of, has_values
 from fsm_call.decisions.decision import Decision, Thresholds
 from fsm_call.engine.assembly import Engine
 from fsm_call.engine.loading import load_engine
 from fsm_call.errors import InputError, OtherVocabulary, PromptError
 from fsm_call.functions.call import Call
+from fsm_call.functions.values import read_schema, schema_and_builder
 from fsm_call.notices import notice
 from fsm_call.tasks.request import Options, Request, Tools
 
@@ -38,10 +40,19 @@ class Decoder:
         """`model` is a hub name, a folder, one that `learn` wrote, or any object with the four methods of `llm_sdk`.
 
         `examples` is a path, or records such as `{"prompt": ..., "expected": {"name": ..., "parameters": ...}}`.
+        For `extract`, `expected` is the value itself.
         """
         if max_tokens < 1:
             raise InputError("max_tokens must be at least 1")
-        options = device, dtype, calibration, encoder, instructions, () if examples is None else read_examples(examples)
+        self._examples = None if examples is None else example_records(examples)
+        self._not_calls: InputError | None = None  # why the examples only serve `extract`
+        try:
+            taught = examples_of(self._examples) if self._examples else ()
+        except InputError as error:
+            if not (self._examples and has_values(self._examples)):
+                raise
+            taught, self._not_calls = (), error
+        options = device, dtype, calibration, encoder, instructions, taught
         self._engine = load_engine(model, *options)
         self._other_engine = None if model is not None else cache(lambda name: load_engine(name, *options))
         self._max_tokens = max_tokens
@@ -49,6 +60,8 @@ class Decoder:
 
     def _prepare(self, functions: Any) -> tuple[Engine, Tools]:
         """With no model named, a compiled set gets its own: the default may have been another when it was made."""
+        if self._not_calls:
+            raise self._not_calls
         try:
             return self._engine, self._engine.tools(functions)
         except OtherVocabulary as error:
@@ -84,6 +97,20 @@ class Decoder:
         request = Request.of_prompt(prompt, tools, Options(max_calls=max_calls, max_tokens=self._max_tokens))
         with self._running:
             return engine.finish(engine.reply(request)).calls
+
+    def extract(self, schema: Any, text: str) -> Any:
+        """A value of a JSON Schema, or an instance of a pydantic model or another type, from the text."""
+        schema, instance = schema_and_builder(schema)
+        functions, form = read_schema(schema)
+        tools = self._engine.tools(functions)
+        request = Request.of_prompt(text, tools, Options(max_tokens=self._max_tokens))
+        with self._running:
+            if self._examples and has_values(self._examples):
+                self._engine.guidance.teach(tools.compiled, partial(examples_of, self._examples, form))
+            (call,) = self._engine.finish(self._engine.reply(request)).calls
+        if call.truncated:
+            logging.getLogger(__name__).warning("the value was cut short by max_tokens, and closed by the shortest way")
+        return instance(form.value_of(call))
 
     def select_function(self, functions: Any, prompt: str) -> Any:
         """The definition, as it was given, of the function that `decode` would call."""

@@ -67,6 +67,18 @@ def parse(text: str, name: str, first_line: int = 1) -> Any:
     raise InputError(f"{name}: line {line}, column {column}: invalid JSON: {cause}")
 
 
+def is_plain(value: Any, deepest: int) -> bool:
+    """Whether it can be written as UTF-8 JSON, and nests no deeper than this."""
+    level = [value]
+    for _ in range(deepest):
+        level = [own for own in level if isinstance(own, dict | list)]
+        level = [inner for own in level for inner in (own.values() if isinstance(own, dict) else own)]
+    try:
+        return not level and bool(spell(value).encode())
+    except ValueError:
+        return False
+
+
 def _find_irregularity(text: str) -> tuple[int, str]:
     """The parser's hooks aren't told where they are, so look for the place afterwards."""
     keys: list[set[str]] = []

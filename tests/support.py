@@ -163,8 +163,8 @@ def retune(decoder, **changes):
     return other
 
 
-def reply_to(decoder, **body):
-    """The server's message for one request."""
+def client_of(decoder, **limits):
+    """A client of a server in this process."""
     from fastapi.testclient import TestClient
 
     from fsm_call.batch.answers import Settings
@@ -172,9 +172,33 @@ def reply_to(decoder, **body):
     from fsm_call.server.service import Service
 
     with patch.object(Settings, "engine", lambda *_: decoder._engine), patch.object(Service, "_warm_up"):
-        app = create_app(Settings(), api_key=None, max_queue=4, max_body=20_000)
-    with TestClient(app) as client:
+        return TestClient(create_app(Settings("m"), **{"api_key": None, "max_queue": 4, "max_body": 2**22} | limits))
+
+
+def reply_to(decoder, **body):
+    """The server's message for one request."""
+    with client_of(decoder) as client:
         return client.post("/v1/chat/completions", json=body).json()["choices"][0]["message"]
+
+
+def speaking(folder, wishes):
+    """A decoder with Qwen's template. `wishes` gives the turns that it would write after a prompt, best first."""
+    tokenizer = _tokenizer(folder)
+
+    def logits(tokens):
+        prompt, _, written = tokenizer.decode(tokens, skip_special_tokens=False).rpartition("</think>\n\n")
+        row = np.zeros(151_936, np.float32)
+        for rank, wish in reversed(list(enumerate(wishes(prompt)))):
+            if (turn := f"{wish}<|im_end|>").startswith(written) and turn != written:
+                row[tokenizer.encode(turn[len(written) :]).ids[0]] = 90 - 20 * rank
+        return row
+
+    return with_logits(Path(folder), logits)
+
+
+def tagged(*calls):
+    """Qwen's turn for these pairs of name and arguments."""
+    return "\n".join(f"<tool_call>\n{call_text(arguments, name)}\n</tool_call>" for name, arguments in calls)
 
 
 def tiny_model(folder, kind, tokenizer, **settings):

@@ -17,14 +17,15 @@ COMPILING = "--model --lenient --depth"
 DECODING = f"{COMPILING} --device --dtype --max-tokens"
 DECODING += " --reject-below --clarify-from --min-probability --min-margin --calibration --encoder"
 DECODING += " --instructions --examples"
-ANSWERING = f"{DECODING} --functions_definition --decide --max-calls"
+ANSWERING = f"{DECODING} --functions_definition --mcp --decide --max-calls"
 FLAGS = {
-    "compile": f"{COMPILING} -o --output --verify",
-    "inspect": f"{COMPILING} --after --limit --dot",
+    "compile": f"{COMPILING} --mcp -o --output --verify",
+    "inspect": f"{COMPILING} --mcp --after --limit --dot",
     "cache": "",
-    "run": f"{ANSWERING} --input --output --resume --ray --workers --verbose",
-    "eval": f"{ANSWERING} --answers --fit --json --ignore-case",
-    "learn": f"{COMPILING} --functions_definition -o --output --encoder --minutes --seed",
+    "run": f"{ANSWERING} --input --output --resume --ray --workers --verbose --execute",
+    "extract": f"{DECODING} --schema --input --output --resume --ray --workers --verbose",
+    "eval": f"{ANSWERING} --answers --fit --json --ignore-case --schema",
+    "learn": f"{COMPILING} --functions_definition -o --output --encoder --minutes --seed --mcp --schema",
     "serve": f"{DECODING} --host --port --api-key --max-queue --max-body",
 }
 

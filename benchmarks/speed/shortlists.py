@@ -10,7 +10,7 @@ from benchmarks.workload import REFERENCE, calls_for, short
 from fsm_call.engine.loading import load_engine
 from fsm_call.relevance.similarity import Similarity
 from fsm_call.runtime.prefixes import PrefixCache
-from fsm_call.tasks.shortlist import Shortlister
+from fsm_call.tasks.listing import Shortlister
 
 MODELS = (REFERENCE,)
 _FUNCTIONS, _TIMED = 200, 4
@@ -31,9 +31,8 @@ def measure(model: str) -> list[Table]:
     engine, (functions, asked) = load_engine(model), _set()
     tools, context = engine.tools(list(functions.values())), engine.model.runtime.context
     shortlister = Shortlister(Similarity(engine.decider.calibration.encoder), engine.tuning.shortlist)
-    shown = {
-        p: list(shortlister.shown(tools, p, context, lambda: context, {}).compiled.functions.by_name) for p, _ in asked
-    }
+    chosen = {p: engine.finish(shortlister.shown(tools, p, context, lambda: context, {})) for p, _ in asked}
+    shown = {prompt: list(own.compiled.functions.by_name) for prompt, own in chosen.items()}
 
     def seconds(given: Any, prompt: str, is_cold: bool = True) -> float:
         if is_cold:

@@ -1,12 +1,14 @@
 """Automata for a part of a compiled set's calls. What they leave no choice about is forced text for the model."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
 from fsm_call.automaton import CompiledSet
 from fsm_call.compiler import compile_set, with_key
 from fsm_call.errors import InputError
+from fsm_call.functions.call import Call
 from fsm_call.functions.model import Function, FunctionSet
 
 
@@ -26,11 +28,27 @@ def settle(
     function = whole.functions.by_name[name]
     fixed = {key: {"const": value} for key, value in values.items()} | dict.fromkeys(absent, False)
     settled = {"properties": fixed, "required": [*values, *present]}
-    schema = {**function.parameters, "allOf": [*function.parameters.get("allOf", ()), settled]}
     try:
-        return _compiled(whole, (function.model_copy(update={"parameters": schema}),))
+        return _compiled(whole, (_also(function, settled),))
     except InputError:
         return None
+
+
+def other_calls(whole: CompiledSet, made: Sequence[Call]) -> CompiledSet | None:
+    """The calls to functions that weren't called, or else those with other arguments. None if there are none."""
+    if names := tuple(name for name in whole.functions.by_name if all(call.name != name for call in made)):
+        return subset(whole, names)
+    fresh: list[Function] = []
+    for name, function in whole.functions.by_name.items():
+        unlike = {"not": {"enum": [call.parameters for call in made if call.name == name]}}
+        with suppress(InputError):
+            fresh += _compiled(whole, (_also(function, unlike),)).functions.functions
+    return _compiled(whole, tuple(fresh)) if fresh else None
+
+
+def _also(function: Function, condition: dict[str, Any]) -> Function:
+    schema = {**function.parameters, "allOf": [*function.parameters.get("allOf", ()), condition]}
+    return function.model_copy(update={"parameters": schema})
 
 
 def _compiled(whole: CompiledSet, functions: tuple[Function, ...]) -> CompiledSet:

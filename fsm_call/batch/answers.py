@@ -16,6 +16,7 @@ from fsm_call.engine.assembly import Engine, Tuning
 from fsm_call.engine.loading import load_engine
 from fsm_call.errors import InputError, ModelError
 from fsm_call.functions.example import Example
+from fsm_call.functions.values import ValueForm
 from fsm_call.runtime.sequence import Work
 from fsm_call.tasks.request import Options, Request
 
@@ -36,6 +37,7 @@ class Settings:
     depth: int = limits.DEFAULT_DEPTH
     instructions: str | None = None
     examples: tuple[Example, ...] = ()
+    schema: ValueForm | None = None  # given to extract values, and not calls
 
     def engine(self, tuning: Tuning | None = None) -> Engine:
         return load_engine(
@@ -103,6 +105,7 @@ class Answerer:
             )
         calls = (yield from engine.reply(request)).calls
         found = {"calls": [call.to_dict() for call in calls]} if settings.max_calls else calls[0].to_dict()
+        found = {"value": settings.schema.value_of(calls[0])} if settings.schema else found
         return Answer(number, _row(record) | found, any(call.truncated for call in calls))
 
 

@@ -3,28 +3,66 @@
 import logging
 import os
 from collections.abc import Iterable
-from typing import Any
+from functools import partial
+from itertools import starmap
+from typing import Any, get_args
 
-from fsm_call.batch.prompts import Record, read_prompts, record_of
-from fsm_call.decisions.decision import ABSTAINING
+from fsm_call.batch.prompts import Prompts, Record, read_prompts, record_of
+from fsm_call.decisions.decision import ABSTAINING, Status
 from fsm_call.errors import InputError
 from fsm_call.functions.call import Call
 from fsm_call.functions.example import Example
+from fsm_call.functions.values import ValueForm
 from fsm_call.jsontext import spell
 
+_CALL_KEYS = {"parameters", "arguments", "calls"}
 _FORMS = 'null, {"name", "parameters"} or a list of those'
 
 
-def read_examples(source: str | os.PathLike[str] | Iterable[Any]) -> tuple[Example, ...]:
-    """`source` is a path, or the records themselves."""
+Source = str | os.PathLike[str] | Iterable[Any]  # a path, or the records themselves
+
+
+def read_examples(source: Source, form: ValueForm | None = None) -> tuple[Example, ...]:
+    """With `form`, each has a value of a schema in place of a call."""
+    return examples_of(example_records(source), form)
+
+
+def example_records(source: Source) -> Prompts:
     if isinstance(source, str | os.PathLike):
-        name, _, records = read_prompts(os.fspath(source))
-    else:
-        name, records = "examples", [record_of(value, "examples", line) for line, value in enumerate(source, 1)]
-    examples = tuple(filter(None, (_example(record, f"{name}: line {record.line}") for record in records)))
-    if not examples:
-        raise InputError(f"{name}: has no examples")
+        return read_prompts(os.fspath(source))
+    return Prompts("examples", "", [record_of(value, "examples", line) for line, value in enumerate(source, 1)])
+
+
+def has_values(found: Prompts) -> bool:
+    """Whether they seem to be for a schema: some have an answer, and none has a call with its arguments."""
+    answers = [row.get("expected", row) for record in found.records if (row := record.extra)]
+    items = [item for answer in answers for item in (answer if isinstance(answer, list) else [answer])]
+    return any(item is not None for item in items) and not any(
+        isinstance(item, dict) and (item.keys() & _CALL_KEYS or item.get("status") in get_args(Status))
+        for item in items
+    )
+
+
+def examples_of(found: Prompts, form: ValueForm | None = None) -> tuple[Example, ...]:
+    read = partial(_value_example, form) if form else _example
+    places = ((record, f"{found.name}: line {record.line}") for record in found.records)
+    if not (examples := tuple(filter(None, starmap(read, places)))):
+        raise InputError(f"{found.name}: has no examples")
     return examples
+
+
+def expected_value(record: Record, place: str) -> Any:
+    row = record.extra or {}
+    if not row.keys() & {"expected", "value"}:
+        raise InputError(f'{place}: has no "expected" value')
+    return row.get("expected", row.get("value"))
+
+
+def _value_example(form: ValueForm, record: Record, place: str) -> Example | None:
+    if record.extra and record.extra.keys() == {"error"}:
+        return _example(record, place)
+    call = form.call_of(expected_value(record, place), place)
+    return _example(record._replace(extra={"expected": call.to_dict()}), place)
 
 
 def _example(record: Record, place: str) -> Example | None:

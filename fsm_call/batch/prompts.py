@@ -22,7 +22,7 @@ _BLANK = re.compile(r"[ \t\r\n]*")
 _LIKE_JSON = re.compile(r'\s*(\{\s*"|\[\s*[{"\]]|\[[ \t\r]*\n|("([^"\\\n]|\\.)*+"[ \t\r]*(\n\s*+|\Z))++\Z)')
 _EXPECTED = {"expected", "ground_truth"}
 _KEYS = {"prompt", "id", "context", "functions", "question", "function", *_EXPECTED}
-_RESULT = {"name", "parameters", "calls", "status", "error"}  # a row of results may serve as an example
+_RESULT = {"name", "parameters", "calls", "status", "error", "value"}  # a row of results may serve as an example
 
 
 class Record(NamedTuple):

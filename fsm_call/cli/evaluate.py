@@ -6,14 +6,15 @@ from typing import Any
 import click
 
 from fsm_call.checkpoint.names import is_learned
-from fsm_call.cli.options import answering, settings_from
-from fsm_call.cli.run import prepare
+from fsm_call.cli.batches import prepare
+from fsm_call.cli.options import answering, offer_of, schema_option, settings_from
 from fsm_call.cli.terminal import Progress, printable, say
 
 
 @click.command("eval")
 @click.argument("cases")
 @answering
+@schema_option
 @click.option("--answers", metavar="FILE", help="A BFCL category's answers.  [default: possible_answer/ beside it]")
 @click.option("--fit", metavar="FILE", help="Refit the probabilities of --decide on these cases, and write them here.")
 @click.option("--ignore-case", is_flag=True, help="Compare strings without their letter case.")
@@ -21,6 +22,8 @@ from fsm_call.cli.terminal import Progress, printable, say
 def evaluate(
     cases: str,
     functions_definition: str,
+    mcp: bool,
+    schema: str | None,
     decide: bool,
     answers: str | None,
     fit: str | None,
@@ -28,18 +31,24 @@ def evaluate(
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Score CASES, a file of prompts with their expected calls or a BFCL category, and list the misses."""
+    """Score CASES, a file of prompts with their expected calls or values, or a BFCL category, and list the misses."""
     from fsm_call.batch.answers import Answerer
+    from fsm_call.batch.examples import expected_value
     from fsm_call.batch.output import dump
     from fsm_call.batch.prompts import read_prompts
     from fsm_call.evaluate.cases import expectations
     from fsm_call.evaluate.recalibration import cross_validated, refit
-    from fsm_call.evaluate.scoring import score
+    from fsm_call.evaluate.scoring import score, score_values
     from fsm_call.store.files import check_writable, replacing
 
-    settings, prompts = settings_from(options, decide or bool(fit)), read_prompts(cases)
-    expected = expectations(prompts, answers, ignore_case)
-    settings, automaton = prepare(settings, functions_definition, prompts)
+    offer = offer_of(functions_definition, mcp, schema)
+    settings, prompts = settings_from(options, decide or bool(fit), offer.form), read_prompts(cases)
+    expected: list[Any] = (
+        expectations(prompts, answers, ignore_case)
+        if not schema
+        else [expected_value(record, f"{prompts.name}: line {record.line}") for record in prompts.records]
+    )
+    settings, automaton = prepare(settings, offer.functions, prompts)
     if fit and is_learned(settings.model):
         raise click.UsageError("--fit is for a language model; `learn` has already fitted this folder's probabilities")
     if fit:
@@ -49,7 +58,8 @@ def evaluate(
         found.append(answer)
         progress.tick()
     found.sort(key=lambda answer: answer.number)
-    report = score([answer.row for answer in found], expected)
+    rows = [answer.row for answer in found]
+    report = score_values(rows, expected, ignore_case) if schema else score(rows, expected)
     if fit and settings.thresholds:
         labelled = [(answer.signals, wanted) for answer, wanted in zip(found, expected, strict=True) if answer.signals]
         calibration = answerer.engine.decider.calibration

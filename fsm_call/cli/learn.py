@@ -6,13 +6,14 @@ from typing import Any
 
 import click
 
-from fsm_call.cli.options import compiling, definitions, load_automaton
+from fsm_call.cli.options import compiling, definitions, load_automaton, offer_of, schema_option
 from fsm_call.cli.terminal import StatusLine, printable, say
 
 
 @click.command()
 @click.argument("examples")
 @definitions
+@schema_option
 @click.option("-o", "--output", metavar="FOLDER", required=True, help="Where to write what --model then takes.")
 @compiling
 @click.option("--encoder", metavar="M", help="The sentence encoder to train; name another for other languages.")
@@ -21,6 +22,8 @@ from fsm_call.cli.terminal import StatusLine, printable, say
 def learn(
     examples: str,
     functions_definition: str,
+    mcp: bool,
+    schema: str | None,
     output: str,
     encoder: str | None,
     minutes: float | None,
@@ -35,9 +38,10 @@ def learn(
     def watch(stage: str, progress: float, left: float) -> None:
         line.show(f"{stage}: {progress:.0%}, about {left:.0f} s left" if progress else stage, at_once=not progress)
 
-    given = read_examples(examples)
+    offer = offer_of(functions_definition, mcp, schema)
+    given = read_examples(examples, offer.form)
     learned = teach(
-        load_automaton(functions_definition, **options), given, Path(output), minutes, encoder, seed, started, watch
+        load_automaton(offer.functions, **options), given, Path(output), minutes, encoder, seed, started, watch
     )
     say(f"{len(given):,} examples, {time.monotonic() - started:.0f} s: {output}")
     for text in learned.lines():

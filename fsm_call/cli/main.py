@@ -9,7 +9,7 @@ import click
 
 from fsm_call.cli.evaluate import evaluate
 from fsm_call.cli.learn import learn
-from fsm_call.cli.run import run
+from fsm_call.cli.run import extract, run
 from fsm_call.cli.serve import serve
 from fsm_call.cli.tables import cache, compile_, inspect
 from fsm_call.cli.terminal import Warnings, say
@@ -41,5 +41,5 @@ def main() -> None:
     """Turn plain-language requests into function calls that are valid by construction."""
 
 
-for command in (run, compile_, inspect, cache, evaluate, learn, serve):
+for command in (run, extract, compile_, inspect, cache, evaluate, learn, serve):
     main.add_command(command)

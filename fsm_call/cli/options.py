@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
@@ -14,12 +14,14 @@ from fsm_call.cli.terminal import say
 if TYPE_CHECKING:
     from fsm_call.automaton import CompiledSet
     from fsm_call.batch.answers import Settings
+    from fsm_call.functions.values import ValueForm
+    from fsm_call.integrations.mcp import Servers
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 _SHARE = click.FloatRange(0, 1)
 
 
-def _together(*decorators: Decorator) -> Decorator:
+def together(*decorators: Decorator) -> Decorator:
     def apply(command: Callable[..., Any]) -> Callable[..., Any]:
         for decorator in reversed(decorators):
             command = decorator(command)
@@ -28,7 +30,7 @@ def _together(*decorators: Decorator) -> Decorator:
     return apply
 
 
-compiling = _together(
+compiling = together(
     click.option(
         "--model",
         metavar="M",
@@ -42,7 +44,7 @@ compiling = _together(
         help="How deep recursive and free-form values may nest.",
     ),
 )
-decoding = _together(
+decoding = together(
     compiling,
     click.option("--device", help="cpu, cuda or mps.  [default: cuda if present, else cpu]"),
     click.option(
@@ -64,13 +66,21 @@ decoding = _together(
         "--examples", metavar="FILE", help="Show the model the nearest of these, as `eval` or `run` has them."
     ),
 )
-definitions = click.option(
-    "--functions_definition",
-    metavar="FILE",
-    default="data/input/functions_definition.json",
-    help="Definitions, or a compiled file.",
+mcp_option = click.option("--mcp", is_flag=True, help="Start the servers of an mcpServers file, to list their tools.")
+
+definitions = together(
+    click.option(
+        "--functions_definition",
+        metavar="FILE",
+        default="data/input/functions_definition.json",
+        help="Definitions, a compiled file, or with --mcp an mcpServers file.",
+    ),
+    mcp_option,
 )
-answering = _together(
+
+schema_option = click.option("--schema", metavar="FILE", help="A JSON Schema, for values in place of calls.")
+
+answering = together(
     definitions,
     decoding,
     click.option("--decide", is_flag=True, help="Give each prompt a status, and call only when sure."),
@@ -80,7 +90,7 @@ answering = _together(
 )
 
 
-def settings_from(options: dict[str, Any], decide: bool) -> "Settings":
+def settings_from(options: dict[str, Any], decide: bool, form: "ValueForm | None" = None) -> "Settings":
     from fsm_call import jsontext
     from fsm_call.batch.answers import Settings
     from fsm_call.batch.examples import read_examples
@@ -98,11 +108,38 @@ def settings_from(options: dict[str, Any], decide: bool) -> "Settings":
         options["instructions"] = "\n".join(
             jsontext.decode(jsontext.read_bytes(Path(name), limits.DEFINITION_BYTES), name).strip().splitlines()
         )
-    options["examples"] = read_examples(options["examples"]) if options["examples"] else ()
-    return Settings(**options, thresholds=thresholds if decide else None)
+    options["examples"] = read_examples(options["examples"], form) if options["examples"] else ()
+    return Settings(**options, thresholds=thresholds if decide else None, schema=form)
 
 
-def load_automaton(source: str, model: str | None, lenient: bool, depth: int) -> "CompiledSet":
+class Offer(NamedTuple):
+    """What a command's options say that the model may write."""
+
+    functions: Any  # a path, or a `FunctionSet`
+    form: "ValueForm | None" = None
+    servers: "Servers | None" = None
+
+
+def offer_of(source: str, mcp: bool = False, schema: str | None = None) -> Offer:
+    """MCP servers run until the command ends."""
+    context = click.get_current_context()
+    if schema:
+        from fsm_call.functions.values import read_schema
+
+        for name in ("functions_definition", "mcp", "decide", "max_calls", "fit", "answers"):
+            if context.get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE:
+                flag = name if name == "functions_definition" else name.replace("_", "-")
+                raise click.UsageError(f"--{flag} is for calls, so it can't be combined with --schema")
+        return Offer(*read_schema(schema))
+    if not mcp:
+        return Offer(source)
+    from fsm_call.integrations.mcp import started
+
+    servers = context.with_resource(started(source))
+    return Offer(servers.functions, servers=servers)
+
+
+def load_automaton(source: Any, model: str | None, lenient: bool, depth: int) -> "CompiledSet":
     from fsm_call import jsontext
     from fsm_call.compiler import compile_set
     from fsm_call.functions.read import read_functions

@@ -18,7 +18,7 @@ from fsm_call.errors import MissingExtra
 @click.option("--max-queue", type=click.IntRange(1), default=256, help="Requests under way; one more gets 429.")
 @click.option("--max-body", type=click.IntRange(1), default=4 * 2**20, help="Bytes of a request; more gets 413.")
 def serve(host: str, port: int, api_key: str | None, max_queue: int, max_body: int, **options: Any) -> None:
-    """Serve OpenAI's chat completions, with tools."""
+    """Serve OpenAI's and Anthropic's protocols, with tools and schemas, and a page to try them on."""
     import socket
 
     try:
@@ -36,5 +36,5 @@ def serve(host: str, port: int, api_key: str | None, max_queue: int, max_body: i
         # asyncio doesn't set this on a socket that it was given, and each reply would wait 40 ms for an ACK.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         app = create_app(settings, api_key=api_key, max_queue=max_queue, max_body=max_body)
-        say(f"serving {settings.model} on http://{host}:{listener.getsockname()[1]}/v1")
+        say(f"serving {settings.model} on http://{host}:{listener.getsockname()[1]}/v1; open / in a browser to try it")
         uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])

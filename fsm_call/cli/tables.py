@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from fsm_call.cli.options import compiling, load_automaton
+from fsm_call.cli.options import compiling, load_automaton, mcp_option, offer_of
 from fsm_call.cli.terminal import counted, printable, say, size_text
 from fsm_call.errors import InputError, ModelError
 
@@ -17,9 +17,10 @@ if TYPE_CHECKING:
 @click.command("compile")
 @click.argument("functions")
 @compiling
+@mcp_option
 @click.option("-o", "--output", metavar="FILE", help="Write the compiled file here, as well as to the cache.")
 @click.option("--verify", is_flag=True, help="Build the DFA a second way, through interegular, and compare the two.")
-def compile_(functions: str, output: str | None, verify: bool, **options: Any) -> None:
+def compile_(functions: str, mcp: bool, output: str | None, verify: bool, **options: Any) -> None:
     """Compile FUNCTIONS to the allowed tokens of every state."""
     from fsm_call.compiler import cache_path
     from fsm_call.store.compiled import to_bytes
@@ -30,7 +31,7 @@ def compile_(functions: str, output: str | None, verify: bool, **options: Any) -
         raise click.UsageError("a compiled file is binary; give -o a file name")
     if output:
         check_writable(output, [functions])
-    automaton = load_automaton(functions, **options)
+    automaton = load_automaton(offer_of(functions, mcp).functions, **options)
     seconds = time.monotonic() - started
     if verify and not _verified(automaton):
         raise SystemExit(1)
@@ -66,10 +67,11 @@ def _verified(automaton: "CompiledSet") -> bool:
 @click.command()
 @click.argument("functions", default="data/input/functions_definition.json")
 @compiling
+@mcp_option
 @click.option("--after", metavar="TEXT", help="List the tokens that are allowed after this start of a call.")
 @click.option("--limit", type=click.IntRange(0), default=40, help="How many tokens to list; 0 lists all.")
 @click.option("--dot", metavar="FILE", help="Draw the automaton as Graphviz source; - is standard output.")
-def inspect(functions: str, after: str | None, limit: int, dot: str | None, **options: Any) -> None:
+def inspect(functions: str, mcp: bool, after: str | None, limit: int, dot: str | None, **options: Any) -> None:
     """Show the regex, the tables and the model's call format for FUNCTIONS: definitions, or a compiled file."""
     from fsm_call.store.compiled import to_bytes
     from fsm_call.store.files import check_writable, replacing
@@ -77,7 +79,7 @@ def inspect(functions: str, after: str | None, limit: int, dot: str | None, **op
 
     if dot and dot != "-":
         check_writable(dot, [functions])
-    automaton = load_automaton(functions, **options)
+    automaton = load_automaton(offer_of(functions, mcp).functions, **options)
     if dot:
         from fsm_call.inspection.drawing import to_dot
 

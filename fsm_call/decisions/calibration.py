@@ -31,6 +31,7 @@ class Calibration(BaseModel):
     closed_marks: tuple[FiniteFloat, FiniteFloat] = (0, 0)  # of a value that the request names, and of the decoded one
     # Bias, the log odds so far, and the signal.
     with_own_choice: tuple[FiniteFloat, FiniteFloat, FiniteFloat] | None = None
+    with_preference: tuple[FiniteFloat, FiniteFloat, FiniteFloat] | None = None
     with_likelihood: tuple[FiniteFloat, FiniteFloat, FiniteFloat] | None = None
 
 

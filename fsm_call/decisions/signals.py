@@ -10,7 +10,7 @@ from fsm_call.decisions.doubts import DecodedValue
 from fsm_call.functions.call import Call
 from fsm_call.relevance.similarity import Table
 
-LATER_SIGNALS = "own_choice", "likelihood"
+LATER_SIGNALS = "own_choice", "preference", "likelihood"
 HOPELESS = 0.02  # below this `is_command`, no call could change the verdict, so none is decoded
 
 
@@ -29,6 +29,7 @@ class Signals:
     with_call: Table | None = None  # `features` and those of the call, where the nearest function takes free values
     own_choice: float | None = None  # the log odds that a model with a tool format opens a call by itself
     likelihood: float | None = None  # the log of how much likelier the function's description makes a token
+    preference: float | None = None  # the log odds that it names one of the functions, beside catch-alls
     by_examples: float = 0.0  # log odds for a command
     second: str | None = None  # the function of a second request in the same prompt
 

@@ -25,9 +25,9 @@ from fsm_call.store.vocabularies import vocabulary_in
 from fsm_call.tasks.calls import Caller
 from fsm_call.tasks.decide import Decider
 from fsm_call.tasks.guidance import Guidance
-from fsm_call.tasks.reply import Reply, reply_in_text
-from fsm_call.tasks.request import Request, Tools
-from fsm_call.tasks.shortlist import Shortlister, ShortlistSize
+from fsm_call.tasks.listing import Shortlister, ShortlistSize
+from fsm_call.tasks.reply import Replier
+from fsm_call.tasks.request import Reply, Request, Tools
 from fsm_call.tasks.taught import Taught
 
 if TYPE_CHECKING:
@@ -73,8 +73,9 @@ class Engine:
             tuning.weights,
             tuning.shortcuts,
         )
-        self.decider = Decider(self.caller, self.codec, similarity, self.guidance, calibration, model.runtime)
+        self.decider = Decider(self.caller, self.codec, similarity, self.guidance, calibration, model)
         self.taught = Taught(lesson, self.caller, similarity) if lesson else None
+        self._replier = Replier(self.caller, self.decider, self.taught, self.guidance, self.codec, model.template)
         self._sets: OrderedDict[tuple[str, bool, int], CompiledSet] = OrderedDict()
         self._remembering = threading.Lock()
 
@@ -105,24 +106,8 @@ class Engine:
 
     def reply(self, request: Request) -> Work[Reply]:
         """Calls or text, as the request's `tool_choice` has it."""
-        choice, thresholds = request.options.tool_choice if request.tools else "none", request.options.thresholds
-        proposal = None if choice == "none" else self._proposal(request)
-        if choice == "auto":  # after a tool's result the request still fits, so another call needs more
-            least = thresholds.accept if request.messages[-1]["role"] == "tool" else thresholds.reject
-            if self.taught and proposal:
-                is_command = self.taught.is_command(request, proposal)
-            else:
-                is_command = self.decider.is_command(request)
-            choice = "required" if is_command >= least else "none"
-        if choice == "required" and self.taught and proposal:
-            return (yield from self.taught.call(request, proposal))[0]
-        if choice == "required":
-            return (yield from self.caller.calls(request))
-        return (
-            yield from reply_in_text(
-                self.guidance.brief(request).messages, request.options, self.codec, self.model.template
-            )
-        )
+        request.check(self.model.runtime.context)
+        return (yield from self._replier.reply(request))
 
     def name(self, request: Request) -> Work[str]:
         """Of the function that `reply` would call first."""

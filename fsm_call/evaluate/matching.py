@@ -14,7 +14,7 @@ class Expected(NamedTuple):
     ignore_case: bool = False
 
     def matches(self, name: str, arguments: Arguments) -> bool:
-        compare = _accepted if self.alternatives else equal_but_for_case if self.ignore_case else _equal
+        compare = _accepted if self.alternatives else equal_but_for_case if self.ignore_case else equal
         return name == self.name and compare(arguments, self.arguments)
 
 
@@ -34,16 +34,16 @@ def pair_up(found: list[Any], expected: list[Expected], matches: Callable[[Any, 
     return len(found) == len(expected) and all(place(call, set()) for call in range(len(found)))
 
 
-def _equal(value: Any, wanted: Any) -> bool:
+def equal(value: Any, wanted: Any) -> bool:
     if isinstance(value, dict) and isinstance(wanted, dict):
-        return value.keys() == wanted.keys() and all(_equal(value[key], wanted[key]) for key in value)
+        return value.keys() == wanted.keys() and all(equal(value[key], wanted[key]) for key in value)
     if isinstance(value, list) and isinstance(wanted, list):
-        return len(value) == len(wanted) and all(map(_equal, value, wanted))
+        return len(value) == len(wanted) and all(map(equal, value, wanted))
     return bool(value == wanted) and isinstance(value, bool) == isinstance(wanted, bool)
 
 
 def equal_but_for_case(value: Any, wanted: Any) -> bool:
-    return _equal(_lowered(value), _lowered(wanted))
+    return equal(_lowered(value), _lowered(wanted))
 
 
 def _lowered(value: Any) -> Any:
@@ -63,7 +63,7 @@ def _accepted(value: Any, wanted: Any) -> bool:
         return len(value) == len(wanted) and all(map(_accepted, value, wanted))
     if isinstance(value, str) and isinstance(wanted, str):
         return _loose(value) == _loose(wanted)
-    return _equal(value, wanted)
+    return equal(value, wanted)
 
 
 def _loose(text: str) -> str:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from fsm_call.batch.journal import Row
 from fsm_call.decisions.decision import ABSTAINING
 from fsm_call.evaluate.cases import Expectation
-from fsm_call.evaluate.matching import pair_up
+from fsm_call.evaluate.matching import equal, equal_but_for_case, pair_up
 from fsm_call.evaluate.regression import calibration_error
 from fsm_call.jsontext import spell
 
@@ -61,6 +61,19 @@ def score(rows: list[Row], expected: list[Expectation]) -> Report:
         chances, answers = zip(*stated, strict=True)
         figures["calibration error of is_command"] = round(calibration_error(chances, answers), 3)
     return Report(figures, misses)
+
+
+def score_values(rows: list[Row], expected: list[Any], ignore_case: bool) -> Report:
+    """Rows of `extract`. Where objects are expected, their top-level fields are counted too."""
+    same, fields, misses = equal_but_for_case if ignore_case else equal, [], []
+    for row, wanted in zip(rows, expected, strict=True):
+        if "value" not in row or not same(row["value"], wanted):
+            misses.append({"prompt": row.get("prompt"), "expected": wanted, "got": row.get("value", row.get("error"))})
+        if isinstance(wanted, dict):
+            found = row["value"] if isinstance(row.get("value"), dict) else {}
+            fields += [key in found and key in wanted and same(found[key], wanted[key]) for key in wanted | found]
+    shares = {"fields": Share(sum(fields), len(fields)), "whole values": Share(len(rows) - len(misses), len(rows))}
+    return Report({name: share for name, share in shares.items() if share.of}, misses)
 
 
 def _judge(row: Row, wanted: Expectation) -> dict[str, bool]:

@@ -8,7 +8,9 @@ from typing import NamedTuple
 from fsm_call.evidence.mentions import Mentions
 from fsm_call.evidence.penalties import Weights
 from fsm_call.evidence.scanner import scalars
-from fsm_call.evidence.words import Words, spelled
+from fsm_call.evidence.words import Words, spaced, spelled, stems_of
+from fsm_call.functions.call import Call
+from fsm_call.jsontext import spell
 
 
 class Argument(NamedTuple):
@@ -68,6 +70,23 @@ def without_guesses(
             if accepts(shorter.decode()):
                 text, kept = shorter, rest
     return text
+
+
+def is_invented(call: Call, arguments: list[Argument], earlier: list[Call]) -> bool:
+    """Whether it differs from an earlier call only in strings that the request doesn't hold."""
+    unheld = {own.name for own in arguments if not own.is_given and isinstance(call.parameters.get(own.name), str)}
+    return any(
+        other.name == call.name
+        and {key for key, value in call.parameters.items() if other.parameters.get(key) != value} <= unheld
+        for other in earlier
+    )
+
+
+def is_unasked(call: Call, request: Words, earlier: list[Call]) -> bool:
+    """Whether it is to another function, of which the request has neither a word of the name nor a value."""
+    values = [own for own in scalars(spell(call.parameters).encode()) if own.kind in ("string", "number")]
+    is_named = stems_of(spaced(call.name).encode()) & request.stems
+    return not (is_named or any(map(request.holds, values)) or any(other.name == call.name for other in earlier))
 
 
 def _is_taken(call: bytes, argument: Argument, kept: list[Argument], request: Words) -> bool:

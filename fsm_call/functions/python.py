@@ -6,12 +6,13 @@ import typing
 from collections.abc import Callable
 from typing import Any
 
-from pydantic import BaseModel, Field, PydanticUserError, create_model
+from pydantic import BaseModel, Field, PydanticUserError, TypeAdapter, ValidationError, create_model
 from pydantic.fields import FieldInfo
 
-from fsm_call.errors import InputError
+from fsm_call.errors import InputError, PromptError
 from fsm_call.jsontext import spell
 
+_NO_SCHEMA = (PydanticUserError, NameError, TypeError, ValueError)
 _VARIADIC = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
 
 
@@ -23,7 +24,7 @@ def describe(target: Callable[..., Any], source: str) -> dict[str, Any]:
         raise InputError(f"{source}: {target!r} has no name to be called by")
     try:
         schema = _model(target).model_json_schema()
-    except (PydanticUserError, NameError, TypeError, ValueError) as error:
+    except _NO_SCHEMA as error:
         raise InputError(f"{source}: {name}: its signature has no JSON Schema: {str(error).splitlines()[0]}") from None
     documentation = parse(inspect.cleandoc(target.__doc__ or ""))
     schema.pop("title", None)
@@ -37,6 +38,25 @@ def describe(target: Callable[..., Any], source: str) -> dict[str, Any]:
             properties[parameter.arg_name].setdefault("description", parameter.description)
     description = re.sub(r"\s+", " ", documentation.description or "").strip()
     return {"name": name, "description": description, "parameters": schema}
+
+
+def schema_of(annotation: Any) -> tuple[dict[str, Any], Callable[[Any], Any]]:
+    """Of a pydantic model or another type, with the function that makes an instance from a value."""
+    try:
+        adapter = TypeAdapter[Any](annotation)
+        schema = adapter.json_schema()
+    except _NO_SCHEMA as error:
+        raise InputError(f"{annotation!r} has no JSON Schema: {str(error).splitlines()[0]}") from None
+
+    def instance(value: Any) -> Any:
+        try:
+            return adapter.validate_json(spell(value))
+        except ValidationError as error:  # a validator of its own, which no schema shows
+            problem = error.errors()[0]
+            place = ".".join(map(str, problem["loc"])) or "its root"
+            raise PromptError(f"the value {spell(value)} is rejected at {place}: {problem['msg']}") from None
+
+    return schema, instance
 
 
 def invoke(target: Callable[..., Any], arguments: dict[str, Any]) -> Any:

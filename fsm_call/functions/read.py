@@ -15,6 +15,7 @@ from fsm_call.functions.model import Function, FunctionSet
 
 _CONTAINERS = ("result", "tools", "functions", "functionDeclarations", "function_declarations")
 _SCHEMAS = ("parameters", "input_schema", "inputSchema", "parametersJsonSchema", "parameters_json_schema")
+MCP_KEYS = ("mcpServers", "servers")
 _TABLE_KEYS = {"description", "args"}
 
 
@@ -23,9 +24,9 @@ def read_functions(functions: Any, source: str = "functions") -> FunctionSet:
     if isinstance(functions, FunctionSet):
         return functions
     if isinstance(functions, str | os.PathLike):
-        source = os.fspath(functions)
-        data = jsontext.read_bytes(Path(source), limits.DEFINITION_BYTES)
-        functions = jsontext.parse(jsontext.decode(data, source), source)
+        functions = load_document(source := os.fspath(functions))
+    if isinstance(functions, dict) and any(_are_servers(functions.get(key)) for key in MCP_KEYS):
+        raise InputError(f"{source}: lists MCP servers; pass --mcp to start them and list their tools")
     found: dict[str, Function] = {}
     for number, (entry, original) in enumerate(_entries(functions, source, 0), 1):
         if number > limits.FUNCTIONS:
@@ -38,6 +39,14 @@ def read_functions(functions: Any, source: str = "functions") -> FunctionSet:
     result = FunctionSet(functions=tuple(found.values()), source=source)
     _check_is_json(result)
     return result
+
+
+def load_document(path: str) -> Any:
+    return jsontext.parse(jsontext.decode(jsontext.read_bytes(Path(path), limits.DEFINITION_BYTES), path), path)
+
+
+def _are_servers(table: Any) -> bool:
+    return isinstance(table, dict) and all(isinstance(row, dict) for row in table.values()) and "args" not in table
 
 
 def _entries(document: Any, source: str, depth: int) -> Iterator[tuple[Any, Any]]:

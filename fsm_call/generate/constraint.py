@@ -4,7 +4,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from fsm_call.model.protocol import Floats, Scores
+from fsm_call.model.protocol import Floats, Ids, Scores
 from fsm_call.runtime.tree import Question
 
 HUGE = 1e30
@@ -28,11 +28,14 @@ class Choice(Question, Protocol):
     def candidates(self, scores: Scores) -> list[tuple[float, int]]:
         """The best few allowed tokens, best first, each after its cost: its logit, made `finite` and negated."""
 
+    def allowed(self, scores: Scores) -> tuple[Ids, Floats]:
+        """Every allowed token, in order, and a copy of their logits."""
+
     def move(self, token: int) -> Move:
         """An allowed token, and the forced run after it."""
 
     def may_close(self, written: bytes) -> bool:
         """Whether a budget that has run out may end the output from here."""
 
-    def closing(self) -> bytes:
-        """The shortest valid ending."""
+    def closing(self, longest: int | None = None) -> bytes | None:
+        """The shortest valid ending, or None if it has more bytes than `longest`."""

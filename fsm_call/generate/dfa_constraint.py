@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from fsm_call.generate.constraint import HUGE, Move
-from fsm_call.model.protocol import Ids, LogitsQuery, Scores
+from fsm_call.model.protocol import Floats, Ids, LogitsQuery, Scores
 from fsm_call.prompt.codec import Codec
 from fsm_call.tokens.matcher import Cursor
 
@@ -46,6 +46,14 @@ class DfaChoice:
         costs = [-value if -HUGE < value < HUGE else -HUGE if value > 0 else HUGE for value in values]
         return sorted(zip(costs, ids, strict=True))[: _CANDIDATES if self.wide else None]
 
+    def allowed(self, scores: Scores) -> tuple[Ids, Floats]:
+        listed, logits = scores
+        if listed is not None:
+            return listed, logits.copy()
+        ids = self.cursor.allowed() if self.wide else self.ids
+        ids = np.insert(ids, np.searchsorted(ids, self.ids), self.ids) if self.wide else ids
+        return ids, logits[ids]
+
     def allows(self, token: int) -> bool:
         return token in self.moves or self.cursor.copy().advance(token) or token in self.ids
 
@@ -57,8 +65,8 @@ class DfaChoice:
     def may_close(self, written: bytes) -> bool:
         return self.constraint.may_close(written + self.cursor.forced())
 
-    def closing(self) -> bytes:
-        return self.cursor.closing()
+    def closing(self, longest: int | None = None) -> bytes | None:
+        return self.cursor.closing() if longest is None else self.cursor.closing_within(longest)
 
 
 class DfaConstraint:

@@ -1,17 +1,20 @@
-"""No constraint: any token, until one of the model's end tokens."""
+"""Next to no constraint: any token that isn't banned, until one of the model's end tokens."""
+
+from collections.abc import Mapping
 
 import numpy as np
 
 from fsm_call.generate.constraint import Move, finite
-from fsm_call.model.protocol import LogitsQuery, Scores
+from fsm_call.model.protocol import Floats, Ids, LogitsQuery, Scores
 from fsm_call.prompt.codec import Codec
 
 
 class FreeText:
-    """It has no state, so it is its own one choice."""
+    """It has no state, so it is its own one choice, unless the first token has its own bans."""
 
-    def __init__(self, codec: Codec) -> None:
-        self._codec = codec
+    def __init__(self, codec: Codec, banned: Ids, spelled: Mapping[int, bytes], then: "FreeText | None" = None) -> None:
+        """`spelled` has the text of control tokens that the caller watches for."""
+        self._codec, self._banned, self._spelled, self._then = codec, banned, spelled, then or self
         self.start = Move((), b"", self)
 
     def query(self, place: int, on_device: bool) -> LogitsQuery:
@@ -19,14 +22,19 @@ class FreeText:
 
     def candidates(self, scores: Scores) -> list[tuple[float, int]]:
         logits = finite(scores[1])
+        logits[self._banned[self._banned < len(logits)]] = -np.inf
         return [(-float(logits.max()), int(logits.argmax()))]
 
+    def allowed(self, scores: Scores) -> tuple[Ids, Floats]:
+        ids = np.delete(np.arange(len(scores[1]), dtype=np.int32), self._banned[self._banned < len(scores[1])])
+        return ids, scores[1][ids]
+
     def move(self, token: int) -> Move:
-        text = self._codec.reply_text(token)
-        return Move((token,), text or b"", None if text is None else self)
+        text = self._spelled.get(token) or self._codec.reply_text(token)
+        return Move((token,), text or b"", None if text is None else self._then)
 
     def may_close(self, written: bytes) -> bool:
         return True
 
-    def closing(self) -> bytes:
+    def closing(self, longest: int | None = None) -> bytes:
         return b""

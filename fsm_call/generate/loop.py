@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import NamedTuple
 
 from fsm_call.generate.constraint import Choice, Move
@@ -10,6 +11,7 @@ from fsm_call.generate.picking import Pick, Picker
 from fsm_call.runtime.sequence import TokenSequence, Work
 from fsm_call.tokens.vocabulary import Vocabulary
 
+_BYTES_A_TOKEN = 8  # a longer ending is taken not to fit, and isn't worked out
 Watch = Callable[[Choice | None, Move], None]  # sees each move, and the choice that it was picked at, if any
 
 
@@ -67,12 +69,12 @@ class Generator:
 
     def _cut_short(self, output: Output, last: Move, budget: int) -> Output:
         """Go back to the last choice from which the shortest ending fits, as far as the constraint allows."""
+        open_picks = list(takewhile(lambda own: own.choice.may_close(output.text[: own.offset]), output.picks[::-1]))
         text, kept = output.text, len(output.picks)
-        for index, picked in reversed(list(enumerate(output.picks))):
-            if not picked.choice.may_close(start := output.text[: picked.offset]):
-                break
-            closing = picked.choice.closing()
-            text, kept = start + closing, index
-            if picked.tokens + len(self.vocabulary.spell(closing)) <= budget:
+        for picked in open_picks:
+            spare, is_earliest = budget - picked.tokens, picked is open_picks[-1]
+            closing, kept = picked.choice.closing(None if is_earliest else _BYTES_A_TOKEN * max(spare, 0)), kept - 1
+            if closing is not None and (is_earliest or len(self.vocabulary.spell(closing)) <= spare):
+                text = output.text[: picked.offset] + closing
                 break
         return Output(text, output.picks[:kept], last if text == output.text and last.choice is None else None)

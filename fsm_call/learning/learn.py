@@ -18,6 +18,7 @@ from fsm_call.engine.assembly import Engine
 from fsm_call.engine.loading import open_lazily
 from fsm_call.errors import InputError
 from fsm_call.functions.example import Example
+from fsm_call.functions.values import read_schema, schema_and_builder
 from fsm_call.learning.report import Learned, measure
 from fsm_call.store.files import check_writable
 
@@ -36,12 +37,19 @@ def learn(
     *,
     encoder: str | None = None,
     seed: int = 0,
+    schema: Any = None,
 ) -> Learned:
     """Train on examples, and write a folder that `Decoder` and `--model` take.
 
     `model` is the language model that writes what the trained encoder can't. `minutes` bounds the time.
+    To teach `extract`, give its `schema`, and None as `functions`.
     """
-    started, given = time.monotonic(), read_examples(examples)
+    started, form = time.monotonic(), None
+    if schema is not None:
+        if functions is not None:
+            raise InputError("give functions or a schema, not both")
+        functions, form = read_schema(schema_and_builder(schema)[0])
+    given = read_examples(examples, form)
     return teach(compile_set(functions, model), given, Path(output), minutes, encoder, seed, started)
 
 

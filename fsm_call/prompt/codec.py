@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import accumulate
 from typing import Any
 
 from fsm_call.checkpoint.template import Template
@@ -12,7 +13,8 @@ from fsm_call.tokens.vocabulary import Vocabulary
 # While a template runs, such text is held as its UTF-8 in hex, between two noncharacters.
 _HELD = re.compile("\ufdd0([0-9a-f]*)\ufdd1")
 SLOT = "\ufdd2"  # where the request goes
-_LIKE_CONTROL = r"<[^<>\s]{1,40}>|\[/?[A-Z_]{3,20}\]"
+LIKE_CONTROL = r"<[^<>\s]{1,40}>|\[/?[A-Z_]{3,20}\]"
+_PIECE = 4096
 
 
 class Codec:
@@ -23,8 +25,14 @@ class Codec:
         is_known = tokenizer.added is not None  # or else control tokens are told by their looks, and each ends a reply
         self._ends = tokenizer.end_tokens | self._turn_enders(template) if is_known else None
         controls = sorted((token.content for token in self._added.values() if token.content.strip()), key=len)
-        listed = "|".join(map(re.escape, reversed(controls))) if is_known else _LIKE_CONTROL
+        listed = "|".join(map(re.escape, reversed(controls))) if is_known else LIKE_CONTROL
         self._suspect = re.compile("|".join(filter(None, ["[\ufdd0-\ufdd2]", listed])))
+        # Added tokens that look like tags, apart from those that end a reply.
+        self.controls = {
+            token: added.content
+            for token, added in self._added.items()
+            if token not in (self._ends or ()) and re.fullmatch(LIKE_CONTROL, added.content)
+        }
         self.exact = lru_cache(maxsize=20_000)(self._exact)
 
     def shield(self, value: Any) -> Any:
@@ -60,6 +68,11 @@ class Codec:
         for index, piece in enumerate(_HELD.split(text)):
             tokens += self.vocabulary.spell(bytes.fromhex(piece)) if index % 2 else self._ids(piece)
         return tokens
+
+    def exceeds(self, text: str, most: int) -> bool:
+        """Whether it has more tokens than that. It goes piece by piece, so that other threads get their turns."""
+        counts = accumulate(len(self._ids(text[start : start + _PIECE])) - 1 for start in range(0, len(text), _PIECE))
+        return len(text.encode()) > most and any(count > most for count in counts)
 
     def continuation(self, text: str) -> list[int]:
         """As `encode`, without the space that SentencePiece puts before the start of a text."""

@@ -3,6 +3,8 @@
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import groupby
+from typing import Any
 
 from fsm_call.checkpoint.template import Message, Template, TemplateError, Tool
 from fsm_call.errors import PromptError
@@ -50,6 +52,31 @@ def render_plain(
         return template.render(_alternating([*opening, *turns]), tools)
     except TemplateError as error:
         raise PromptError(f"the model's chat template refuses these messages: {error}") from None
+
+
+def without_calls(messages: Sequence[Message]) -> list[Message]:
+    """For a reply in text. Each result says what it is of, and no markup is left for the model to copy."""
+    plain, called = [], dict[str | None, Any]()
+    for message in _numbered(messages):
+        called |= {call["id"]: call["function"] for call in message.get("tool_calls") or ()}
+        if function := message["role"] == "tool" and called.get(message.get("tool_call_id")):
+            heading = f"Result of {function['name']} with {spell(function['arguments'])}:"
+            plain.append({"role": "user", "content": f"{heading}\n{message['content']}"})
+        elif message["content"] or not message.get("tool_calls"):
+            plain.append({"role": message["role"], "content": message["content"]})
+    return plain
+
+
+def in_call_order(messages: Sequence[Message]) -> list[Message]:
+    """Most templates leave ids out, so a result must stand where its call does."""
+    ordered: list[Message] = []
+    for is_result, group in groupby(messages, key=lambda message: message["role"] == "tool"):
+        run, calls = list(group), ordered[-1].get("tool_calls", ()) if ordered else ()
+        places = {call.get("id"): place for place, call in enumerate(calls)}
+        if is_result and all(own.get("tool_call_id") in places for own in run):
+            run.sort(key=lambda own: places[own.get("tool_call_id")])
+        ordered += run
+    return ordered
 
 
 def _numbered(messages: Sequence[Message]) -> list[Message]:

@@ -33,6 +33,11 @@ class CallFormat:
     is_native: bool = False  # the template lists the tools; otherwise our instruction does
     withheld: str = ""  # the end of the template's generation prompt that a turn with calls doesn't have
 
+    @property
+    def chooses_itself(self) -> bool:
+        """Whether the model's turn starts alike for text and for a call, so that it can be left to choose."""
+        return self.is_native and not self.withheld
+
     def after_call(self, number: int) -> tuple[str | None, str]:
         """`between` and `end` after this call of a turn, counting from 0, since they may hold its id."""
         between = self.between and self.between.replace(call_id(1), call_id(number + 1), 1)

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from fsm_call.checkpoint.template import Message, Template, Tool
 from fsm_call.prompt.codec import SLOT, Codec
-from fsm_call.prompt.conversation import render_native, render_plain, tool_instruction
+from fsm_call.prompt.conversation import render_native, render_plain, tool_instruction, without_calls
 from fsm_call.prompt.formats import LISTED, CallFormat
 
 
 class Prompt(NamedTuple):
     prefix: tuple[int, ...]  # what other requests may start with too
-    rest: list[int]  # through the opening of the first call
+    rest: list[int]  # through the opening of the first call, if one must come
 
 
 class Prompter:
@@ -26,7 +26,7 @@ class Prompter:
         self._template = template
         self.format = LISTED if several and not form.is_native else form
         self._tools = [{"type": "function", "function": tool} for tool in codec.shield(list(tools))]
-        self._instruction = "" if self.format.is_native else tool_instruction(self._tools)
+        self._instruction = "" if self.format.is_native or not tools else tool_instruction(self._tools)
         self._split = lru_cache(maxsize=4)(self._split_off_seam)
         self._listing = self._before_last([{"role": "user"}])
         self._latest: tuple[Sequence[Message], str] = [], self._listing
@@ -36,10 +36,11 @@ class Prompter:
         """That of a request with no other messages."""
         return self._split(self._listing)[0]
 
-    def prompt(self, messages: Sequence[Message], shared: int | None = None) -> Prompt:
+    def prompt(self, messages: Sequence[Message], shared: int | None = None, opens_call: bool = True) -> Prompt:
         """The prefix holds `shared` of the messages; by default, all but the last."""
         messages = self._codec.shield(list(messages))
-        text = self._render(messages).removesuffix(self.format.withheld) + self.format.lead
+        text = self._render(messages)
+        text = text.removesuffix(self.format.withheld) + self.format.lead if opens_call else text
         earlier = messages[: len(messages) - 1 if shared is None else shared]
         if earlier != self._latest[0] or not text.startswith(self._latest[1]):  # a template may write today's date
             self._latest = earlier, self._before_last(messages[: len(earlier) + 1])
@@ -51,6 +52,8 @@ class Prompter:
         return Prompt(prefix, self._codec.encode(text[len(before) :]))
 
     def _render(self, messages: Sequence[Message]) -> str:
+        if not self._tools:
+            return render_plain(self._template, without_calls(messages))
         if self.format.is_native:
             return render_native(self._template, self.format, messages, self._tools)
         return render_plain(self._template, messages, self._instruction)

@@ -1,7 +1,7 @@
 """How well each function fits a request, by a small sentence encoder. It ranks shortlists and detects non-commands."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
@@ -36,6 +36,7 @@ _SENTENCES = 3
 _SPLIT_WORDS = 24  # a longer request isn't searched for a second one
 _APART = 0.2  # how much nearer each part must be to its own function than to the other's
 _OPENING = 6  # words
+_FEW = 8
 _REMEMBERED = 30_000  # vectors
 
 
@@ -54,10 +55,15 @@ class _Catalogue(NamedTuple):
     starts: NDArray[np.intp]
 
 
+def _texts(profiles: list[Profile]) -> list[str]:
+    return [text for own in profiles for text in (own.details, *own.summaries)]
+
+
 class Similarity:
     def __init__(self, encoder: str) -> None:
         self._name = encoder
         self._vectors: dict[str, NDArray[np.float32]] = {}
+        self._profiles = lru_cache(maxsize=32)(lambda functions: list(map(profile, functions.signatures.values())))
         self._catalogue = lru_cache(maxsize=32)(self._make_catalogue)
 
     @cached_property
@@ -77,11 +83,16 @@ class Similarity:
         return np.stack([self._vectors[text] for text in texts])
 
     def _make_catalogue(self, functions: CompiledSet) -> _Catalogue:
-        profiles = [profile(function) for function in functions.signatures.values()]
-        texts = [text for own in profiles for text in (own.details, *own.summaries)]
-        return _Catalogue(
-            profiles, self.embed(texts), np.cumsum([0, *(1 + len(own.summaries) for own in profiles[:-1])])
-        )
+        profiles = self._profiles(functions)
+        starts = np.cumsum([0, *(1 + len(own.summaries) for own in profiles[:-1])])
+        return _Catalogue(profiles, self.embed(_texts(profiles)), starts)
+
+    def prepare(self, functions: CompiledSet) -> Iterator[None]:
+        """Embed a set's texts a few at a time, for a caller that has others waiting."""
+        new = [text for text in _texts(self._profiles(functions))[:_REMEMBERED] if text not in self._vectors]
+        for start in range(0, len(new), _FEW):
+            self.embed(new[start : start + _FEW])
+            yield
 
     def cosines(self, vectors: NDArray[np.float32], request: str) -> Table:
         cosines: Table = np.einsum("ij,j", vectors, self.embed([request])[0])  # BLAS's threads would fight the kernels'

@@ -2,12 +2,14 @@
 
 import os
 from collections import OrderedDict
+from itertools import pairwise
 from typing import Any
 
 from fsm_call.model.protocol import PrefixStorage, Runtime
 from fsm_call.store import cache
 
 _MEMORY_TOKENS = 8192
+_MOST = 48
 _WORTH_STORING = 64  # tokens
 
 
@@ -29,11 +31,17 @@ class PrefixCache:
             storage = self._storage if is_recurring and len(tokens) >= _WORTH_STORING else None
             self._known[tokens] = self._from_disk(tokens, storage) if storage else self._compute(tokens)
             self._half_built = {part: own for part, own in self._half_built.items() if tokens[: len(part)] != part}
-            while len(self._known) > 2 and sum(map(len, self._known)) > _MEMORY_TOKENS:
+            while len(self._known) > 2 and (len(self._known) > _MOST or self._held() > _MEMORY_TOKENS):
                 self._known.popitem(last=False)
         self._known.move_to_end(tokens)
         self._latest = tokens, self._known[tokens]
         return self._latest[1]
+
+    def _held(self) -> int:
+        """On a CPU, a conversation's turns share their tokens with each other and with its listing."""
+        ordered = sorted(self._known)
+        shared = 0 if self._runtime.on_device else sum(len(os.path.commonprefix(pair)) for pair in pairwise(ordered))
+        return sum(map(len, ordered)) - shared
 
     def lacks(self, tokens: tuple[int, ...]) -> int:
         """How many tokens `get` would have to compute."""

@@ -10,7 +10,7 @@ from fsm_call.limits import DEFAULT_TOKENS, SMALLEST_REPLY
 from fsm_call.model.protocol import Extension, Runtime
 from fsm_call.runtime.pass_cost import PassCost
 from fsm_call.runtime.prefixes import PrefixCache
-from fsm_call.runtime.sequence import CHUNK, Open, Room, Step, TokenSequence, Work
+from fsm_call.runtime.sequence import CHUNK, Open, Pause, Room, Step, TokenSequence, Work
 
 _USUAL_REPLY = 64  # tokens; a longer one may well run on to its budget, so room is set aside for that
 
@@ -39,14 +39,17 @@ class Job:
     work: Work[Any]
     key: Any = None  # the caller's
     sequences: list[TokenSequence] = field(default_factory=list)
-    need: Open | Step | None = None
+    need: Open | Step | Pause | None = None
     result: Any = None  # or the error that ended it
     done: bool = False
     waited: int = 0  # tokens that other jobs have fed since its last turn
 
 
 def _size(job: Job) -> int:
-    """A job that still asks to open a sequence is waiting for its prefix, which is filled a chunk at a time."""
+    """A job that still asks to open a sequence is waiting for its prefix, which is filled a chunk at a time.
+
+    One that has paused counts alike.
+    """
     return job.need.size if isinstance(job.need, Step) else CHUNK
 
 
@@ -90,7 +93,7 @@ class Scheduler:
     def step(self) -> None:
         """One pass. Drafts only get the room that the certain tokens leave, which is none in a full batch."""
         chosen = self._take_turns()
-        for job in [job for job in chosen if isinstance(job.need, Open)]:
+        for job in [job for job in chosen if not isinstance(job.need, Step)]:
             self._resume(job, None)
         steps = {job: job.need for job in chosen if isinstance(job.need, Step)}
         if not steps:

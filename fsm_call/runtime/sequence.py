@@ -35,8 +35,12 @@ class Step(NamedTuple):
     extension: Callable[[Room], Extension]
 
 
+class Pause:
+    """Gives the other jobs a turn, in the middle of slow work that is no pass."""
+
+
 Result = TypeVar("Result")
-Work = Generator[Open | Step, Any, Result]
+Work = Generator[Open | Step | Pause, Any, Result]
 
 
 class TokenSequence:

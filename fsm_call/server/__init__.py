@@ -1,1 +1,1 @@
-"""An HTTP server that speaks OpenAI's chat completions."""
+"""An HTTP server. Each protocol is a thin translation to one `Chat`, and from its replies."""

@@ -1,34 +1,43 @@
 """The routes, and the guards in front of them."""
 
 import asyncio
-import logging
 import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
-from typing import Any, TypeVar
+from functools import partial
+from pathlib import Path
+from typing import Any
 
-from fastapi import Depends, FastAPI, Request
-from fastapi.responses import JSONResponse, Response, StreamingResponse
-from pydantic import BaseModel, ValidationError
+from fastapi import APIRouter, Depends, FastAPI, Request
+from fastapi.responses import HTMLResponse, JSONResponse, Response, StreamingResponse
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from fsm_call import jsontext
 from fsm_call.batch.answers import Settings
 from fsm_call.errors import InputError
 from fsm_call.runtime.scheduler import Job
-from fsm_call.server.chat_replies import Completion, event
-from fsm_call.server.chat_requests import ApiError, ChatRequest, DecideRequest
+from fsm_call.server.bodies import DecideBody
+from fsm_call.server.chat import Exchange, Json
+from fsm_call.server.chat_completions import ChatCompletion
+from fsm_call.server.errors import ApiError, as_api_error
+from fsm_call.server.messages import AnthropicMessage
+from fsm_call.server.response_store import ResponseStore
+from fsm_call.server.responses import ModelResponse
 from fsm_call.server.service import Service
 from fsm_call.server.worker import Worker
 
-Body = TypeVar("Body", bound=BaseModel)
+_Piece = tuple[int, str]  # the number of a reply, and some of its text
+# The page may run its own script, and reach nothing but this server.
+_POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; connect-src 'self'; img-src data:"
 
 
 def create_app(settings: Settings, *, api_key: str | None, max_queue: int, max_body: int) -> FastAPI:
-    service = Service(settings)
+    service, store = Service(settings), ResponseStore()
     worker, model = Worker(service.engine.scheduler), str(settings.model)
     under_way: set[asyncio.Task[Any]] = set()
+    # It has the fields of both OpenAI and Anthropic.
+    card = {"id": model, "object": "model", "created": 0, "owned_by": "local", "type": "model", "display_name": model}
+    card |= {"created_at": "1970-01-01T00:00:00Z", "lifecycle": "active"}
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -36,13 +45,20 @@ def create_app(settings: Settings, *, api_key: str | None, max_queue: int, max_b
         worker.stop()
 
     async def authorise(request: Request) -> None:
-        given = request.headers.get("authorization", "").encode("latin-1")
-        if api_key and not secrets.compare_digest(given, f"Bearer {api_key}".encode()):
+        given = request.headers.get("authorization", ""), f"Bearer {request.headers.get('x-api-key', '')}"
+        if api_key and not any(
+            secrets.compare_digest(g.encode("latin-1"), f"Bearer {api_key}".encode()) for g in given
+        ):
             raise ApiError(401, "the API key is missing or wrong", code="invalid_api_key")
 
-    def start(make_job: Callable[[], Job]) -> asyncio.Task[Any]:
-        async def run() -> Any:
-            return await asyncio.wrap_future(worker.submit(await asyncio.to_thread(make_job)))
+    def start(make_jobs: Callable[[], list[Job]]) -> asyncio.Task[list[Any]]:
+        async def run() -> list[Any]:
+            futures = [asyncio.wrap_future(own) for own in worker.submit(await asyncio.to_thread(make_jobs))]
+            try:
+                return await asyncio.gather(*futures)
+            finally:
+                for future in futures:
+                    future.cancel()
 
         if len(under_way) >= max_queue:
             raise ApiError(429, f"the queue is full: {max_queue} requests are under way", code="queue_full")
@@ -51,65 +67,84 @@ def create_app(settings: Settings, *, api_key: str | None, max_queue: int, max_b
         task.add_done_callback(under_way.discard)
         return task
 
-    app = FastAPI(lifespan=lifespan, openapi_url=None)
+    async def converse(request: Request, translate: Callable[[bytes, str], Exchange]) -> Response:
+        exchange = await asyncio.to_thread(translate, await _body(request, max_body), model)
+        loop, pieces = asyncio.get_running_loop(), asyncio.Queue[_Piece | None]()
+
+        def emit(number: int, text: str) -> None:
+            if exchange.is_streamed:
+                loop.call_soon_threadsafe(pieces.put_nowait, (number, text))
+
+        task = start(lambda: service.chat(exchange.chat, emit))
+        task.add_done_callback(lambda _: pieces.put_nowait(None))
+        # Nothing is sent before the first piece, so that a bad request still gets its status.
+        first = await _while_connected(request, task, pieces.get())
+        replies = None if first else task.result()
+        if replies and not exchange.is_streamed:
+            return JSONResponse(exchange.whole(replies))
+        return StreamingResponse(_stream(exchange, first, pieces, task), media_type="text/event-stream")
+
+    app, api = FastAPI(lifespan=lifespan, openapi_url=None), APIRouter(prefix="/v1", dependencies=[Depends(authorise)])
     for kind in (ApiError, InputError, HTTPException, ClientDisconnect, Exception):
         app.add_exception_handler(kind, _refusal)
 
+    @app.get("/")
+    async def page() -> Response:
+        text = Path(__file__).with_name("page.html").read_text("utf-8")
+        return HTMLResponse(text, headers={"content-security-policy": _POLICY})
+
     @app.get("/health")
-    async def health() -> dict[str, Any]:
+    async def health() -> Json:
         return {"status": "ok", "requests": len(under_way)}
 
-    @app.get("/v1/models", dependencies=[Depends(authorise)])
-    async def models() -> dict[str, Any]:
-        return {"object": "list", "data": [{"id": model, "object": "model", "created": 0, "owned_by": "local"}]}
+    @api.get("/models")
+    async def models() -> Json:
+        return {"object": "list", "data": [card], "has_more": False, "first_id": model, "last_id": model}
 
-    @app.post("/v1/decide", dependencies=[Depends(authorise)])
+    @api.get("/models/{name:path}")
+    async def one_model(name: str) -> Json:
+        if name != model:
+            raise ApiError(404, f"this server only has the model {model}", "model", "model_not_found")
+        return card
+
+    @api.post("/decide")
     async def decide(request: Request) -> Response:
-        body = await _read(request, DecideRequest, max_body)
-        task = start(lambda: service.decide(body))
-        return JSONResponse((await _while_connected(request, task, task)).to_dict())
+        data = await _body(request, max_body)
+        task = start(lambda: service.decide(DecideBody.read(data)))
+        return JSONResponse(*await _while_connected(request, task, task))
 
-    @app.post("/v1/chat/completions", dependencies=[Depends(authorise)])
-    async def chat(request: Request) -> Response:
-        body = await _read(request, ChatRequest, max_body)
-        loop, pieces = asyncio.get_running_loop(), asyncio.Queue[str | None]()
+    @api.post("/chat/completions")
+    async def chat_completions(request: Request) -> Response:
+        return await converse(request, ChatCompletion)
 
-        def emit(text: str) -> None:
-            if body.stream and text:
-                loop.call_soon_threadsafe(pieces.put_nowait, text)
+    @api.post("/messages")
+    async def messages(request: Request) -> Response:
+        return await converse(request, AnthropicMessage)
 
-        task = start(lambda: service.chat(body, emit))
-        task.add_done_callback(lambda _: pieces.put_nowait(None))
-        completion = Completion(model, bool(body.stream_options and body.stream_options.include_usage))
-        # Nothing is sent before the first piece, so that a bad request still gets its status.
-        first = await _while_connected(request, task, pieces.get())
-        reply = None if first else task.result()
-        if reply and not body.stream:
-            return JSONResponse(completion.whole(reply))
-        return StreamingResponse(_stream(completion, first, pieces, task), media_type="text/event-stream")
+    @api.post("/responses")
+    async def responses(request: Request) -> Response:
+        return await converse(request, partial(ModelResponse, store=store))
 
+    @api.get("/responses/{key}")
+    async def stored_response(key: str) -> Json:
+        return store.get(key).response
+
+    @api.delete("/responses/{key}")
+    async def delete_response(key: str) -> Json:
+        store.get(key, remove=True)
+        return {"id": key, "object": "response", "deleted": True}
+
+    app.include_router(api)
     return app
 
 
-async def _read(request: Request, kind: type[Body], limit: int) -> Body:
+async def _body(request: Request, limit: int) -> bytes:
     data = bytearray()
     async for chunk in request.stream():
         data += chunk
         if len(data) > limit:
             raise ApiError(413, f"the body is larger than the limit of {limit:,} bytes", code="request_too_large")
-    document = jsontext.parse(jsontext.decode(bytes(data), "the body"), "the body")
-    try:
-        jsontext.spell(document).encode()
-        return kind.model_validate(
-            {k: v for k, v in document.items() if v is not None} if isinstance(document, dict) else document
-        )
-    except ValidationError as error:
-        problem = error.errors()[-1]
-        cause = "this server does not support it" if problem["type"] == "extra_forbidden" else problem["msg"]
-        place = ".".join(str(step) for step in problem["loc"] if "[" not in str(step)) or "the body"
-        raise ApiError(400, f"{place}: {cause}", str(problem["loc"][0]) if problem["loc"] else None) from None
-    except (ValueError, RecursionError):
-        raise ApiError(400, "the body has a lone surrogate or an infinite number, or is nested too deeply") from None
+    return bytes(data)
 
 
 async def _while_connected(request: Request, task: asyncio.Task[Any], wanted: Awaitable[Any]) -> Any:
@@ -125,32 +160,22 @@ async def _while_connected(request: Request, task: asyncio.Task[Any], wanted: Aw
 
 
 async def _stream(
-    completion: Completion, piece: str | None, pieces: asyncio.Queue[str | None], task: asyncio.Task[Any]
+    exchange: Exchange, piece: _Piece | None, pieces: asyncio.Queue[_Piece | None], task: asyncio.Task[Any]
 ) -> AsyncIterator[str]:
     try:
-        yield completion.piece({"role": "assistant", "content": "" if piece else None})
+        yield "".join(exchange.opening())
         while piece:
-            yield completion.piece({"content": piece})
+            yield "".join(exchange.piece(*piece))
             piece = await pieces.get()
-        for chunk in completion.ending(task.result()):
-            yield chunk
+        yield "".join(exchange.ending(task.result()))
     except Exception as error:
-        yield event(_as_api_error(error).body)
+        yield exchange.failure(as_api_error(error))
     finally:
         task.cancel()
 
 
-def _as_api_error(error: Exception) -> ApiError:
-    if isinstance(error, ApiError):
-        return error
-    if isinstance(error, HTTPException):
-        return ApiError(error.status_code, error.detail)
-    if isinstance(error, InputError | ClientDisconnect):
-        return ApiError(400, str(error))
-    logging.getLogger(__name__).warning("a request failed: %r", error)
-    return ApiError(500, "the server failed on this request")
-
-
-async def _refusal(_: Request, error: Exception) -> Response:
-    refusal = _as_api_error(error)
-    return JSONResponse(refusal.body, refusal.status, {"retry-after": "1"} if refusal.status == 429 else None)
+async def _refusal(request: Request, error: Exception) -> Response:
+    refusal = as_api_error(error)
+    is_anthropic = request.url.path.startswith("/v1/messages") or "anthropic-version" in request.headers
+    body = refusal.for_anthropic() if is_anthropic else refusal.for_openai()
+    return JSONResponse(body, refusal.status, {"retry-after": "1"} if refusal.status == 429 else None)

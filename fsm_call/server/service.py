@@ -1,7 +1,10 @@
-"""From a request's body to the work that answers it. Compiling happens here, off the model's thread."""
+"""From a request's body to the work that answers it. What is slow and needs no model happens here, off its thread."""
 
-from collections.abc import Callable
-from itertools import takewhile
+import codecs
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from fsm_call.batch.answers import Settings
@@ -10,9 +13,40 @@ from fsm_call.engine.assembly import Tuning
 from fsm_call.errors import InputError
 from fsm_call.functions.model import FunctionSet
 from fsm_call.functions.read import read_functions
+from fsm_call.functions.values import read_schema
+from fsm_call.generate.constraint import Choice, Move
+from fsm_call.jsontext import spell
+from fsm_call.prompt.conversation import in_call_order
+from fsm_call.prompt.formats import OPENING
 from fsm_call.runtime.scheduler import Batching, Job
-from fsm_call.server.chat_requests import ApiError, ChatRequest, DecideRequest
-from fsm_call.tasks.request import Options, Request, Tools
+from fsm_call.runtime.sequence import Work
+from fsm_call.server.bodies import DecideBody
+from fsm_call.server.chat import Chat
+from fsm_call.server.errors import ApiError, bad_field
+from fsm_call.tasks.request import AnswerSchema, Options, Request, Tools, called_in
+from fsm_call.tokens.vocabulary import Vocabulary
+
+
+@contextmanager
+def _blaming(field: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise ApiError(400, str(error), field.partition(".")[0]) from None
+
+
+def _traced(moves: list[tuple[Choice | None, Move]], vocabulary: Vocabulary) -> list[dict[str, Any]]:
+    """The first call's text, as each token that was chosen and each run that was forced."""
+    parts = [(written := OPENING.encode() if moves else b"", True)]
+    for choice, move in moves:
+        chosen = vocabulary.text(move.tokens[:1])[: len(move.text)] if choice else b""
+        forced = move.text[len(chosen) :] if choice else move.text.removeprefix(written)  # a start repeats it
+        parts += [(chosen, False), (forced, True)]
+        written += chosen + forced
+        if move.choice is None:
+            break
+    decoder = codecs.getincrementaldecoder("utf-8")("replace")
+    return [{"text": decoder.decode(part), "forced": is_forced} for part, is_forced in parts if part]
 
 
 class Service:
@@ -31,42 +65,65 @@ class Service:
         request = Request.of_prompt("ready", tools, Options(max_tokens=24))
         self.engine.finish(self.engine.reply(request))
 
-    def _read(self, tools: Any) -> FunctionSet:
-        try:
-            return read_functions(tools, "tools")
-        except InputError as error:
-            raise ApiError(400, str(error), "tools") from None
-
     def _compile(self, functions: FunctionSet) -> Tools:
-        try:
-            tools = self.engine.tools(functions, False, self._settings.lenient, self._settings.depth)
-        except InputError as error:
-            raise ApiError(400, str(error), "tools") from None
+        tools = self.engine.tools(functions, False, self._settings.lenient, self._settings.depth)
         assert tools.compiled.signatures  # working them out may be as slow as compiling
         return tools
 
-    def decide(self, body: DecideRequest) -> Job:
-        options = Options(max_tokens=self._settings.max_tokens, thresholds=self._thresholds)
-        request = Request.of_prompt(body.prompt, self._compile(self._read(body.tools)), options, body.context)
-        return Job(self.engine.decide(request))
+    def _check_length(self, field: str, texts: list[str]) -> None:
+        context = self.engine.model.runtime.context
+        if len(texts) > context // 2 or self.engine.codec.exceeds(" ".join(texts), context):
+            cause = f"{field}: longer than the limit of the model's context, {context:,} tokens"
+            raise ApiError(400, cause, field, "context_length_exceeded")
 
-    def chat(self, body: ChatRequest, emit: Callable[[str], None]) -> Job:
-        messages = [message.plain() for message in body.messages]
-        if messages[-1]["role"] not in ("user", "tool") or all(message["role"] != "user" for message in messages):
-            raise ApiError(
-                400, "messages: there must be a user message, and the last must be a user's or a tool's", "messages"
-            )
-        functions = self._read(body.tools).by_name if body.tools else {}
-        mode, names = body.choice(list(functions))
-        if mode == "auto":
-            # Each function is offered until it has been called for this request, so that an agent's loop ends.
-            turn = takewhile(lambda message: message["role"] != "user", reversed(messages))
-            called = {call["function"]["name"] for message in turn for call in message.get("tool_calls", ())}
-            names = [name for name in names if name not in called]
-        budget = body.max_completion_tokens or body.max_tokens
-        options = Options(
-            mode, body.max_calls, budget or self._settings.max_tokens, bool(budget), self._thresholds, emit
-        )
-        offered = FunctionSet(functions=tuple(functions[name] for name in names), source="tools")
-        tools = self._compile(offered) if names and mode != "none" else None
-        return Job(self.engine.reply(Request(messages, tools, options)))
+    def decide(self, body: DecideBody) -> list[Job]:
+        self._check_length("prompt", [body.prompt, body.context or ""])
+        with _blaming("tools"):
+            tools = self._compile(read_functions(body.tools, "tools"))
+        options = Options(max_tokens=self._settings.max_tokens, thresholds=self._thresholds)
+        return [Job(self._decision(Request.of_prompt(body.prompt, tools, options, body.context), body.trace))]
+
+    def _decision(self, request: Request, is_traced: bool) -> Work[dict[str, Any]]:
+        moves, vocabulary = list[tuple[Choice | None, Move]](), self.engine.codec.vocabulary
+        options = replace(request.options, watch=lambda *step: moves.append(step))
+        found = (yield from self.engine.decide(replace(request, options=options))).to_dict()
+        return found | {"tokens": _traced(moves, vocabulary)} if is_traced else found
+
+    def chat(self, chat: Chat, emit: Callable[[int, str], None]) -> list[Job]:
+        """One job for each reply. `emit` gets its number and each piece of its text."""
+        messages, (mode, _, most_calls) = in_call_order(chat.messages), chat.tool_choice
+        if all(own["role"] != "user" for own in messages) or messages[-1]["role"] not in ("user", "tool"):
+            raise bad_field("messages", "there must be a user message, and the last must be a user's or a tool's")
+        calls = [spell(call) for message in messages for call in called_in(message)]
+        self._check_length("messages", [message["content"] for message in messages] + calls)
+        tools, schema = self._offered(chat), None
+        if chat.format:
+            with _blaming(chat.format.field):
+                if isinstance(chat.format.schema, str):  # it would be taken for a path
+                    raise InputError(f"{chat.format.field}: the schema must be an object")
+                functions, form = read_schema(chat.format.schema, chat.format.field)
+                schema = AnswerSchema(self._compile(functions), form, chat.format.schema == {"type": "object"})
+        budget, seed = chat.max_tokens or self._settings.max_tokens, chat.sampling.seed
+        options = Options(mode, most_calls, budget, bool(chat.max_tokens), self._thresholds)
+        options, jobs = replace(options, stop=tuple(chat.stop), answer_schema=schema), []
+        for number in range(chat.replies):
+            sampling = replace(chat.sampling, seed=seed and (*seed, number))
+            own = replace(options, on_text=partial(emit, number), sampling=sampling)
+            jobs.append(Job(self.engine.reply(Request(messages, tools, own))))
+        return jobs
+
+    def _offered(self, chat: Chat) -> Tools | None:
+        mode, names, _ = chat.tool_choice
+        with _blaming("tools"):
+            functions = read_functions(chat.tools, "tools").by_name if chat.tools else {}
+            if unknown := [name for name in names or () if not isinstance(name, str) or name not in functions]:
+                raise bad_field("tool_choice", f"{unknown[0]!r} is not among the tools")
+            offered = tuple(own for name, own in functions.items() if names is None or name in names)
+            if mode == "required" and not offered:
+                raise bad_field("tool_choice", "a call is required, but there are no tools")
+            try:
+                return self._compile(FunctionSet(functions=offered, source="tools")) if offered else None
+            except InputError:
+                if mode != "none":  # with "none" they would only have been shown
+                    raise
+        return None

@@ -12,24 +12,30 @@ from fsm_call.runtime.scheduler import Job, Scheduler
 class Worker:
     def __init__(self, scheduler: Scheduler) -> None:
         self._scheduler = scheduler
-        self._waiting: deque[Job] = deque()
+        self._waiting: deque[deque[Job]] = deque()  # requests take turns, so one with many jobs holds nobody up
         self._wake = threading.Event()
         self._stopped = False
         self._thread = threading.Thread(target=self._serve, name="fsm-call decoder", daemon=True)
         self._thread.start()
 
-    def submit(self, job: Job) -> Future[Any]:
-        """Cancelling the future frees the job's place."""
-        future: Future[Any] = Future()
-        job.key = future
-        self._waiting.append(job)
+    def submit(self, jobs: list[Job]) -> list[Future[Any]]:
+        """One request's. Cancelling a future frees its job's place."""
+        for job in jobs:
+            job.key = Future()
+        self._waiting.append(deque(jobs))
         self._wake.set()
-        return future
+        return [job.key for job in jobs]
 
     def stop(self) -> None:
         self._stopped = True
         self._wake.set()
         self._thread.join()
+
+    def _next(self) -> Job:
+        job = (request := self._waiting.popleft()).popleft()
+        if request:
+            self._waiting.append(request)
+        return job
 
     def _serve(self) -> None:
         scheduler = self._scheduler
@@ -38,7 +44,7 @@ class Worker:
             for job in [job for job in scheduler.active if job.key.cancelled()]:
                 scheduler.cancel(job)
             for _ in range(len(self._waiting)):  # later ones wait, or jobs that need no pass could starve the rest
-                if scheduler.has_room and not (job := self._waiting.popleft()).key.cancelled():
+                if scheduler.has_room and not (job := self._next()).key.cancelled():
                     scheduler.add(job)
                     _deliver([job])
             if scheduler.active:

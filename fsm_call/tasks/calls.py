@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
+from fsm_call.arguments.narrowing import other_calls
 from fsm_call.automaton import CompiledSet
 from fsm_call.evidence.continuations import Continuations
+from fsm_call.evidence.guesses import is_invented, is_unasked
 from fsm_call.evidence.mentions import Mentions
-from fsm_call.evidence.penalties import Penalties, Weights
+from fsm_call.evidence.penalties import UNCORRECTED, Penalties, Weights
 from fsm_call.evidence.precedents import Precedents
 from fsm_call.evidence.words import Words
 from fsm_call.functions.call import Call
@@ -15,7 +17,8 @@ from fsm_call.functions.example import Example
 from fsm_call.generate.dfa_constraint import Shortcuts
 from fsm_call.generate.drafts import Drafter
 from fsm_call.generate.loop import Generator, Watch
-from fsm_call.generate.picking import Argmax, Watchful
+from fsm_call.generate.picking import Argmax, Picker, Watchful
+from fsm_call.generate.sampling import Sampler
 from fsm_call.limits import SMALLEST_REPLY
 from fsm_call.model.protocol import Model
 from fsm_call.notices import notice
@@ -24,12 +27,11 @@ from fsm_call.prompt.formats import read_format
 from fsm_call.prompt.prompter import Prompter
 from fsm_call.runtime.sequence import Open, Work
 from fsm_call.tasks.guidance import SHOWN, Guidance
-from fsm_call.tasks.listing import Listing
-from fsm_call.tasks.reply import Reply
-from fsm_call.tasks.request import Request
-from fsm_call.tasks.shortlist import Shortlister
+from fsm_call.tasks.listing import Listing, Shortlister
+from fsm_call.tasks.request import Reply, Request, called_in
 from fsm_call.tasks.turn import Turn, to_call
 
+_RECENT = 0.3  # what a function that was just called gains in cosine, for a shortlist
 _VOTE_WORDS = 2.0  # the examples' vote for a function counts as this many words that it explains
 
 
@@ -47,48 +49,63 @@ class Caller:
         self.listing = lru_cache(maxsize=32)(self._listing)
         self._model = model
         self._codec = codec
-        self._format = read_format(model.template)
+        self.format = read_format(model.template)
         self._shortlister = shortlister
         self._guidance = guidance
-        self._weights = weights.for_model(self._format.is_native)
+        self._weights = weights.for_model(self.format.is_native)
         self._shortcuts = shortcuts
 
     def calls(self, request: Request) -> Work[Reply]:
-        turn, calls = (yield from self.begin(request)), list[Call]()
+        """At least one. If the model only repeats a call that has its result, it is held to other calls."""
+        turn = yield from self.begin(request)
+        if not (calls := (yield from self.new_calls(request, turn))):
+            turn = yield from self.begin(request, avoided=request.calls_so_far)
+            calls = yield from self.new_calls(request, turn, may_repeat=True)
+        return turn.reply(calls)
+
+    def new_calls(self, request: Request, turn: Turn, may_repeat: bool = False) -> Work[list[Call]]:
+        """Those of a turn that has opened a call, less any that were made since the user's last message."""
+        calls: list[Call] = []
         while True:
             written = yield from turn.write(request.options)
             call = to_call(written.text, written.last is None, turn.listing.compiled, request.offered.given)
             if call in calls:  # a model that starts over goes round until the limit
+                break
+            if self._weights.borne_out and is_invented(call, written.arguments, calls):
+                break
+            if self._weights.borne_out and calls and not self.format.is_native and is_unasked(call, turn.words, calls):
                 break
             calls.append(call)
             if not written.last or len(calls) == request.options.max_calls or turn.sequence.room < 2 * SMALLEST_REPLY:
                 break
             if not (yield from turn.goes_on(len(calls) - 1, written.last)):
                 break
-        return turn.reply(calls)
+        return [call for call in calls if may_repeat or call not in request.calls_so_far]
 
-    def begin(self, request: Request, watchful: bool = False) -> Work[Turn]:
+    def begin(
+        self, request: Request, watchful: bool = False, opens_call: bool = True, avoided: Sequence[Call] = ()
+    ) -> Work[Turn]:
         """Choose what the model is shown, and open its turn."""
-        context, several, compiled = (
-            self._model.runtime.context,
-            request.options.max_calls > 1,
-            request.offered.compiled,
-        )
+        context, compiled = self._model.runtime.context, request.offered.compiled
+        several = request.options.max_calls > 1
         request.check(context)
         index = self._guidance.index(compiled)
         votes = index.votes(request.prompt)
-        tools = self._shortlister.shown(
+        # A follow-up may not name its function again.
+        recent = {own["name"]: _RECENT for message in request.messages[-6:] for own in called_in(message)}
+        tools = yield from self._shortlister.shown(
             request.offered,
             request.prompt,
             context,
             lambda: len(self.listing(compiled, several).prompter.prefix),
-            votes,
+            recent | votes,
         )
-        listing = self.listing(tools.compiled, several)
+        others = other_calls(tools.compiled, avoided) if avoided else None
+        listing = self.listing(tools.compiled, several, others) if others else self.listing(tools.compiled, several)
         if several and listing.prompter.format.between is None:
             notice("this model's chat template allows one call a turn")
         examples = [e for e in index.nearest(request.prompt, SHOWN) if e.calls[0].name in tools.compiled.signatures]
-        return (yield from self.open(request, listing, examples, votes, tools.is_recurring, watchful))
+        return (yield from self.open(request, listing, examples, votes, tools.is_recurring, watchful, opens_call))
 
     def open(
         self,
@@ -98,28 +115,32 @@ class Caller:
         votes: dict[str, float] | None = None,
         is_recurring: bool = True,
         watchful: bool = False,
+        opens_call: bool = True,
     ) -> Work[Turn]:
         """Write the prompt, open its sequence, and gather what the request's words say."""
-        codec, briefing = self._codec, self._guidance.brief(request, examples)
-        prefix, rest = listing.prompter.prompt(briefing.messages, briefing.shared)
+        codec, briefing, options = self._codec, self._guidance.brief(request, examples), request.options
+        prefix, rest = listing.prompter.prompt(briefing.messages, briefing.shared, opens_call)
         sequence = yield Open(prefix, rest, is_recurring and len(request.messages) == 1)
-
         said = "\n".join(message["content"] for message in request.messages if message["role"] in ("user", "tool"))
-        # A value may come from any turn, but only the last says which function is wanted now.
-        words, affinity = Words(said, briefing.background), listing.affinity.of(request.prompt)
+        is_answer = len(request.messages) > 2 and request.messages[-3]["role"] == "user"  # perhaps to a question
+        asked = f"{request.earlier_prompts} {request.prompt}" if is_answer else request.prompt
+        # A value may come from any turn, but only the last says which function is wanted now, until one has answered.
+        words, affinity = Words(said, briefing.background), listing.affinity.of(asked)
         affinity = {name: own + _VOTE_WORDS * (votes or {}).get(name, 0.0) for name, own in affinity.items()}
-        weights = (
-            replace(self._weights, moves_beyond=0) if briefing.examples else self._weights
-        )  # examples do it better
+        affinity = dict.fromkeys(affinity, 0.0) if request.follows_result else affinity
+        weights = replace(self._weights, moves_beyond=0) if briefing.examples else self._weights  # they do it better
         mentions = Mentions(listing.keys, words)
-        picker = Argmax(codec.vocabulary.tokens, Penalties(words, affinity, mentions, self._weights))
+        picker: Picker = Argmax(codec.vocabulary.tokens, Penalties(words, affinity, mentions, self._weights))
+        if options.sampling.temperature:  # a draw follows the masked softmax, and nothing corrects it
+            picker, weights = Sampler(options.sampling), UNCORRECTED
+        picker = Watchful(picker, codec.vocabulary.tokens) if watchful else picker
         drafter = Drafter(codec, Continuations(words, affinity, Precedents(briefing.examples)).after)
-        watcher = Watchful(picker, codec.vocabulary.tokens) if watchful else picker
-        generator = Generator(sequence, codec.vocabulary, watcher, drafter, self.trace)
-        return Turn(listing, generator, request.prompt, words, watchful, codec, mentions, weights)
+        generator = Generator(sequence, codec.vocabulary, picker, drafter, options.watch or self.trace)
+        is_dense = watchful or bool(options.sampling.temperature and self._model.runtime.on_device)
+        return Turn(listing, generator, request.prompt, words, is_dense, codec, mentions, weights)
 
     def _listing(self, compiled: CompiledSet, several: bool, narrowed: CompiledSet | None = None) -> Listing:
         """The model is shown `compiled`, and held to `narrowed` if that is given."""
         tools = [function.as_tool() for function in compiled.functions.functions]
-        prompter = Prompter(self._codec, self._model.template, self._format, tools, several)
+        prompter = Prompter(self._codec, self._model.template, self.format, tools, several)
         return Listing(narrowed or compiled, prompter, self._codec, self._model.embed, self._shortcuts)

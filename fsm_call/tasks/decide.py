@@ -10,23 +10,23 @@ from fsm_call.decisions.doubts import LOWEST
 from fsm_call.decisions.signals import HOPELESS, Signals
 from fsm_call.decisions.weighing import status_of, weigh
 from fsm_call.evidence.words import spaced, spelled
-from fsm_call.generate.scoring import Lookback, Path, log_likelihood, log_probabilities
+from fsm_call.generate.scoring import Lookback, Path, log_probabilities
 from fsm_call.jsontext import spell
-from fsm_call.model.protocol import Runtime
+from fsm_call.model.protocol import Model
 from fsm_call.prompt.codec import Codec
 from fsm_call.prompt.formats import OPENING
 from fsm_call.relevance.profiles import closed_sets
 from fsm_call.relevance.similarity import FEATURES, Similarity, Table
-from fsm_call.runtime.sequence import Work
+from fsm_call.runtime.sequence import Pause, Work
 from fsm_call.schema.parameters import Signature
 from fsm_call.tasks.calls import Caller
 from fsm_call.tasks.doubting import decoded_values
 from fsm_call.tasks.guidance import Guidance
 from fsm_call.tasks.request import Request
+from fsm_call.tasks.second_opinions import SecondOpinions
 from fsm_call.tasks.turn import Turn, WrittenCall, to_call
 
 _WEAKEST = -6.0  # the floor of a required value's log probability, as a feature
-_READ = 24  # tokens of a request whose likelihood is taken; a command is plain by then
 _VOTE = 4.0  # what the examples' whole vote adds to a function's log probability
 
 
@@ -38,10 +38,11 @@ class Decider:
         similarity: Similarity,
         guidance: Guidance,
         calibration: Calibration,
-        runtime: Runtime,
+        model: Model,
     ) -> None:
         self.calibration = calibration
-        self._runtime = runtime
+        self._runtime = model.runtime
+        self._opinions = SecondOpinions(codec, model.template, caller.format)
         self._caller = caller
         self._codec = codec
         self._similarity = similarity
@@ -50,11 +51,13 @@ class Decider:
     def decide(self, request: Request) -> Work[Decision]:
         return weigh((yield from self.signals(request)), self.calibration, request.options.thresholds)
 
-    def is_command(self, request: Request) -> float:
+    def is_command(self, request: Request, text: str) -> Work[float]:
         """From the encoder alone."""
         weights, compiled = self.calibration.is_command, request.offered.compiled
-        score = self._similarity.match(compiled, request.prompt).best(weights) @ weights
-        return sigmoid(score + self._guidance.index(compiled).log_odds(request.prompt))
+        for _ in self._similarity.prepare(compiled):
+            yield Pause()
+        score = self._similarity.match(compiled, text).best(weights) @ weights
+        return sigmoid(score + self._guidance.index(compiled).log_odds(text))
 
     def signals(self, request: Request, thorough: bool = False) -> Work[Signals]:
         """Unless `thorough`, the call is skipped where it can't affect the decision."""
@@ -109,18 +112,12 @@ class Decider:
                 [*features, *self._similarity.echoes(request.prompt, chosen, arguments), max(weakest, _WEAKEST)]
             )
         if is_open and self._runtime.batches:  # or it would take a pass for each token
-            signals.likelihood = yield from self._likelihood(request.prompt, chosen)
+            signals.likelihood = yield from self._opinions.likelihood(request.prompt, chosen)
+            is_recurring = request.offered.is_recurring and len(names) == len(offered)
+            signals.preference = yield from self._opinions.preference(
+                request.prompt, turn.listing.compiled, is_recurring
+            )
         return signals
-
-    def _likelihood(self, prompt: str, function: Signature) -> Work[float]:
-        """The log of how much likelier its description makes a token. Names, which dilute a cosine, cancel out."""
-        codec, ability = self._codec, f"{spaced(function.name)}. {function.description[:200]}"
-        described = codec.encode(f"The assistant can do this: {codec.shield(ability)}\nA user asks it to do that")
-        blank = codec.encode("The assistant can do anything.\nA user asks it to do something")
-        if len(tokens := codec.continuation(f":\n{codec.shield(prompt[: 10 * _READ])}")[:_READ]) < 2:
-            return 0.0
-        gain = (yield from log_likelihood(tuple(described), tokens)) - (yield from log_likelihood(tuple(blank), tokens))
-        return gain / (len(tokens) - 1)
 
     def _second_request(self, request: Request, turn: Turn, written: WrittenCall, name: str) -> Work[str | None]:
         """The function that the rest of the request asks for: by the model's next call, or by the words left over."""
@@ -137,7 +134,7 @@ class Decider:
         """A model that was trained for tools says much by whether it would have opened a call itself."""
         form = turn.listing.prompter.format
         lead = self._codec.continuation(form.lead)
-        return Lookback(lead) if form.is_native and not form.withheld else None
+        return Lookback(lead) if form.chooses_itself else None
 
     def _path(self, text: str) -> Path:
         return self._codec.exact(text.removeprefix(OPENING).encode())

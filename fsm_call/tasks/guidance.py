@@ -1,8 +1,9 @@
 """A user's instructions and examples, as messages and as evidence for one request."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from fsm_call.arguments.conformity import checked
 from fsm_call.automaton import CompiledSet
@@ -28,10 +29,18 @@ class Guidance:
         self._instructions = instructions
         self._examples = examples
         self._similarity = similarity
+        self._taught: WeakKeyDictionary[CompiledSet, Sequence[Example]] = WeakKeyDictionary()
         self.index = lru_cache(maxsize=32)(self._index)
+
+    def teach(self, compiled: CompiledSet, examples: Callable[[], Sequence[Example]]) -> None:
+        """Give one set examples of its own, before its first request."""
+        if compiled not in self._taught:
+            self._taught[compiled] = examples()
 
     def _index(self, compiled: CompiledSet) -> ExampleIndex:
         """One decoder may meet several sets, so examples of other functions are only set aside."""
+        if compiled in self._taught:
+            return ExampleIndex(checked(self._taught[compiled], compiled), self._similarity)
         own = [example for example in self._examples if all(c.name in compiled.signatures for c in example.calls)]
         if len(own) < len(self._examples):
             first = next(example for example in self._examples if example not in own)

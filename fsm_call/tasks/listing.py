@@ -1,7 +1,10 @@
 """A function set as one model is shown it and writes calls to it."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from fsm_call.arguments.narrowing import subset
 from fsm_call.automaton import CompiledSet
 from fsm_call.compiler import with_key
 from fsm_call.evidence.affinity import Affinity
@@ -13,8 +16,41 @@ from fsm_call.prompt.codec import Codec
 from fsm_call.prompt.formats import CallFormat
 from fsm_call.prompt.prompter import Prompter
 from fsm_call.relevance.profiles import profile
+from fsm_call.relevance.similarity import Similarity
+from fsm_call.runtime.sequence import Pause, Work
 from fsm_call.schema.trees.calls import call_header
+from fsm_call.tasks.request import Tools
 from fsm_call.tokens.vocabulary import Vocabulary
+
+_LONGEST_TOKEN = 10  # characters, on average; a longer list isn't worth tokenising
+
+
+@dataclass(frozen=True)
+class ShortlistSize:
+    listing_tokens: int = 3000  # past this, each prompt gets a shortlist
+    shortlist: int = 8
+
+
+class Shortlister:
+    """When the list is too long for a prompt, only the functions nearest to the request are shown."""
+
+    def __init__(self, similarity: Similarity, size: ShortlistSize) -> None:
+        self._similarity = similarity
+        self._size = size
+
+    def shown(
+        self, tools: Tools, prompt: str, context: int, listing_tokens: Callable[[], int], votes: dict[str, float]
+    ) -> Work[Tools]:
+        functions, most = tools.given.functions, self._size.shortlist
+        room = min(self._size.listing_tokens, context // 2)
+        if len(functions) <= most or (len(tools.given.text) < _LONGEST_TOKEN * room and listing_tokens() <= room):
+            return tools
+        for _ in self._similarity.prepare(tools.compiled):
+            yield Pause()
+        cosines = self._similarity.match(tools.compiled, prompt).cosines
+        best = (-cosines - [votes.get(function.name, 0.0) for function in functions]).argsort(kind="stable")[:most]
+        names = tuple(functions[index].name for index in sorted(best))
+        return Tools(tools.given, subset(tools.compiled, names), is_recurring=False)
 
 
 class Listing:

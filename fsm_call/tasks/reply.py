@@ -1,39 +1,169 @@
-"""A reply in plain text."""
+"""The next turn of a conversation: calls, text, or a value of a schema."""
 
-import codecs
-from dataclasses import dataclass, field
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from fsm_call.checkpoint.template import Message, Template
-from fsm_call.functions.call import Call
-from fsm_call.generate.constraint import Move
+from fsm_call.arguments.narrowing import subset
+from fsm_call.checkpoint.template import Template
+from fsm_call.evidence.scanner import scalars
+from fsm_call.evidence.words import Words
+from fsm_call.functions.model import FunctionSet
+from fsm_call.generate.dfa_constraint import DfaConstraint, Shortcuts
 from fsm_call.generate.free_text import FreeText
 from fsm_call.generate.loop import Generator
-from fsm_call.generate.picking import Argmax
+from fsm_call.generate.picking import Argmax, Picker
+from fsm_call.generate.sampling import Sampler, Sampling
+from fsm_call.generate.text_stream import TextStream
+from fsm_call.jsontext import spell
 from fsm_call.prompt.codec import Codec
-from fsm_call.prompt.conversation import render_plain
-from fsm_call.runtime.sequence import Open, Work
-from fsm_call.tasks.request import Options
+from fsm_call.prompt.markup import Markup
+from fsm_call.prompt.prompter import Prompter
+from fsm_call.runtime.sequence import Open, TokenSequence, Work
+from fsm_call.schema.trees.calls import call_header
+from fsm_call.tasks.calls import Caller
+from fsm_call.tasks.decide import Decider
+from fsm_call.tasks.guidance import Guidance
+from fsm_call.tasks.request import Options, Reply, Request, Tools, called_in
+from fsm_call.tasks.taught import Taught
+from fsm_call.tasks.turn import to_call
+
+if TYPE_CHECKING:
+    from fsm_call.tagger.proposal import Proposal
 
 
-@dataclass
-class Reply:
-    text: str | None = None
-    calls: list[Call] = field(default_factory=list)
-    truncated: bool = False
-    prompt_tokens: int = 0
-    completion_tokens: int = 0
+class Replier:
+    def __init__(
+        self,
+        caller: Caller,
+        decider: Decider,
+        taught: Taught | None,
+        guidance: Guidance,
+        codec: Codec,
+        template: Template,
+    ) -> None:
+        self._caller, self._decider, self._taught, self._guidance, self._codec = (
+            caller,
+            decider,
+            taught,
+            guidance,
+            codec,
+        )
+        self._without_tools = Prompter(codec, template, caller.format, [])
+        self._markup = Markup(codec, caller.format)
 
+    def reply(self, request: Request) -> Work[Reply]:
+        choice = request.options.tool_choice if request.tools else "none"
+        proposal = self._taught.propose(request) if self._taught and choice != "none" else None
+        if choice == "required":
+            return (yield from self._calls(request, proposal))
+        if choice == "auto" and (reply := (yield from self._by_choice(request, proposal))):
+            return reply
+        return (yield from self._value(request) if request.options.answer_schema else self._text(request))
 
-def reply_in_text(messages: list[Message], options: Options, codec: Codec, template: Template) -> Work[Reply]:
-    prompt = codec.encode(render_plain(template, codec.shield(messages)))
-    sequence = yield Open((), prompt)
-    decoder, pieces = codecs.getincrementaldecoder("utf-8")("replace"), list[str]()
+    def _calls(self, request: Request, proposal: "Proposal | None") -> Work[Reply]:
+        if self._taught and proposal:
+            return (yield from self._taught.call(request, proposal))[0]
+        return (yield from self._caller.calls(request))
 
-    def watch(_: object, move: Move) -> None:
-        pieces.append(decoder.decode(move.text))
+    def _by_choice(self, request: Request, proposal: "Proposal | None") -> Work[Reply | None]:
+        """None if no call is wanted, and the answer is still to be written."""
+        if self._taught and proposal:
+            if self._taught.is_command(request, proposal) >= request.options.thresholds.reject:
+                return (yield from self._calls(request, proposal))
+            if not request.earlier_prompts:
+                return None
+        return (yield from (self._by_model if self._caller.format.chooses_itself else self._by_encoder)(request))
+
+    def _by_model(self, request: Request) -> Work[Reply | None]:
+        """The model writes freely, and the automaton takes over if it opens a call."""
+        turn, options = (yield from self._caller.begin(request, opens_call=False)), request.options
+        if options.answer_schema:  # its text would be thrown away, so only its first tokens are asked for
+            budget = len(self._codec.continuation(self._markup.opener))
+            options = replace(options, max_tokens=budget, on_text=None, stop=())
+        said, stream = yield from self._write(turn.sequence, options, may_call=True)
+        if stream.stop != self._markup.opener or stream.stop in options.stop:
+            return None if options.answer_schema else said
+        turn.sequence.push(self._markup.rest_of_lead(stream.beyond))
+        reply = turn.reply((yield from self._caller.new_calls(request, turn)))
+        text = None if options.answer_schema else said.text or None
+        return replace(reply, text=text) if reply.calls or text else None
+
+    def _by_encoder(self, request: Request) -> Work[Reply | None]:
+        """For a model that wasn't trained to choose."""
+        thresholds, tools, earlier = request.options.thresholds, request.offered, request.earlier_prompts
+        if request.follows_result:  # the request still fits, so only another function is called, and that needs more
+            called = {call.name for call in request.calls_so_far}
+            if not (names := tuple(name for name in tools.given.by_name if name not in called)):
+                return None
+            rest = subset(tools.compiled, names)
+            given = FunctionSet(functions=tuple(tools.given.by_name[name] for name in names))
+            request = replace(request, tools=Tools(given, rest, False))
+        least = thresholds.accept if request.follows_result else thresholds.reject
+        is_command = (yield from self._decider.is_command(request, request.prompt)) >= least
+        if not is_command:
+            if request.follows_result or not earlier:
+                return None
+            if (yield from self._decider.is_command(request, f"{earlier} {request.prompt}")) < least:
+                return None
+        turn = yield from self._caller.begin(request)
+        calls = yield from self._caller.new_calls(request, turn)
+        # "And in Rome?" gives a value, and "Thanks" doesn't.
+        values = [own for call in calls[:1] for own in scalars(spell(call.parameters).encode()) if own.kind != "key"]
+        return turn.reply(calls) if calls and (is_command or any(map(Words(request.prompt).holds, values))) else None
+
+    def _value(self, request: Request) -> Work[Reply]:
+        schema = request.options.answer_schema
+        assert schema
+        options = replace(request.options, tool_choice="required", max_calls=1, answer_schema=None)
+        request = replace(request, tools=schema.tools, options=options)
+        reply = yield from (self._free_object if schema.is_free else self.reply)(request)
+        text = spell(schema.form.value_of(reply.calls[0]))
         if options.on_text:
-            options.on_text(pieces[-1])
+            options.on_text(text)
+        return replace(reply, text=text, calls=[])
 
-    generator = Generator(sequence, codec.vocabulary, Argmax(codec.vocabulary.tokens), watch=watch)
-    output = yield from generator.generate(FreeText(codec).start, min(options.max_tokens, sequence.room))
-    return Reply("".join(pieces), [], output.last is None, len(prompt), sequence.generated + bool(output.last))
+    def _free_object(self, request: Request) -> Work[Reply]:
+        """With no schema to show, the messages say what is wanted. So the model writes it as text, not as a call."""
+        sequence, compiled = (yield from self._open_without_tools(request)), request.offered.compiled
+        (name,) = compiled.signatures
+        constraint = DfaConstraint(compiled.cursor(), self._codec, Shortcuts(sparse_head=False), {})
+        start = constraint.start(call_header(name).encode() + b'{"value": ')
+        generator = Generator(sequence, self._codec.vocabulary, self._picker(request.options, is_text=False))
+        output = yield from generator.generate(start, min(request.options.max_tokens, sequence.room))
+        call = to_call(output.text, output.last is None, compiled, request.offered.given)
+        return Reply(None, [call], call.truncated, sequence.shared + sequence.given, sequence.generated + 1)
+
+    def _open_without_tools(self, request: Request) -> Work[TokenSequence]:
+        messages = self._guidance.brief(request).messages
+        sequence: TokenSequence = yield Open(*self._without_tools.prompt(messages, opens_call=False))
+        return sequence
+
+    def _picker(self, options: Options, is_text: bool) -> Picker:
+        is_greedy = replace(options.sampling, seed=None) == Sampling()
+        return Argmax(self._codec.vocabulary.tokens) if is_greedy else Sampler(options.sampling, is_text)
+
+    def _text(self, request: Request) -> Work[Reply]:
+        """A model that was trained with tools keeps them in view, or it would not know its own calls."""
+        if request.tools and self._caller.format.is_native:
+            sequence = (yield from self._caller.begin(request, opens_call=False)).sequence
+        else:
+            sequence = yield from self._open_without_tools(request)
+        has_tools = bool(request.tools) or any(map(called_in, request.messages))
+        return (yield from self._write(sequence, request.options, False, has_tools))[0]
+
+    def _write(
+        self, sequence: TokenSequence, options: Options, may_call: bool, has_tools: bool = True
+    ) -> Work[tuple[Reply, TextStream]]:
+        markup, codec = self._markup, self._codec
+        text = FreeText(codec, markup.banned(may_call), markup.opener_token)
+        text = FreeText(codec, markup.banned_first, {}, text) if has_tools and not may_call else text
+        stream = TextStream([*options.stop, *markup.tags * has_tools], options.on_text)
+        picker = self._picker(options, is_text=True)
+        generator = Generator(sequence, codec.vocabulary, picker, watch=lambda _, move: stream.add(move.text))
+        output = yield from generator.generate(
+            text.start, min(options.max_tokens, sequence.room), lambda _: stream.stop
+        )
+        stream.finish()
+        counts = sequence.shared + sequence.given, sequence.generated + bool(output.last)
+        stop = stream.stop if stream.stop in options.stop else None
+        return Reply(stream.text, [], not (output.last or stream.stop), *counts, stop), stream

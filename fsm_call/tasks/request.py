@@ -1,15 +1,22 @@
-"""What the command line, the library and the server all turn their input into."""
+"""What the command line, the library and the server all turn their input into, and what they get back."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, field
+from itertools import takewhile
+from typing import Any, Literal, NamedTuple
 
 from fsm_call import limits
 from fsm_call.automaton import CompiledSet
 from fsm_call.checkpoint.template import Message
 from fsm_call.decisions.decision import Thresholds
 from fsm_call.errors import PromptError
+from fsm_call.functions.call import Call
 from fsm_call.functions.model import FunctionSet
+from fsm_call.functions.values import ValueForm
+from fsm_call.generate.loop import Watch
+from fsm_call.generate.sampling import Sampling
+
+_FOLLOW_UP = 8  # words
 
 
 class Tools(NamedTuple):
@@ -20,6 +27,14 @@ class Tools(NamedTuple):
     is_recurring: bool  # a later command is likely to offer them again, so their caches go to disk
 
 
+class AnswerSchema(NamedTuple):
+    """What a reply in text must be a JSON value of."""
+
+    tools: Tools  # the one function that stands for the schema
+    form: ValueForm
+    is_free: bool  # any object will do
+
+
 @dataclass(frozen=True)
 class Options:
     tool_choice: Literal["required", "auto", "none"] = "required"
@@ -28,6 +43,24 @@ class Options:
     is_budget_shared: bool = False  # `max_tokens` is for all the calls, and not for each
     thresholds: Thresholds = Thresholds()
     on_text: Callable[[str], None] | None = None  # gets a text reply as it is written
+    sampling: Sampling = Sampling()
+    stop: tuple[str, ...] = ()  # each ends a reply in free text
+    answer_schema: AnswerSchema | None = None
+    watch: Watch | None = None
+
+
+def called_in(message: Message) -> list[dict[str, Any]]:
+    return [call["function"] for call in message.get("tool_calls") or ()]
+
+
+@dataclass
+class Reply:
+    text: str | None = None
+    calls: list[Call] = field(default_factory=list)
+    truncated: bool = False
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    stop: str | None = None  # the one of `Options.stop` that ended it
 
 
 @dataclass(frozen=True)
@@ -45,6 +78,22 @@ class Request:
     def prompt(self) -> str:
         """What the user asked last."""
         return str(next(message["content"] for message in reversed(self.messages) if message["role"] == "user"))
+
+    @property
+    def earlier_prompts(self) -> str:
+        """What a short last message may only complete or vary; nothing for a longer one."""
+        said = [message["content"] for message in self.messages if message["role"] == "user"]
+        return " ".join(said[-3:-1]) if len(said) > 1 and len(self.prompt.split()) <= _FOLLOW_UP else ""
+
+    @property
+    def follows_result(self) -> bool:
+        return bool(self.messages[-1]["role"] == "tool")
+
+    @property
+    def calls_so_far(self) -> list[Call]:
+        """Since the user's last message."""
+        turn = takewhile(lambda message: message["role"] != "user", reversed(self.messages))
+        return [Call(own["name"], own["arguments"]) for message in turn for own in called_in(message)]
 
     @property
     def offered(self) -> Tools:

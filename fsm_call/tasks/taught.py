@@ -2,6 +2,7 @@
 
 import json
 import logging
+from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -23,8 +24,7 @@ from fsm_call.relevance.similarity import Similarity
 from fsm_call.runtime.sequence import Work
 from fsm_call.tasks.calls import Caller
 from fsm_call.tasks.doubting import decoded_values
-from fsm_call.tasks.reply import Reply
-from fsm_call.tasks.request import Request
+from fsm_call.tasks.request import Reply, Request
 from fsm_call.tasks.turn import to_call
 
 if TYPE_CHECKING:  # the kernels are only imported once there is a tagger
@@ -148,7 +148,7 @@ class Taught:
                 decision.is_command,
                 dict.fromkeys(self._halves(request, offered), 0.5),
                 offered,
-                thresholds,
+                replace(thresholds, accept=0),  # each half dilutes the other
                 is_torn=True,
             )
         if decision.status != "call":

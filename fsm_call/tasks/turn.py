@@ -19,6 +19,7 @@ from fsm_call.functions.call import Call
 from fsm_call.functions.model import FunctionSet
 from fsm_call.generate.constraint import Move, finite
 from fsm_call.generate.loop import Generator
+from fsm_call.generate.sampling import Sampler
 from fsm_call.generate.scoring import Branching
 from fsm_call.prompt.codec import Codec
 from fsm_call.prompt.formats import OPENING
@@ -26,8 +27,7 @@ from fsm_call.runtime.sequence import TokenSequence, Work
 from fsm_call.schema.floats import with_floats
 from fsm_call.tasks.listing import Listing
 from fsm_call.tasks.optional_strings import OptionalStrings
-from fsm_call.tasks.reply import Reply
-from fsm_call.tasks.request import Options
+from fsm_call.tasks.request import Options, Reply
 
 
 class WrittenCall(NamedTuple):
@@ -52,8 +52,8 @@ class Turn:
         return self.generator.sequence
 
     def reply(self, calls: list[Call]) -> Reply:
-        sequence = self.sequence
-        return Reply(None, calls, calls[-1].truncated, sequence.shared + sequence.given, sequence.generated + 1)
+        sequence, is_cut = self.sequence, any(call.truncated for call in calls)
+        return Reply(None, calls, is_cut, sequence.shared + sequence.given, sequence.generated + 1)
 
     def name(self) -> Work[str]:
         output = yield from self.generator.generate(self.listing.constraint(False).start(OPENING.encode()), budget=0)
@@ -103,7 +103,8 @@ class Turn:
                 return False
             self.sequence.push(more[:shared])
             _, logits = yield from self.sequence.answer(Branching(np.array([stop[shared], more[shared]], np.int32)))
-            if finite(logits).argmax() == 0:
+            picker = self.generator.picker
+            if (picker.draw(logits)[0] if isinstance(picker, Sampler) else finite(logits).argmax()) == 0:
                 return False
             more = more[shared:]
         self.sequence.push(more)

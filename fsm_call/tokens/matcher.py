@@ -130,21 +130,18 @@ class Cursor(Matcher):
         """The bytes that may come next if the counters are ignored."""
         return sorted({byte for low, high, _, _ in self.edges().tolist() for byte in range(low, high + 1)})
 
-    def closing_token(self) -> int:
-        return kernels.closing_atom(self._step, self._vocabulary.arrays.atoms, self._cursor)
-
     def closing(self) -> bytes:
         """The shortest text that finishes the call."""
-        ahead, atoms, passed = self.copy(), [], b""
-        while not ahead.is_finished:
-            atoms.append(ahead.closing_token())
-            if not ahead.advance(atoms[-1]) or ahead.key() == passed:
-                raise InputError(_DAMAGED)
-            if len(atoms).bit_count() == 1:  # Brent's way to notice a circle
-                passed = ahead.key()
-            if len(atoms) > limits.SHORTEST_CALL:
-                raise InputError(f"the shortest valid call is over the limit of {limits.SHORTEST_CALL:,} bytes")
-        return self._vocabulary.text(atoms)
+        if (text := self.closing_within(limits.SHORTEST_CALL)) is None:
+            raise InputError(f"the shortest valid call is over the limit of {limits.SHORTEST_CALL:,} bytes")
+        return text
+
+    def closing_within(self, longest: int) -> bytes | None:
+        atoms = np.empty(min(longest, limits.SHORTEST_CALL), np.int32)
+        count = kernels.closing(self._step, self._vocabulary.arrays.atoms, self._cursor.copy(), atoms)
+        if count == -1:
+            raise InputError(_DAMAGED)
+        return None if count < 0 else self._vocabulary.text(atoms[:count].tolist())
 
 
 def start_of(tables: Tables, vocabulary: Vocabulary) -> Cursor:

@@ -245,15 +245,35 @@ def forced(step: Step, cursor: Ints, out: Bytes) -> int:
 
 
 @kernel
-def closing_atom(step: Step, atoms: Ints, cursor: Ints) -> int:
-    """The next token on the shortest way to the end: downhill, or else one that feeds a minimum."""
-    here = step.states[cursor[0, 0], DISTANCE]
-    winner, lowest = -1, 1 << 62
-    for atom in atoms:
-        if _allows(step, cursor, atom):
-            rank = int(step.states[cursor[1, 0], DISTANCE])
-            if rank >= here:
-                rank += 1 << 32 if cursor[1, 1:].sum() > cursor[0, 1:].sum() else 1 << 33
-            if rank < lowest:
-                winner, lowest = atom, rank
-    return int(winner)
+def closing(step: Step, atoms: Ints, cursor: Ints, out: Ints) -> int:
+    """Advance by the shortest way to the end, and count the tokens in `out`; -1 at a dead end, -2 if they don't fit.
+
+    Each goes downhill, or else feeds a minimum.
+    """
+    candidates, listed, listed_for = np.empty(len(atoms), np.int32), 0, -1
+    for length in range(len(out) + 1):
+        state = cursor[0, 0]
+        here, winner, lowest = step.states[state, DISTANCE], -1, 1 << 62
+        if here == 0 or length == len(out):
+            return length if here == 0 else -2
+        if state != listed_for:  # one byte stands for all of its edge, so a long minimum is met quickly
+            listed, listed_for, taken = 0, state, np.zeros(step.first[state + 1] - step.first[state], np.bool_)
+            for atom in atoms:
+                byte, is_long = step.data[step.offsets[atom]], step.offsets[atom + 1] - step.offsets[atom] > 1
+                for edge in range(step.first[state], step.first[state + 1]):
+                    if step.edges[edge, LOW] <= byte <= step.edges[edge, HIGH]:
+                        if is_long or not taken[edge - step.first[state]]:
+                            taken[edge - step.first[state]], candidates[listed] = not is_long, atom
+                            listed += 1
+                        break
+        for atom in candidates[:listed]:
+            if _allows(step, cursor, atom):
+                rank = int(step.states[cursor[1, 0], DISTANCE])
+                if rank >= here:
+                    rank += 1 << 32 if cursor[1, 1:].sum() > cursor[0, 1:].sum() else 1 << 33
+                if rank < lowest:
+                    winner, lowest = atom, rank
+        if winner < 0 or not advance(step, cursor, winner):
+            return -1
+        out[length] = winner
+    return -2

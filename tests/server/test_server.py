@@ -48,7 +48,7 @@ def client(url):
 def test_a_tool_loop_ends(client, stream):
     def complete(messages):
         if not stream:
-            return client.chat.completions.create(**ASK | {"messages": messages}, temperature=0.7)
+            return client.chat.completions.create(**ASK | {"messages": messages})
         with client.chat.completions.stream(
             **ASK | {"messages": messages, "max_tokens": 200}, stream_options={"include_usage": True}
         ) as events:
@@ -65,6 +65,24 @@ def test_a_tool_loop_ends(client, stream):
 
 
 MUTE = {"type": "function", "function": {"name": "mute_phone"}}
+
+
+@pytest.mark.parametrize(
+    ("said", "prompt", "city"),
+    [("It rains in Oslo.", "And in Rome?", "Rome"), ("It rains in Oslo.", "Thanks!", None), (None, "Rome", "Rome")],
+)
+def test_a_model_without_a_tool_format_follows_up(client, said, prompt, city):
+    call = {"id": "1", "type": "function", "function": {"name": "get_weather", "arguments": '{"city": "Oslo"}'}}
+    turns = [{"role": "assistant", "tool_calls": [call]}, {"role": "tool", "tool_call_id": "1", "content": "rain"}]
+    earlier = [*ASK["messages"], *turns] if said else [{"role": "user", "content": "What is the weather?"}]
+    messages = [
+        *earlier,
+        {"role": "assistant", "content": said or "In which city?"},
+        {"role": "user", "content": prompt},
+    ]
+    message = client.chat.completions.create(**ASK | {"messages": messages, "max_tokens": 60}).choices[0].message
+    assert [json.loads(own.function.arguments)["city"] for own in message.tool_calls or ()] == [city] * bool(city)
+    assert city or (message.content and "tool_call" not in message.content)
 
 
 @pytest.mark.parametrize(
@@ -92,11 +110,16 @@ def test_every_tool_choice(client, choice, prompt, name):
 @pytest.mark.parametrize(
     "change",
     [
-        {"n": 2},
+        {"n": 0},
         {"logprobs": True},
-        {"stop": "x"},
+        {"reasoning_effort": "high"},
+        {"chat_template_kwargs": {"enable_thinking": True}},
+        {"guided_regex": "a+"},
         {"audio": {}},
-        {"response_format": {"type": "json_object"}},
+        {"response_format": {"type": "json_schema", "json_schema": {"schema": "/etc/hostname"}}},
+        {"response_format": {"type": "yaml"}},
+        {"tools": [{"type": "web_search"}]},
+        {"messages": [{"role": "user", "content": [{"type": "image_url"}]}]},
         {"messages": []},
     ]
     + [
@@ -122,11 +145,8 @@ def test_the_other_routes_and_the_guards(url, client):
 
 def test_a_full_queue_gets_429_and_clients_that_leave_free_it(url):
     long = {"type": "object", "properties": {"s": {"type": "string", "minLength": 90_000}}, "required": ["s"]}
-    request = ASK | {
-        "tools": [{"function": {"name": "f", "parameters": long}}],
-        "tool_choice": "required",
-        "max_tokens": 5000,
-    }
+    tools = [{"function": {"name": "f", "parameters": long}}]
+    request = ASK | {"tools": tools, "tool_choice": "required", "max_tokens": 5000}
 
     def ask(_):
         try:
@@ -170,8 +190,11 @@ def test_odd_arguments_in_the_history_are_text(client):
 
 def test_max_tokens_is_for_the_whole_reply(scripted):
     script = "[" + ", ".join(call_text({"city": f"town {n}"}, "get_weather") for n in range(8)) + "]"
+    towns = [{"role": "user", "content": ", ".join(f"town {n}" for n in range(8))}]
     app = create_app(Settings(scripted(script)), api_key=None, max_queue=4, max_body=20_000)
     with TestClient(app) as client:
-        reply = client.post("/v1/chat/completions", json=ASK | {"tool_choice": "required", "max_tokens": 45}).json()
+        reply = client.post(
+            "/v1/chat/completions", json=ASK | {"tool_choice": "required", "max_tokens": 45, "messages": towns}
+        ).json()
     (choice,) = reply["choices"]
     assert choice["finish_reason"] == "length" and len(choice["message"]["tool_calls"]) == 3

@@ -1,0 +1,196 @@
+"""Answer a file of prompts into a file of results, for `run` and `extract`."""
+
+import hashlib
+import os
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from fsm_call.cli.options import Decorator, Offer, load_automaton, settings_from, together
+from fsm_call.cli.terminal import Progress, counted, say
+from fsm_call.errors import InputError
+
+if TYPE_CHECKING:
+    from fsm_call.automaton import CompiledSet
+    from fsm_call.batch.answers import Answer, Settings
+    from fsm_call.batch.journal import Journal
+    from fsm_call.batch.prompts import Prompts, Record
+
+_INPUT = "data/input/function_calling_tests.json"
+_MOST_WARNINGS = 20
+
+
+def batch_options(output: str) -> Decorator:
+    return together(
+        click.argument("prompt", required=False),
+        click.option(
+            "--input", "source", metavar="FILE", help=f"JSON, JSON Lines, CSV, TSV or text.  [default: {_INPUT}]"
+        ),
+        click.option("--output", metavar="FILE", help=f"JSON, or JSON Lines if named .jsonl.  [default: {output}]"),
+        click.option("--resume", is_flag=True, help="Do only what an interrupted run left."),
+        click.option("--ray", metavar="ADDRESS", help='Spread the prompts over a Ray cluster; "local" starts one.'),
+        click.option(
+            "--workers", type=click.IntRange(1), help="Ray workers, each with its own model.  [default: one a node]"
+        ),
+        click.option(
+            "--verbose", is_flag=True, help="Trace each token, with its state and the count of allowed tokens."
+        ),
+    )
+
+
+def answer_prompts(
+    offer: Offer,
+    definitions: str,
+    default_output: str,
+    prompt: str | None,
+    source: str | None,
+    output: str | None,
+    resume: bool,
+    ray: str | None,
+    workers: int | None,
+    verbose: bool,
+    decide: bool = False,
+    execute: bool = False,
+    **options: Any,
+) -> None:
+    """`definitions` is the file that `offer` came from."""
+    from fsm_call.batch.journal import Journal, journal_path, model_of
+    from fsm_call.batch.output import journal_file, write_rows
+    from fsm_call.batch.prompts import one_prompt, read_prompts
+    from fsm_call.store.files import check_writable
+
+    started = time.monotonic()
+    if prompt is not None and source:
+        raise click.UsageError("give a PROMPT or --input, not both")
+    output = output or (default_output if prompt is None else "-")
+    source = (source or _INPUT) if prompt is None else "-" if prompt == "-" else None
+    if resume and output == "-":
+        raise click.UsageError("--resume needs an --output file")
+    if (workers and not ray) or (verbose and ray):
+        raise click.UsageError("--workers needs --ray, and --verbose can't trace its workers")
+    inputs = [
+        source,
+        definitions,
+        options["calibration"],
+        options["examples"],
+        (options["instructions"] or "").removeprefix("@"),
+    ]
+    settings = settings_from(options, decide, offer.form)
+    if resume and not settings.model:  # the default may have been another when the run began
+        settings = replace(settings, model=model_of(journal_path(Path(output))))
+    prompts = read_prompts(source) if source else one_prompt(prompt or "")
+    settings, automaton = prepare(settings, offer.functions, prompts)
+    if execute and (own := next((record for record in prompts.records if record.functions), None)):
+        raise InputError(f"{prompts.name}: line {own.line}: has functions of its own, which --execute can't invoke")
+    for path in () if output == "-" else (output, str(journal_path(Path(output)))):
+        check_writable(path, inputs)
+    if output != "-" and os.path.exists(output):
+        say(f"warning: {output} exists, and will be replaced")
+
+    with journal_file(output, warn=None if resume else say) as (file, name):
+        origin = _origin(settings, automaton, prompts) | {"execute": execute or None}
+        journal = Journal(file, name, origin, len(prompts.records), resume)
+        missing = journal.missing()
+        progress = Progress(len(prompts.records), len(prompts.records) - len(missing))
+        if len(missing) < len(prompts.records):
+            say(f"resuming: {counted(len(missing), 'prompt')} left")
+        try:
+            records = ((number, prompts.records[number]) for number in missing)
+            answers = _answers(settings, automaton, records, ray, workers, verbose) if missing else iter(())
+            for answer in offer.servers.executed(answers, missing) if offer.servers and execute else answers:
+                journal.add(answer.number, answer.row, answer.truncated)
+                progress.tick()
+            tally = _report(journal, prompts)  # first, since a terminal shows both streams
+            write_rows(output, (row for row, _ in journal.rows()), single=not source and output == "-")
+        except (KeyboardInterrupt, OSError) as error:
+            if output == "-":
+                raise
+            cause = (
+                "interrupted" if isinstance(error, KeyboardInterrupt) else f"error: {output}: {error.strerror or error}"
+            )
+            say(f"{cause}; finished prompts are kept, and --resume does the rest")
+            raise SystemExit(1) from None
+    notes = "".join(f", {count:,} {what}" for what, count in tally.items())
+    say(
+        f"{counted(len(prompts.records), 'prompt')}{notes}, {time.monotonic() - started:.1f} s"
+        + f": {output}" * (output != "-")
+    )
+    if tally["failed"]:
+        raise SystemExit(1)
+
+
+def prepare(settings: "Settings", functions: Any, prompts: "Prompts") -> tuple["Settings", "CompiledSet | None"]:
+    """Everything that can find a fault in the input, before a model loads. It also settles which model that is."""
+    from fsm_call.arguments.conformity import checked
+    from fsm_call.checkpoint.names import model_name
+    from fsm_call.decisions.calibration import load_calibration
+
+    load_calibration(settings.calibration)
+    automaton = None
+    if settings.schema and (own := next((record for record in prompts.records if record.functions), None)):
+        raise InputError(f"{prompts.name}: line {own.line}: has functions of its own, which --schema has no use for")
+    if not prompts.records or any(record.functions is None for record in prompts.records):
+        automaton = load_automaton(functions, settings.model, settings.lenient, settings.depth)
+        if all(record.functions is None for record in prompts.records):
+            checked(settings.examples, automaton)
+    model = model_name(settings.model or (automaton and automaton.stored.model) or None)
+    return replace(settings, model=os.path.abspath(model) if os.path.exists(model) else model), automaton
+
+
+def _origin(settings: "Settings", automaton: "CompiledSet | None", prompts: "Prompts") -> dict[str, Any]:
+    from fsm_call.checkpoint.files import Part
+    from fsm_call.checkpoint.names import is_learned, read_manifest, resolve
+
+    def digest(data: bytes) -> str:
+        return hashlib.sha256(data).hexdigest()
+
+    origin = settings.to_dict() | {
+        "prompts": prompts.digest,
+        "model files": resolve(settings.model, Part.TOKENIZER).fingerprint,
+    }
+    origin["learned"] = read_manifest(settings.model).get("weights") if is_learned(settings.model) else None
+    origin["calibration"] = settings.calibration and digest(Path(settings.calibration).read_bytes())
+    if automaton:
+        compiled = automaton.stored
+        origin |= {
+            "functions": digest(compiled.definitions.encode()),
+            "lenient": compiled.lenient,
+            "depth": compiled.depth,
+        }
+    return origin
+
+
+def _answers(
+    settings: "Settings",
+    automaton: "CompiledSet | None",
+    records: Iterable[tuple[int, "Record"]],
+    ray: str | None,
+    workers: int | None,
+    verbose: bool,
+) -> Iterator["Answer"]:
+    if ray:
+        from fsm_call.integrations.ray import answers_on_cluster
+
+        return answers_on_cluster(ray, workers, settings, automaton, records)
+    from fsm_call.batch.answers import Answerer
+    from fsm_call.cli.trace import traced_engine
+
+    return Answerer(settings, automaton, traced_engine(settings) if verbose else None).answers(records)
+
+
+def _report(journal: "Journal", prompts: "Prompts") -> Counter[str]:
+    tally: Counter[str] = Counter()
+    for record, (row, truncated) in zip(prompts.records, journal.rows(), strict=True):
+        if "status" in row:
+            tally[row["status"]] += 1
+        if truncated or "error" in row:
+            tally["cut short" if truncated else "failed"] += 1
+            if tally["cut short"] + tally["failed"] <= _MOST_WARNINGS:
+                cause = row.get("error", "the call was cut short by --max-tokens, and closed by the shortest valid way")
+                say(f"{'warning' if truncated else 'error'}: {prompts.name}: line {record.line}: {cause}")
+    return tally

@@ -1,0 +1,159 @@
+"""List the tools of the servers in an `mcpServers` file, and invoke them, through the official `mcp` package."""
+
+import os
+import re
+import sys
+from collections import Counter
+from collections.abc import AsyncIterator, Iterable, Iterator
+from contextlib import ExitStack, asynccontextmanager, contextmanager
+from typing import Any, Literal
+
+from pydantic import AliasChoices, BaseModel, Field, ValidationError
+
+from fsm_call.batch.answers import Answer
+from fsm_call.errors import InputError, MissingExtra
+from fsm_call.functions.read import MCP_KEYS, load_document, read_functions
+
+try:
+    from anyio.from_thread import BlockingPortal, start_blocking_portal
+    from mcp import Client, StdioServerParameters, stdio_client
+    from mcp.client.sse import sse_client
+    from mcp.client.streamable_http import create_mcp_http_client, streamable_http_client
+except ImportError:
+    raise MissingExtra("mcp") from None
+
+_RESULT = {"content", "structured_content", "is_error"}
+_SECONDS = 120  # for any one answer of a server
+_VARIABLE = re.compile(r"\$\{(?:env:)?([^}:]+)(?::-([^}]*))?[^}]*\}")
+
+
+class _Entry(BaseModel):
+    type: Literal["stdio", "sse", "http", "streamable-http", "streamableHttp"] | None = None
+    command: str | None = None
+    args: list[str] = []
+    env: dict[str, str] = {}
+    cwd: str | None = None
+    url: str | None = Field(None, validation_alias=AliasChoices("url", "serverUrl", "httpUrl"))
+    headers: dict[str, str] = {}
+    disabled: bool = False
+
+
+class Servers:
+    """Running, until the block of `started` ends."""
+
+    def __init__(self, portal: BlockingPortal, tools: list[tuple[str, Any, Any]], source: str) -> None:
+        """Each tool comes after its server's name and client. A name that two servers have gets the server's."""
+        counts = Counter(tool.name for _, _, tool in tools)
+        named = {f"{server}." * (counts[tool.name] > 1) + tool.name: (client, tool) for server, client, tool in tools}
+        listed = [
+            {"name": k, "description": t.description, "inputSchema": t.input_schema} for k, (_, t) in named.items()
+        ]
+        self.functions = read_functions(listed, source)
+        self._portal, self._named = portal, named
+
+    def executed(self, answers: Iterable[Answer], order: Iterable[int]) -> Iterator[Answer]:
+        """In the order of the prompts, since one may build on another."""
+        coming, ready = iter(answers), dict[int, Answer]()
+        for number in order:
+            while number not in ready:
+                answer = next(coming)
+                ready[answer.number] = answer
+            row = (answer := ready.pop(number)).row
+            for call in row.get("calls", [row]) if row.get("status", "call") == "call" and "error" not in row else ():
+                cut = {"error": "the call was cut short, so it was not executed"}
+                call.update(cut if answer.truncated else self._invoke(call["name"], call["parameters"]))
+                if "error" in call:
+                    row["error"] = call["error"]
+                    break
+            yield answer._replace(truncated=False)
+
+    def _invoke(self, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
+        client, tool = self._named[name]
+        try:
+            result = self._portal.call(client.call_tool, tool.name, arguments)
+        except Exception as error:  # the transports raise many kinds
+            return {"error": f"{name} failed: {_cause(error)}"}
+        found = {"result": result.model_dump(mode="json", by_alias=True, exclude_none=True, include=_RESULT)}
+        said = " ".join(part.text for part in result.content if part.type == "text")
+        return found | {"error": f"{name} failed: {said}"} if result.is_error else found
+
+
+@contextmanager
+def started(source: str) -> Iterator[Servers]:
+    entries = _entries(source)
+    with start_blocking_portal() as portal:
+        stack, tools = ExitStack(), []
+        try:  # not `with`: an error thrown into the clients would come back as a group
+            for name, entry in entries.items():
+                try:
+                    client = stack.enter_context(portal.wrap_async_context_manager(_connected(entry)))
+                    tools += [(name, client, tool) for tool in portal.call(_tools_of, client)]
+                except Exception as error:
+                    raise InputError(f"{source}: {name}: its tools can't be listed: {_cause(error)}") from None
+            yield Servers(portal, tools, source)
+        finally:
+            stack.close()
+
+
+def _entries(source: str) -> dict[str, _Entry]:
+    document, entries = load_document(source), {}
+    table = next((document[key] for key in MCP_KEYS if key in document), None) if isinstance(document, dict) else None
+    if not isinstance(table, dict):
+        raise InputError(f'{source}: --mcp needs a file with "mcpServers"')
+    for name, given in table.items():
+        try:
+            entry = _Entry.model_validate(given)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            raise InputError(f"{source}: {'.'.join(map(str, [name, *problem['loc']]))}: {problem['msg']}") from None
+        if not (entry.command or entry.url):
+            raise InputError(f'{source}: {name}: needs a "command" or a "url"')
+        if not entry.disabled:
+            entries[name] = _Entry.model_validate(_expanded(entry.model_dump(), f"{source}: {name}"))
+    return entries
+
+
+def _expanded(value: Any, place: str) -> Any:
+    """With `${NAME}` and `${NAME:-default}` taken from the environment."""
+
+    def lookup(found: re.Match[str]) -> str:
+        if (text := os.environ.get(found[1], found[2])) is None:
+            raise InputError(f"{place}: {found[0]} is not set in the environment")
+        return text
+
+    if isinstance(value, dict):
+        return {key: _expanded(inner, place) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_expanded(inner, place) for inner in value]
+    return _VARIABLE.sub(lookup, value) if isinstance(value, str) else value
+
+
+@asynccontextmanager
+async def _connected(entry: _Entry) -> AsyncIterator[Any]:
+    async with create_mcp_http_client(entry.headers) as http:
+        transport: Any
+        if not entry.url:
+            launch = StdioServerParameters(**entry.model_dump(include={"command", "args", "env", "cwd"}))
+            transport = stdio_client(launch, sys.__stderr__ or sys.stderr)  # a child needs a real file
+        elif entry.type == "sse":
+            transport = sse_client(entry.url, entry.headers)
+        else:
+            transport = streamable_http_client(entry.url, http_client=http)
+        async with Client(transport, read_timeout_seconds=_SECONDS) as client:
+            yield client
+
+
+async def _tools_of(client: Any) -> list[Any]:
+    tools, cursors = [], [None]
+    while True:
+        page = await client.list_tools(cursor=cursors[-1])
+        tools += page.tools
+        if page.next_cursor in cursors:
+            return tools
+        cursors.append(page.next_cursor)
+
+
+def _cause(error: BaseException) -> str:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    return str(error).partition("\n")[0] or type(error).__name__

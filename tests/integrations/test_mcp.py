@@ -1,0 +1,70 @@
+import json
+import sys
+
+import pytest
+
+from tests.support import SMOL, write_json
+
+SERVER = """
+import os, pathlib
+from mcp.server import MCPServer
+
+server, log = MCPServer("notes"), pathlib.Path(os.environ["LOG"])
+log.write_text("started")
+
+@server.tool(description="Get the weather in a city.")
+def get_weather(city: str) -> str:
+    log.write_text(f"{log.read_text()} {city}")
+    assert city != "Paris"
+    return f"rain in {city}"
+
+server.run()
+"""
+
+
+@pytest.fixture
+def run(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("WHERE", str(tmp_path))
+    entry = {"command": sys.executable, "args": ["-c", SERVER], "env": {"LOG": "${WHERE}/log"}}
+
+    def command(*arguments, servers=None):
+        write_json(
+            tmp_path / "mcp.json", {"mcpServers": {name: entry | own for name, own in (servers or {"a": {}}).items()}}
+        )
+        return cli("run", "--functions_definition", "mcp.json", "--model", SMOL, *arguments)
+
+    return command
+
+
+def test_nothing_starts_or_runs_unasked(run, tmp_path):
+    refused = run("Weather in Oslo?")
+    assert refused.exit_code == 2 and "pass --mcp" in refused.stderr and not (tmp_path / "log").exists()
+    assert run("Weather in Oslo?", "--execute").exit_code == 2
+    row = json.loads(run("Weather in Oslo?", "--mcp").stdout)
+    assert (row["parameters"], "result" in row, (tmp_path / "log").read_text()) == ({"city": "Oslo"}, False, "started")
+
+
+def test_calls_are_executed_in_order(run, tmp_path):
+    write_json(tmp_path / "in.json", [f"Weather in {city}?" for city in ("San Francisco", "Paris", "Oslo")])
+    result = run(
+        "--input", "in.json", "--output", "-", "--mcp", "--execute", servers={"a": {}, "b": {"disabled": True}}
+    )
+    _, failed, last = json.loads(result.stdout)
+    assert result.exit_code == 1 and failed["result"]["isError"] and "get_weather failed" in failed["error"]
+    assert last["result"]["content"] == [{"type": "text", "text": "rain in Oslo"}]
+    assert (tmp_path / "log").read_text() == "started San Francisco Paris Oslo"
+
+
+def test_a_name_that_two_servers_have_gets_the_server_s(run):
+    row = json.loads(run("Weather in Oslo?", "--mcp", servers={"a": {}, "b": {}}).stdout)
+    assert row["name"] in ("a.get_weather", "b.get_weather")
+
+
+@pytest.mark.parametrize(
+    ("entry", "cause"),
+    [({"command": "./absent"}, "a: its tools can't"), ({"args": ["-c", ""]}, "a: its tools can't")]
+    + [({"args": "x"}, "a.args"), ({"env": {"K": "${NOT_SET_AT_ALL}"}}, "NOT_SET_AT_ALL")],
+)
+def test_a_broken_entry_is_named(run, entry, cause):
+    result = run("Weather?", "--mcp", servers={"a": entry})
+    assert result.exit_code == 2 and cause in result.stderr
