@@ -8,8 +8,9 @@ from benchmarks.report import publish
 
 _FOLDERS = {
     "automaton": ("steps", "compiling", "conformance", "plots"),
-    "speed": ("llama_cpp", "starting", "throughput", "scaling", "serving", "deciding", "shortlists", "learned"),
+    "speed": ("llama_cpp", "starting", "throughput", "scaling", "deciding", "shortlists", "learned"),
     "accuracy": ("calls", "penalties", "precision", "layout", "decisions", "commands", "learning"),
+    "agents": ("serving", "parallel", "github"),
     "robustness": ("kills", "long_files", "refusals"),
 }
 PARTS = {part: f"benchmarks.{folder}.{part}" for folder, parts in _FOLDERS.items() for part in parts}

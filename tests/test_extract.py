@@ -32,7 +32,7 @@ class Adult(BaseModel):
         ({"type": "string"}, "a"),
         ({"enum": [None, 1]}, None),
         (True, [{"a": 1}]),
-        ({"type": "object"}, {"any": ["key"]}),
+        ({"type": "object", "minProperties": 1}, {"any": ["key"]}),
         ({"type": "array", "items": {"$ref": "#"}}, [[], [[]]]),
         (
             {

@@ -54,9 +54,10 @@ def read_schema(schema: Any, source: str = "schema") -> tuple[FunctionSet, Value
             raise InputError(f'{source}: is no JSON Schema itself; give what it has under "{key}"')
     title, description = schema.get("title"), schema.get("description")
     name = re.sub(r"\W+", "_", title if isinstance(title, str) else "").strip("_")[:64] or "extract"
-    is_wrapped = schema.get("type") != "object" or not schema.get("properties") or bool(schema.get("nullable"))
     body = {key: value for key, value in schema.items() if key not in ("title", "description")}
-    if is_wrapped:
+    body |= {"additionalProperties": True} if body == {"type": "object"} else {}
+    has_keys = body.get("properties") or body.get("additionalProperties") is True
+    if is_wrapped := body.get("type") != "object" or not has_keys or bool(body.get("nullable")):
         body.pop("$schema", None)
         # With an id of its own, its references still start from itself.
         body = {"$id": "urn:value"} | body if "$ref" in repr(body) else body

@@ -102,7 +102,7 @@ class Service:
                 if isinstance(chat.format.schema, str):  # it would be taken for a path
                     raise InputError(f"{chat.format.field}: the schema must be an object")
                 functions, form = read_schema(chat.format.schema, chat.format.field)
-                schema = AnswerSchema(self._compile(functions), form, chat.format.schema == {"type": "object"})
+                schema = AnswerSchema(self._compile(functions), form)
         budget, seed = chat.max_tokens or self._settings.max_tokens, chat.sampling.seed
         options = Options(mode, most_calls, budget, bool(chat.max_tokens), self._thresholds)
         options, jobs = replace(options, stop=tuple(chat.stop), answer_schema=schema), []

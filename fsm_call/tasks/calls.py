@@ -71,10 +71,10 @@ class Caller:
             call = to_call(written.text, written.last is None, turn.listing.compiled, request.offered.given)
             if call in calls:  # a model that starts over goes round until the limit
                 break
-            if self._weights.borne_out and is_invented(call, written.arguments, calls):
-                break
-            if self._weights.borne_out and calls and not self.format.is_native and is_unasked(call, turn.words, calls):
-                break
+            if self._weights.borne_out and calls and not call.truncated:
+                is_stray = not self.format.is_native and is_unasked(call, turn.words, calls)
+                if is_stray or is_invented(call, written.arguments, calls):
+                    break
             calls.append(call)
             if not written.last or len(calls) == request.options.max_calls or turn.sequence.room < 2 * SMALLEST_REPLY:
                 break

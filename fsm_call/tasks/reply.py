@@ -8,7 +8,6 @@ from fsm_call.checkpoint.template import Template
 from fsm_call.evidence.scanner import scalars
 from fsm_call.evidence.words import Words
 from fsm_call.functions.model import FunctionSet
-from fsm_call.generate.dfa_constraint import DfaConstraint, Shortcuts
 from fsm_call.generate.free_text import FreeText
 from fsm_call.generate.loop import Generator
 from fsm_call.generate.picking import Argmax, Picker
@@ -19,13 +18,11 @@ from fsm_call.prompt.codec import Codec
 from fsm_call.prompt.markup import Markup
 from fsm_call.prompt.prompter import Prompter
 from fsm_call.runtime.sequence import Open, TokenSequence, Work
-from fsm_call.schema.trees.calls import call_header
 from fsm_call.tasks.calls import Caller
 from fsm_call.tasks.decide import Decider
 from fsm_call.tasks.guidance import Guidance
 from fsm_call.tasks.request import Options, Reply, Request, Tools, called_in
 from fsm_call.tasks.taught import Taught
-from fsm_call.tasks.turn import to_call
 
 if TYPE_CHECKING:
     from fsm_call.tagger.proposal import Proposal
@@ -115,39 +112,18 @@ class Replier:
         schema = request.options.answer_schema
         assert schema
         options = replace(request.options, tool_choice="required", max_calls=1, answer_schema=None)
-        request = replace(request, tools=schema.tools, options=options)
-        reply = yield from (self._free_object if schema.is_free else self.reply)(request)
+        reply = yield from self.reply(replace(request, tools=schema.tools, options=options))
         text = spell(schema.form.value_of(reply.calls[0]))
         if options.on_text:
             options.on_text(text)
         return replace(reply, text=text, calls=[])
-
-    def _free_object(self, request: Request) -> Work[Reply]:
-        """With no schema to show, the messages say what is wanted. So the model writes it as text, not as a call."""
-        sequence, compiled = (yield from self._open_without_tools(request)), request.offered.compiled
-        (name,) = compiled.signatures
-        constraint = DfaConstraint(compiled.cursor(), self._codec, Shortcuts(sparse_head=False), {})
-        start = constraint.start(call_header(name).encode() + b'{"value": ')
-        generator = Generator(sequence, self._codec.vocabulary, self._picker(request.options, is_text=False))
-        output = yield from generator.generate(start, min(request.options.max_tokens, sequence.room))
-        call = to_call(output.text, output.last is None, compiled, request.offered.given)
-        return Reply(None, [call], call.truncated, sequence.shared + sequence.given, sequence.generated + 1)
-
-    def _open_without_tools(self, request: Request) -> Work[TokenSequence]:
-        messages = self._guidance.brief(request).messages
-        sequence: TokenSequence = yield Open(*self._without_tools.prompt(messages, opens_call=False))
-        return sequence
-
-    def _picker(self, options: Options, is_text: bool) -> Picker:
-        is_greedy = replace(options.sampling, seed=None) == Sampling()
-        return Argmax(self._codec.vocabulary.tokens) if is_greedy else Sampler(options.sampling, is_text)
 
     def _text(self, request: Request) -> Work[Reply]:
         """A model that was trained with tools keeps them in view, or it would not know its own calls."""
         if request.tools and self._caller.format.is_native:
             sequence = (yield from self._caller.begin(request, opens_call=False)).sequence
         else:
-            sequence = yield from self._open_without_tools(request)
+            sequence = yield Open(*self._without_tools.prompt(self._guidance.brief(request).messages, opens_call=False))
         has_tools = bool(request.tools) or any(map(called_in, request.messages))
         return (yield from self._write(sequence, request.options, False, has_tools))[0]
 
@@ -158,7 +134,8 @@ class Replier:
         text = FreeText(codec, markup.banned(may_call), markup.opener_token)
         text = FreeText(codec, markup.banned_first, {}, text) if has_tools and not may_call else text
         stream = TextStream([*options.stop, *markup.tags * has_tools], options.on_text)
-        picker = self._picker(options, is_text=True)
+        is_greedy = replace(options.sampling, seed=None) == Sampling()
+        picker: Picker = Argmax(codec.vocabulary.tokens) if is_greedy else Sampler(options.sampling, is_text=True)
         generator = Generator(sequence, codec.vocabulary, picker, watch=lambda _, move: stream.add(move.text))
         output = yield from generator.generate(
             text.start, min(options.max_tokens, sequence.room), lambda _: stream.stop

@@ -32,7 +32,6 @@ class AnswerSchema(NamedTuple):
 
     tools: Tools  # the one function that stands for the schema
     form: ValueForm
-    is_free: bool  # any object will do
 
 
 @dataclass(frozen=True)

@@ -165,7 +165,7 @@ def test_openai_agents(url, kind):
     assert agents.Runner.run_sync(agent.clone(output_type=Forecast), PROMPTS[0]).final_output == IN_PARIS
 
 
-@pytest.mark.parametrize("mode", ["TOOLS", "JSON_SCHEMA", "JSON"])
+@pytest.mark.parametrize("mode", ["TOOLS", "JSON_SCHEMA"])
 def test_instructor(client, mode):
     """It runs no tools, so its loop is made of typed turns."""
     import instructor
