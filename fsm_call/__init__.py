@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from fsm_call.automaton import Automaton
-    from fsm_call.compiler import compile
+    from fsm_call.compiler.sets import compile
     from fsm_call.decisions.decision import Decision, Thresholds
     from fsm_call.decoder import Decoder
     from fsm_call.errors import InputError, ModelError, PromptError
@@ -34,7 +34,7 @@ __all__ = [
 # Imported on first use, so that a command only pays for the libraries that it needs.
 _HOMES = {
     "Automaton": "automaton",
-    "compile": "compiler",
+    "compile": "compiler.sets",
     "learn": "learning.learn",
     "Decoder": "decoder",
     "Call": "functions.call",

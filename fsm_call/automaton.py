@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from fsm_call.functions.model import FunctionSet
+from fsm_call.limits import NO_DEPTH, PRINTED_DEPTH
 from fsm_call.store.compiled import Compiled
 from fsm_call.tokens.tables import Tables
 from fsm_call.tokens.vocabulary import Vocabulary
@@ -24,14 +25,20 @@ class CompiledSet:
     """
 
     def __init__(
-        self, functions: FunctionSet, vocabulary: Vocabulary, stored: Compiled, key: str = "arguments"
+        self,
+        functions: FunctionSet,
+        vocabulary: Vocabulary,
+        stored: Compiled,
+        key: str = "arguments",
+        remembers: bool = True,
     ) -> None:
         assert stored.tables
-        self.functions = functions
+        self.functions = functions.only(functions.by_name.keys() - stored.left_out) if stored.left_out else functions
         self.vocabulary = vocabulary
         self.stored = stored
         self.key = key  # under which a call has its arguments
         self.tables: Tables = stored.tables
+        self._remembers = remembers
         self._trees: dict[str, CallTree] = {}
         self._building = threading.Lock()
 
@@ -39,12 +46,19 @@ class CompiledSet:
         """For Ray's workers: only the tables travel, and the rest is rebuilt on first use."""
         return CompiledSet, (self.functions, Vocabulary(self.vocabulary.arrays), self.stored, self.key)
 
+    @property
+    def printed_depth(self) -> int:
+        return PRINTED_DEPTH if self.stored.depth == NO_DEPTH else self.stored.depth
+
     @cached_property
     def regex(self) -> str:
+        """A `uniqueItems` that would take too many states is left out of it."""
         from fsm_call.regex.printer import to_regex
         from fsm_call.regex.tree import union
+        from fsm_call.schema.trees.calls import CallTrees
 
-        return to_regex(union(self.tree(name).node for name in self.functions.by_name))
+        builder = CallTrees(self.functions, self.printed_depth, True, self.key)
+        return to_regex(union(builder.of(function, remembers=False).node for function in self.functions.functions))
 
     @cached_property
     def signatures(self) -> dict[str, Signature]:
@@ -68,7 +82,9 @@ class CompiledSet:
     def tree(self, name: str) -> CallTree:
         if name not in self._trees:
             with self._building:
-                self._trees[name] = self._trees.get(name) or self._builder.of(self.functions.by_name[name])
+                self._trees[name] = self._trees.get(name) or self._builder.of(
+                    self.functions.by_name[name], self._remembers
+                )
         return self._trees[name]
 
     @cached_property
@@ -96,12 +112,12 @@ class Automaton:
 
     @property
     def regex(self) -> str:
-        """The language of valid calls."""
+        """The language of valid calls, to a depth of 4 unless one was given, less any `uniqueItems` of many values."""
         return self._compiled.regex
 
     @property
     def omitted(self) -> tuple[str, ...]:
-        """The constraints that a lenient compile left out."""
+        """The constraints and the functions that a lenient compile left out."""
         return self._compiled.stored.omitted
 
     def accepts(self, text: str) -> bool:

@@ -5,6 +5,13 @@ class InputError(ValueError):
     """Bad definitions, prompts, files or options. The message names the place and the cause."""
 
 
+class Refusals(InputError):
+    """One message for each function that is refused."""
+
+    def __str__(self) -> str:
+        return "\n".join(self.args)
+
+
 class PromptError(InputError):
     """One prompt has no result. The others are not affected."""
 

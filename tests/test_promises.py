@@ -48,6 +48,14 @@ def test_a_version_1_compiled_file_opens():
     assert automaton.accepts(call_text({"v": "abc"})) and not automaton.accepts(call_text({"v": "abcd"}))
 
 
+def test_a_version_2_compiled_file_opens():
+    automaton = fsm_call.compile(FIXTURES / "compiled-2.safetensors", BYTES)
+    assert [automaton.accepts(call_text({"v": v, "w": [[[[[[]]]]]]})) for v in (["a", "b"], ["a", "a"])] == [
+        True,
+        False,
+    ]
+
+
 def test_a_version_1_journal_opens():
     journal = Journal(io.BytesIO((FIXTURES / "journal-1.txt").read_bytes()), "journal", {"model": "m"}, 2, resume=True)
     assert journal.missing() == [0]

@@ -11,7 +11,7 @@ import regex
 from benchmarks.outside import SHARED
 
 FOLDER = SHARED / "schemas"
-SETS = ("reports", "glaive", "github-easy", "test-suite")
+SETS = ("reports", "generated", "glaive", "github-easy", "test-suite")
 
 
 @dataclass
@@ -85,7 +85,7 @@ def _orderings(value: Any, schemas: list[Any], root: Any, closing: bool = False)
             ]
             forms: list[Any] = [list(items) for items in islice(product(*inner), 64)]
         else:
-            declared = [key for schema in merge for key in schema.get("properties", ())]
+            declared = [key for schema in merge for key in schema.get("properties") or ()]
             names = declared + [key for s in merge if isinstance(s.get("required"), list) for key in s["required"]]
             opened = any("patternProperties" in s or s.get("additionalProperties", False) is not False for s in merge)
             if closing and (declared or schemas[0] is root) and not opened and value.keys() - set(names):
@@ -108,5 +108,5 @@ def _item(schema: dict[str, Any], index: int) -> Any:
 
 def _members(schema: dict[str, Any], key: str) -> list[Any]:
     found = [inner for pattern, inner in schema.get("patternProperties", {}).items() if regex.search(pattern, key)]
-    found += [schema["properties"][key]] if key in schema.get("properties", ()) else []
+    found += [schema["properties"][key]] if key in (schema.get("properties") or ()) else []
     return found or [schema.get("additionalProperties")]

@@ -47,8 +47,7 @@ def _exercise(functions: Any) -> bool:
             if not matcher.is_finished:
                 matcher.bitmask(), matcher.allowed(), matcher.forced()
                 matcher.select(rng.standard_normal(len(_vocabulary()), np.float32))
-        if matcher.distance < 200:
-            matcher.closing()
+        matcher.closing_within(200)
     return loaded
 
 

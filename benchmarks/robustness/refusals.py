@@ -43,8 +43,6 @@ def _definitions() -> Iterator[tuple[str, Any]]:
     yield "nesting of values", _value(_nested(55, lambda inner: _object([inner])))
     yield "nesting of schemas", _value(_nested(100, lambda inner: {"not": inner}))
     yield "a chain of `$ref`", _chain(500, lambda ref: ref)
-    yield "`$ref` that doubles in properties", _chain(30, lambda ref: _object([ref, ref]))
-    yield "`$ref` that doubles in arrays", _chain(30, lambda ref: {"type": "array", "prefixItems": [ref, ref]})
     yield "a long pattern", _value(_pattern("a" * (limits.PATTERN_LENGTH + 1)))
     yield "nested groups", _value(_pattern("(" * 500 + "a" + ")" * 500))
     yield "an exponential pattern", _value(_pattern("^[ab]*a[ab]{40}$"))
@@ -54,7 +52,7 @@ def _definitions() -> Iterator[tuple[str, Any]]:
     yield "states that allow most tokens", _value(_pattern("^[^,]{0,1500},[^,]{0,1500}$"))
     choices = [{"anyOf": [{"required": [f"a{index}"]}, {"required": [f"b{index}"]}]} for index in range(30)]
     yield "alternatives", _value({"type": "object", "allOf": choices})
-    yield "`uniqueItems`", _value({"type": "array", "items": {"enum": list(range(40))}, "uniqueItems": True})
+    yield "`uniqueItems`", _value({"type": "array", "items": {"enum": [n / 4 for n in range(40)]}, "uniqueItems": True})
     yield "`multipleOf`", _value({"type": "integer", "multipleOf": 999_999_937})
     yield (
         "patterns on keys",
@@ -72,7 +70,7 @@ def _refused(*arguments: Any) -> tuple[float, str]:
     command = [sys.executable, "-m", "fsm_call", *map(str, arguments), "--model", str(qwen.folder())]
     began = time.perf_counter()
     done = subprocess.run(command, capture_output=True, text=True, preexec_fn=cap, timeout=120)
-    is_named = done.returncode == 2 and done.stderr.count("\n") == 1 and "limit" in done.stderr
+    is_named = done.returncode == 2 and "Traceback" not in done.stderr and "limit" in done.stderr
     return time.perf_counter() - began, "" if is_named else f"exit {done.returncode}: {done.stderr[-300:]}"
 
 

@@ -41,7 +41,7 @@ def _checked(call: Call, compiled: CompiledSet, place: str) -> Call:
     if call.name not in compiled.signatures:
         raise InputError(f"{place}: {spell(call.name)} is not among the functions")
     parameters, text = compiled.signatures[call.name].parameters, call_text(compiled, call.name, call.parameters)
-    if (is_accepted := compiled.accepts(text)) and not compiled.tree(call.name).omitted:
+    if (is_accepted := compiled.accepts(text)) and not compiled.stored.omitted:
         return Call(call.name, in_declared_order(call.parameters, parameters))
     from fsm_call.schema.checking import check_call
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from fsm_call.automaton import CompiledSet
-from fsm_call.compiler import compile_set, with_key
+from fsm_call.compiler.sets import compile_set, with_key
 from fsm_call.errors import InputError
 from fsm_call.functions.call import Call
 from fsm_call.functions.model import Function, FunctionSet
@@ -53,4 +53,7 @@ def _also(function: Function, condition: dict[str, Any]) -> Function:
 
 def _compiled(whole: CompiledSet, functions: tuple[Function, ...]) -> CompiledSet:
     part, stored = FunctionSet(functions=functions, source=whole.functions.source), whole.stored
-    return with_key(compile_set(part, whole.vocabulary, False, lenient=stored.lenient, depth=stored.depth), whole.key)
+    return with_key(
+        compile_set(part, whole.vocabulary, False, lenient=stored.lenient, depth=stored.depth, is_derived=True),
+        whole.key,
+    )

@@ -34,7 +34,7 @@ class Settings:
     calibration: str | None = None
     encoder: str | None = None
     lenient: bool = False
-    depth: int = limits.DEFAULT_DEPTH
+    depth: int = limits.NO_DEPTH
     instructions: str | None = None
     examples: tuple[Example, ...] = ()
     schema: ValueForm | None = None  # given to extract values, and not calls

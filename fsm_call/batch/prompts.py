@@ -1,6 +1,5 @@
-"""Read prompts from JSON, JSON Lines, CSV, TSV or plain text."""
+"""Read prompts from JSON, JSON Lines, YAML, CSV, TSV or plain text."""
 
-import csv
 import hashlib
 import io
 import json
@@ -12,16 +11,20 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from fsm_call import jsontext, limits
+from fsm_call.batch.tables import DELIMITERS, TITLE_ROWS, columns_of, table_rows
 from fsm_call.errors import InputError
 from fsm_call.functions.model import FunctionSet
-from fsm_call.functions.read import read_functions
+from fsm_call.functions.read import YAML_SUFFIXES, read_functions
 
-_DELIMITERS = ",;\t"
-_TITLE_ROWS = 20
 _BLANK = re.compile(r"[ \t\r\n]*")
 _LIKE_JSON = re.compile(r'\s*(\{\s*"|\[\s*[{"\]]|\[[ \t\r]*\n|("([^"\\\n]|\\.)*+"[ \t\r]*(\n\s*+|\Z))++\Z)')
+_LIKE_RECORDS = re.compile(
+    r'\s*(\[\s*)?\{(?=\s*")[^\0]{0,4000}?"(prompt|question)"\s*:|\s*\[\s*"([^"\\\n]|\\.)*"\s*[,\]]', re.I
+)
+_LIKE_YAML = re.compile(r"(\s*(#.*|---.*)\n)*\s*(- +(prompt|id): |prompts:\s*\n)", re.I)
+_DOCUMENTS = {"{\\rtf": "RTF", "%pdf-": "a PDF file", "<!doctype html": "HTML", "<?xml": "XML"}
 _EXPECTED = {"expected", "ground_truth"}
-_KEYS = {"prompt", "id", "context", "functions", "question", "function", *_EXPECTED}
+_KEYS = {"prompt", "id", "context", "functions", "tools", "question", "function", *_EXPECTED}
 _RESULT = {"name", "parameters", "calls", "status", "error", "value"}  # a row of results may serve as an example
 
 
@@ -61,13 +64,22 @@ def one_prompt(text: str) -> Prompts:
 
 
 def _records(text: str, name: str, suffix: str) -> Iterator[Record]:
+    if kind := next((kind for start, kind in _DOCUMENTS.items() if text.lstrip()[:20].lower().startswith(start)), None):
+        raise InputError(f"{name}: is {kind}, not plain text; save it as plain text")
     if suffix in (".csv", ".tsv"):
-        return _table(text, name, "\t" if suffix == ".tsv" else _DELIMITERS)
-    if suffix in (".json", ".jsonl", ".ndjson") or (suffix != ".txt" and _LIKE_JSON.match(text)):
+        rows = table_rows(text, name, "\t" if suffix == ".tsv" else DELIMITERS)
+        return (Record(n, row["prompt"], row.get("id") or None, context=row.get("context") or None) for n, row in rows)
+    if suffix in YAML_SUFFIXES:
+        from fsm_call.functions.yaml_text import items
+
+        return (record_of(value, name, line) for line, value in items(text, name))
+    if suffix in (".json", ".jsonl", ".ndjson") or (_LIKE_RECORDS if suffix == ".txt" else _LIKE_JSON).match(text):
         return (record_of(value, name, line) for line, value in json_values(text, name))
+    if _LIKE_YAML.match(text):
+        raise InputError(f"{name}: looks like YAML; name the file .yaml")
     lines = [(number, line.strip()) for number, line in enumerate(io.StringIO(text, newline=None), 1) if line.strip()]
-    for number, line in lines[: 1 if suffix == ".txt" else _TITLE_ROWS]:
-        if "prompt" in _columns(re.split("[,;\t]", line.replace('"', ""))):
+    for number, line in lines[: 1 if suffix == ".txt" else TITLE_ROWS]:
+        if "prompt" in columns_of(re.split("[,;\t]", line.replace('"', ""))):
             raise InputError(f"{name}: line {number}: looks like the header of a table; name the file .csv or .tsv")
     return (Record(*line) for line in lines)
 
@@ -121,10 +133,12 @@ def record_of(value: Any, name: str, line: int) -> Record:
         raise InputError(
             f'{name}: line {line}: "prompt" must be text in quotes, not {json.dumps(fields["prompt"])[:40]}'
         )
-    if (functions := fields.get("functions")) is not None:
+    if fields.get("tools") and fields.get("functions"):
+        raise InputError(f'{name}: line {line}: has both "functions" and "tools"; keep one')
+    if (functions := fields.get("tools") or fields.get("functions")) is not None:
         if not isinstance(functions, list | dict):  # a string would be opened as a path
             raise InputError(f'{name}: line {line}: "functions" must be a list of definitions')
-        fields["functions"] = read_functions(functions, f"{name}: line {line}")
+        fields["functions"] = read_functions(functions, f"{name}: line {line}", keep_going=True)
     if isinstance(fields.get("id"), float) and math.isinf(fields["id"]):
         raise InputError(f'{name}: line {line}: "id" is too large a number; put it in quotes')
     extra = {key: fields[key] for key in fields.keys() & _EXPECTED} or {k: value[k] for k in value.keys() & _RESULT}
@@ -139,43 +153,3 @@ def _bfcl_prompt(turns: list[Any]) -> str | None:
         return "\n\n".join(message["content"] for message in messages)
     except (ValueError, TypeError, KeyError):
         return None
-
-
-def _columns(cells: list[str]) -> dict[str, int]:
-    return {cell.strip().lower(): index for index, cell in enumerate(cells)}
-
-
-def _table(text: str, name: str, delimiters: str) -> Iterator[Record]:
-    """The header is the first row with a `prompt` cell, and its delimiter is the one that gives it that cell."""
-    csv.field_size_limit(limits.PROMPT_FILE_BYTES)
-    stream, skipped = io.StringIO(text, newline=""), 0
-    for skipped, line in zip(range(1, _TITLE_ROWS + 1), stream, strict=False):  # noqa: B007
-        splits = [(next(csv.reader([line], delimiter=mark, skipinitialspace=True), []), mark) for mark in delimiters]
-        if headers := [split for split in splits if "prompt" in _columns(split[0])]:
-            break
-    else:
-        raise InputError(f'{name}: line 1: no header row has a "prompt" column')
-    header, delimiter = max(headers, key=lambda split: len(split[0]))
-    columns = _columns(header)
-    for key in ("prompt", "id", "context"):
-        if sum(cell.strip().lower() == key for cell in header) > 1:
-            raise InputError(f'{name}: line {skipped}: has more than one "{key}" column')
-    rows = csv.reader(stream, delimiter=delimiter, skipinitialspace=True, strict=True)
-    number = skipped + 1
-    try:
-        for row in rows:
-            if number == skipped + 1 and _columns(row).get("prompt", columns["prompt"]) != columns["prompt"]:
-                raise InputError(f'{name}: lines {skipped} and {number} both have a "prompt" cell; keep one header')
-            if any(cell.strip() for cell in row[len(header) :]):
-                raise InputError(
-                    f"{name}: line {number}: has more cells than the header; put a cell with {delimiter!r} in quotes"
-                )
-            if any(cell.strip() for cell in row) and row != header:
-                if len(row) <= columns["prompt"]:
-                    raise InputError(f'{name}: line {number}: ends before the "prompt" column')
-                cells = [cell.strip().replace("\r\n", "\n") for cell in row] + [""] * len(header)
-                own_id, context = (cells[columns[key]] or None if key in columns else None for key in ("id", "context"))
-                yield Record(number, cells[columns["prompt"]], own_id, context=context)
-            number = skipped + rows.line_num + 1
-    except csv.Error as error:
-        raise InputError(f"{name}: line {number}: broken quoting: {error}") from None

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from fsm_call import limits
 from fsm_call.cli.options import Decorator, Offer, load_automaton, settings_from, together
 from fsm_call.cli.terminal import Progress, counted, say
-from fsm_call.errors import InputError
+from fsm_call.errors import InputError, Refusals
 
 if TYPE_CHECKING:
     from fsm_call.automaton import CompiledSet
@@ -29,7 +30,7 @@ def batch_options(output: str) -> Decorator:
     return together(
         click.argument("prompt", required=False),
         click.option(
-            "--input", "source", metavar="FILE", help=f"JSON, JSON Lines, CSV, TSV or text.  [default: {_INPUT}]"
+            "--input", "source", metavar="FILE", help=f"JSON, JSON Lines, YAML, CSV, TSV or text.  [default: {_INPUT}]"
         ),
         click.option("--output", metavar="FILE", help=f"JSON, or JSON Lines if named .jsonl.  [default: {output}]"),
         click.option("--resume", is_flag=True, help="Do only what an interrupted run left."),
@@ -132,6 +133,10 @@ def prepare(settings: "Settings", functions: Any, prompts: "Prompts") -> tuple["
 
     load_calibration(settings.calibration)
     automaton = None
+    if not settings.lenient and (
+        faults := [f for own in prompts.records if own.functions for f in own.functions.faults]
+    ):
+        raise Refusals(*faults)
     if settings.schema and (own := next((record for record in prompts.records if record.functions), None)):
         raise InputError(f"{prompts.name}: line {own.line}: has functions of its own, which --schema has no use for")
     if not prompts.records or any(record.functions is None for record in prompts.records):
@@ -162,7 +167,8 @@ def _origin(settings: "Settings", automaton: "CompiledSet | None", prompts: "Pro
             "lenient": compiled.lenient,
             "depth": compiled.depth,
         }
-    return origin
+    # Journals from when the default depth was 4 have that, and must still be taken up.
+    return origin | ({"depth": limits.PRINTED_DEPTH} if origin["depth"] == limits.NO_DEPTH else {})
 
 
 def _answers(

@@ -13,7 +13,7 @@ from fsm_call.cli.run import extract, run
 from fsm_call.cli.serve import serve
 from fsm_call.cli.tables import cache, compile_, inspect
 from fsm_call.cli.terminal import Warnings, say
-from fsm_call.errors import InputError, MissingExtra, ModelError
+from fsm_call.errors import InputError, MissingExtra, ModelError, Refusals
 
 
 class _Commands(click.Group):
@@ -23,7 +23,8 @@ class _Commands(click.Group):
         try:
             return super().invoke(context)
         except (InputError, MissingExtra, ModelError) as error:
-            say(f"error: {error}")
+            for message in error.args if isinstance(error, Refusals) else [error]:
+                say(f"error: {message}")
             context.exit(1 if isinstance(error, ModelError) else 2)
         except BrokenPipeError:  # the reader has seen enough
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -36,12 +36,14 @@ compiling = together(
         metavar="M",
         help=f"A hub name, a folder, one from `learn`, or a GGUF file.  [default: {DEFAULT_MODEL}]",
     ),
-    click.option("--lenient", is_flag=True, help="Leave out what can't be enforced, and check it after decoding."),
+    click.option(
+        "--lenient", is_flag=True, help="Check what can't be enforced after decoding, or leave its function out."
+    ),
     click.option(
         "--depth",
         type=click.IntRange(0, limits.VALUE_NESTING),
-        default=limits.DEFAULT_DEPTH,
-        help="How deep recursive and free-form values may nest.",
+        default=limits.NO_DEPTH,
+        help="Hold recursive and free-form values to this many levels.",
     ),
 )
 decoding = together(
@@ -141,15 +143,16 @@ def offer_of(source: str, mcp: bool = False, schema: str | None = None) -> Offer
 
 def load_automaton(source: Any, model: str | None, lenient: bool, depth: int) -> "CompiledSet":
     from fsm_call import jsontext
-    from fsm_call.compiler import compile_set
+    from fsm_call.compiler.sets import compile_set
     from fsm_call.functions.read import read_functions
 
     functions: Any = source
     if source == "-":
         name = "standard input"
         document = jsontext.parse(jsontext.decode(sys.stdin.buffer.read(limits.DEFINITION_BYTES), name), name)
-        functions = read_functions([document] if isinstance(document, str) else document, name)
+        functions = read_functions([document] if isinstance(document, str) else document, name, keep_going=True)
     automaton = compile_set(functions, model, lenient=lenient, depth=depth)
     for note in automaton.stored.omitted:
-        say(f"warning: left out, and checked after decoding: {note}")
+        is_function = note.endswith("the function is left out")
+        say(f"warning: {note}" if is_function else f"warning: left out, and checked after decoding: {note}")
     return automaton

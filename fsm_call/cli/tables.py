@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 @click.option("--verify", is_flag=True, help="Build the DFA a second way, through interegular, and compare the two.")
 def compile_(functions: str, mcp: bool, output: str | None, verify: bool, **options: Any) -> None:
     """Compile FUNCTIONS to the allowed tokens of every state."""
-    from fsm_call.compiler import cache_path
+    from fsm_call.compiler.sets import cache_path
     from fsm_call.store.compiled import to_bytes
     from fsm_call.store.files import check_writable, replacing
 
@@ -48,9 +48,14 @@ def compile_(functions: str, mcp: bool, output: str | None, verify: bool, **opti
 
 
 def _verified(automaton: "CompiledSet") -> bool:
+    from fsm_call.compiler.sets import printable as printed_set
     from fsm_call.inspection.verify import verify
 
-    proved = sampled = 0
+    given, automaton, proved, sampled = automaton, printed_set(automaton), 0, 0
+    for note in automaton.stored.omitted:
+        if note not in given.stored.omitted:
+            place = note[: note.rfind('"') + 1]
+            say(f"not verified, since the regex leaves it out: {place}")
     for finding in verify(automaton):
         if finding.difference is not None:
             ours = "accepts" if automaton.accepts(finding.difference) else "rejects"
@@ -59,7 +64,7 @@ def _verified(automaton: "CompiledSet") -> bool:
         if finding.sampled_because:
             say(f"{finding.part}: only sampled, with no difference found: {finding.sampled_because}")
         proved, sampled = proved + (not finding.sampled_because), sampled + bool(finding.sampled_because)
-    rest = f"; {sampled:,} only sampled" if sampled else ""
+    rest = f", to a depth of {automaton.stored.depth}" + f"; {sampled:,} only sampled" * bool(sampled)
     say(f"verified: the DFA is proved equal to interegular's for the names and {counted(proved - 1, 'function')}{rest}")
     return True
 

@@ -8,23 +8,32 @@ import numpy as np
 from fsm_call import limits
 from fsm_call.dfa.machine import (
     ACCEPTS,
+    CALL,
+    CALL_DISTINCT,
+    CALL_MIXED,
     CEILING,
+    EFFECT,
     INCREMENT,
     NO_RULE,
     ORIGIN,
+    PLAIN_ORIGINS,
     RESET,
+    RETURNS,
     RULE,
     SOURCE,
     TARGET,
     UNBOUNDED,
+    VETO,
     Machine,
+    MixedLists,
     TooManyStates,
 )
 from fsm_call.dfa.nfa import Nfa
-from fsm_call.dfa.reduce import distances, minimise, sources, trim
+from fsm_call.dfa.reduce import distances, minimise, sources, trim, without_dead_ends
 from fsm_call.dfa.subsets import determinise
 from fsm_call.dfa.utf8 import byte_ranges
 from fsm_call.regex.tree import (
+    EMPTY,
     Chars,
     Concat,
     Graph,
@@ -32,6 +41,7 @@ from fsm_call.regex.tree import (
     Joined,
     Labelled,
     Listed,
+    Nested,
     Node,
     Quoted,
     Repeat,
@@ -42,24 +52,33 @@ from fsm_call.regex.tree import (
 )
 
 
-def build_dfa(options: Sequence[Node]) -> tuple[Machine, Callable[[int], str]]:
-    """The trimmed DFA of a union, and a function that tells which label a state came from."""
-    walk = _Walk(_Fragments(), limits.FUNCTION_STATES)
-    end = walk.nfa.states()
+def build_dfa(options: Sequence[Node], after_nested: Node = EMPTY) -> tuple[Machine, Callable[[int], str]]:
+    """The DFA of a union, with no dead state, and a function that tells which label a state came from.
+
+    `after_nested` has every start of what may follow a nested part, for walks that have no stack.
+    """
+    walk = _Walk(fragments := _Fragments(), limits.FUNCTION_STATES)
+    end, following, followed = range(walk.nfa.states(3), walk.nfa.size)
     try:
         for option in options:
             walk.nfa.allowance = min(walk.nfa.size + limits.FUNCTION_STATES, limits.STATES)
             walk.nfa.limit = limits.STATES if walk.nfa.allowance == limits.STATES else limits.FUNCTION_STATES
             walk.add(option, 0, end)
+            walk.add_nested(following)
+        if walk.endings:
+            walk.nfa.copy(following, followed, fragments.of(after_nested))
     except TooManyStates as error:
         error.place = walk.place
         raise
     try:
         limit = min(walk.nfa.size + limits.FUNCTION_STATES, limits.STATES)
-        dfa = trim(determinise(walk.nfa.finish({end: 1}), limit))
+        accepting = {end: 1} | dict.fromkeys([followed, *walk.endings], RETURNS)
+        dfa = determinise(without_dead_ends(walk.nfa.finish(accepting)), limit)
     except TooManyStates as error:
         error.limit, error.place = min(error.limit, limits.FUNCTION_STATES), walk.place_of(error.state)
         raise
+    if (dfa.rules[:, EFFECT] == CALL_MIXED).any():
+        raise MixedLists
     return dfa, lambda state: walk.place_of(int(dfa.marks[state, SOURCE]))
 
 
@@ -69,8 +88,9 @@ class _Fragments:
     def __init__(self) -> None:
         self._built: dict[Node, Machine] = {}
         self._bodies: dict[tuple[Node, Node | None, int], Machine] = {}
+        self._plain: dict[tuple[Node, int], Quoted] = {}
         self._origins: dict[bytes, int] = {}
-        self._next_origin = 0
+        self._next_origin = PLAIN_ORIGINS
 
     def of(self, node: Node) -> Machine:
         if node not in self._built:
@@ -88,6 +108,9 @@ class _Fragments:
                 walk.add(node.item if isinstance(node, Shared) else node, 0, end)
                 self._built[node] = _smallest(walk.nfa, {end: 1})
         return self._built[node]
+
+    def without_exceptions(self, node: Quoted) -> Quoted:
+        return self._plain.setdefault((node.unit, node.least), Quoted(node.quote, node.unit, node.least))
 
     def _body(self, unit: Node, within: Node | None, least: int) -> Machine:
         """Units whose first bytes have a rule, which is yet to be given its bounds."""
@@ -133,7 +156,9 @@ class _Fragments:
         marks[last, ACCEPTS], marks[:, ORIGIN], marks[:, CEILING] = 1, -1, UNBOUNDED
         marks[sources(body)[counts > 0] + 1, CEILING] = most
         shape = first.tobytes() + edges[:, :RULE].tobytes()  # the same whatever the bounds
-        if shape not in self._origins:
+        if not node.within:
+            self._origins[shape] = 0
+        elif shape not in self._origins:
             self._origins[shape] = self._next_origin
             self._next_origin += last - 1
         marks[1:last, ORIGIN] = self._origins[shape] + np.arange(last - 1)
@@ -162,10 +187,21 @@ class _Walk:
         self.nfa = Nfa(limit)
         self.place = ""
         self._fragments = fragments
+        self.endings: list[int] = []  # of the nested parts
+        self._nested: dict[Nested, int] = {}  # the first state of each; the next is its last
+        self._unbuilt: list[tuple[Nested, str]] = []
         self._places: list[tuple[int, str]] = [(0, "")]
 
     def place_of(self, state: int) -> str:
         return self._places[bisect_right(self._places, state, key=lambda entry: entry[0]) - 1][1]
+
+    def add_nested(self, following: int) -> None:
+        """The bodies of the parts that were called since the last time."""
+        while self._unbuilt:
+            node, place = self._unbuilt.pop()
+            self.add(Labelled(node.body, place), self._nested[node], self._nested[node] + 1)
+            self.nfa.edge(self._nested[node] + 1, following)
+            self.endings.append(self._nested[node] + 1)
 
     def add(self, node: Node, source: int, target: int) -> None:
         nfa = self.nfa
@@ -184,8 +220,21 @@ class _Walk:
                 self.add(node.item, source, target)
                 self._places.append((nfa.size, outer))
                 self.place = outer
+            case Quoted() if node.besides:
+                fragment = self._fragments.of(self._fragments.without_exceptions(node))
+                last, veto = nfa.copy(source, target, fragment) + len(fragment.marks) - 1, nfa.states()
+                nfa.edge(veto, last, VETO, VETO)
+                for text in node.besides:
+                    nfa.text(source, veto, node.quote + text + node.quote)
             case Quoted() | Shared() | Intersect():
                 nfa.copy(source, target, self._fragments.of(node))
+            case Nested():
+                if node not in self._nested:
+                    self._nested[node] = nfa.states(2)
+                    self._unbuilt.append((node, self.place))
+                entry, opener = self._nested[node], ord(node.opener)
+                rule = nfa.rule(1, target, entry + 1, CALL_DISTINCT if node.is_distinct else CALL)
+                nfa.edge(source, entry, opener, opener, rule)
             case Chars():
                 self._chars(node, source, target)
             case Union():
@@ -254,13 +303,12 @@ class _Walk:
         nfa = self.nfa
         items = [*node.head, node.item][: node.most]
         loops = node.most is None or node.most > len(items)
-        opening = separating = closing = NO_RULE
-        if loops and (node.most is not None or node.least > len(items)):  # the counter holds the separators
-            opening = nfa.rule(node.counter, 0, UNBOUNDED, RESET)
-            separating = nfa.rule(node.counter, 0, UNBOUNDED if node.most is None else node.most - 2, INCREMENT)
-            closing = nfa.rule(node.counter, max(node.least - 1, 0), UNBOUNDED, RESET)
+        separating = closing = NO_RULE
+        if node.is_counted or (loops and (node.most is not None or node.least > len(items))):  # it counts separators
+            separating = nfa.rule(1, 0, UNBOUNDED if node.most is None else node.most - 2, INCREMENT)
+            closing = nfa.rule(1, max(node.least - 1, 0), UNBOUNDED, RESET)
         after = nfa.states()
-        nfa.text(source, after, node.opener, opening)
+        nfa.edge(source, after)
         for index, item in enumerate(items):
             if index >= node.least:
                 nfa.text(after, target, node.closer)

@@ -42,8 +42,8 @@ class Nfa:
         self._rules += (counter, least, most, effect)
         return len(self._rules) // 4 - 1
 
-    def edge(self, source: int, target: int, low: int = EPSILON, high: int = EPSILON) -> None:
-        self._edges += (low, high, target, NO_RULE, source)
+    def edge(self, source: int, target: int, low: int = EPSILON, high: int = EPSILON, rule: int = NO_RULE) -> None:
+        self._edges += (low, high, target, rule, source)
 
     def text(self, source: int, target: int, text: str, rule: int = NO_RULE) -> None:
         """The rule applies to the first byte."""
@@ -53,9 +53,11 @@ class Nfa:
         else:
             self.edge(source, target)
 
-    def copy(self, source: int, target: int, fragment: Machine) -> None:
+    def copy(self, source: int, target: int, fragment: Machine) -> int:
+        """Returns the copy's first state."""
         places = self._copies.setdefault(id(fragment), (fragment, []))[1]
         places += (source, target, self.states(len(fragment.marks)))
+        return places[-1]
 
     def finish(self, accepting: dict[int, int]) -> Machine:
         """`accepting` gives the ACCEPTS bits of the final states."""
@@ -73,20 +75,11 @@ class Nfa:
             marks[state, ACCEPTS] = bits
         edges = np.concatenate(blocks)
         first, order = group(edges[:, 4].copy(), self.size)
-        return Machine(first, _gather(edges, order), np.concatenate(rules), marks)
+        return Machine(first, edges[:, :4].take(order, axis=0), np.concatenate(rules), marks)
 
 
 def _rows(values: list[int], width: int) -> Ints:
     return np.array(values, np.int32).reshape(-1, width)
-
-
-@kernel
-def _gather(edges: Ints, order: Ints) -> Ints:
-    ordered = np.empty((len(order), 4), np.int32)
-    for place in range(len(order)):
-        for column in range(4):
-            ordered[place, column] = edges[order[place], column]
-    return ordered
 
 
 @kernel
@@ -112,7 +105,7 @@ def _put(edges: Ints, at: int, low: int, high: int, target: int, rule: int, sour
 @kernel
 def _stamp(fragment: Machine, tails: Ints, places: Ints, first_rule: int, marks: Ints) -> Ints:
     """The edges of every copy of a fragment, with empty ones in and out. Also copies its marks."""
-    _, pattern, _, own_marks = fragment
+    pattern, own_marks = fragment.edges, fragment.marks
     edges = np.empty((len(places) * (len(pattern) + len(own_marks) + 1), 5), np.int32)
     at = 0
     for source, target, base in places:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fsm_call.dfa.machine import ACCEPTS, HIGH, LOW, RULE, TARGET, Ints, Machine
+from fsm_call.dfa.machine import ACCEPTS, CALL, EFFECT, HIGH, KEEP, LEAST, LOW, RULE, TARGET, Ints, Machine
 from fsm_call.jit import helper, kernel
 
 
@@ -12,9 +12,21 @@ def sources(machine: Machine) -> Ints:
 
 
 def distances(machine: Machine, costs: Ints | None = None) -> Ints:
-    """[states] the least cost of reaching an accepting state, or -1. An edge costs 1 by default."""
+    """[states] the least cost of reaching an accepting state, or -1. It takes no calls. An edge costs 1 by default."""
     costs = np.ones(len(machine.edges), np.int32) if costs is None else costs
-    return cheapest(sources(machine), machine.edges[:, TARGET].copy(), costs, machine.marks[:, ACCEPTS].copy())
+    heads = machine.edges[:, TARGET].copy()
+    return cheapest(sources(machine), heads, heads[:0], costs, goals(machine), False)
+
+
+def goals(machine: Machine) -> Ints:
+    """[states] 0 where the text or a nested part may end, and -1 elsewhere."""
+    return (machine.marks[:, ACCEPTS] > 0).astype(np.int32) - 1
+
+
+def effects(machine: Machine) -> Ints:
+    """[edges]"""
+    found: Ints = np.append(machine.rules[:, EFFECT], np.int32(KEEP))[machine.edges[:, RULE]]
+    return found
 
 
 @kernel
@@ -33,35 +45,49 @@ def group(keys: Ints, count: int) -> tuple[Ints, Ints]:
 
 
 @kernel
-def cheapest(tails: Ints, heads: Ints, costs: Ints, goals: Ints) -> Ints:
-    """Search backwards from the goals over the moves tails[i] -> heads[i], which cost 0 or 1."""
-    first, order = group(heads, len(goals))
-    distance = np.full(len(goals), -1, np.int32)
-    current, following = np.empty((2, len(goals) + len(heads)), np.int32)
-    pending = level = 0
-    for state in range(len(goals)):
-        if goals[state]:
-            current[pending] = state
-            pending += 1
-    while pending:
-        waiting = 0
-        while pending:
-            pending -= 1
-            state = current[pending]
-            if distance[state] >= 0:
-                continue
-            distance[state] = level
-            for place in range(first[state], first[state + 1]):
-                if costs[order[place]]:
-                    following[waiting] = tails[order[place]]
+def cheapest(tails: Ints, heads: Ints, entries: Ints, costs: Ints, start: Ints, is_depth: bool) -> Ints:
+    """Search backwards from the states whose `start` isn't -1, over the moves tails[i] -> heads[i].
+
+    The last moves are calls, which also take the way from their `entries`. That adds to their cost; or if `is_depth`,
+    the cost is the most calls that are open at once.
+    """
+    plain, keys = len(heads) - len(entries), np.empty(len(heads) + len(entries), np.int32)
+    for move in range(len(keys)):
+        keys[move] = heads[move] if move < len(heads) else entries[move - len(heads)]
+    first, order = group(keys, len(start))
+    queue, is_queued, found = np.empty((3, len(start)), np.int32)
+    taken = waiting = 0
+    for state in range(len(start)):
+        found[state], is_queued[state], queue[waiting] = start[state], start[state] >= 0, state
+        waiting += is_queued[state]
+    while waiting:
+        state, taken, waiting = queue[taken], 0 if taken + 1 == len(queue) else taken + 1, waiting - 1
+        is_queued[state] = 0
+        for place in range(first[state], first[state + 1]):
+            move = order[place] if order[place] < len(heads) else order[place] - len(entries)
+            after, inside, tail = found[heads[move]], found[entries[move - plain]] if move >= plain else 0, tails[move]
+            cost = max(after, inside + costs[move]) if is_depth else min(after + inside + costs[move], 1 << 30)
+            if after >= 0 and inside >= 0 and not 0 <= found[tail] <= cost:
+                found[tail] = cost
+                if not is_queued[tail]:
+                    end = taken + waiting
+                    is_queued[tail], queue[end if end < len(queue) else end - len(queue)] = 1, tail
                     waiting += 1
-                else:
-                    current[pending] = tails[order[place]]
-                    pending += 1
-        for place in range(waiting):
-            current[place] = following[place]
-        pending, level = waiting, level + 1
-    return distance
+    return found
+
+
+def without_dead_ends(nfa: Machine) -> Machine:
+    """Drop the edges after which no text is accepted, so that no subset is a dead end either."""
+    calls, tails, heads = np.flatnonzero(effects(nfa) >= CALL), sources(nfa), nfa.edges[:, TARGET].copy()
+    entries, resumes = heads[calls], nfa.rules[nfa.edges[calls, RULE], LEAST]
+    heads[calls] = tails[calls]  # as plain moves, they lead nowhere
+    moves = np.concatenate([tails, tails[calls]]), np.concatenate([heads, resumes]), entries
+    live = cheapest(*moves, np.zeros(len(moves[0]), np.int32), goals(nfa), False) >= 0
+    if live.all():
+        return nfa
+    kept = live[nfa.edges[:, TARGET]]
+    kept[calls] &= live[resumes]
+    return nfa._replace(first=np.append(0, np.cumsum(kept)).astype(np.int32)[nfa.first], edges=nfa.edges[kept])
 
 
 def trim(machine: Machine) -> Machine:

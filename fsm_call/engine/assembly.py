@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from fsm_call import limits
 from fsm_call.automaton import Automaton, CompiledSet
-from fsm_call.compiler import compile_set, is_compiled
+from fsm_call.compiler.sets import compile_set, is_compiled
 from fsm_call.decisions.calibration import Calibration
 from fsm_call.decisions.decision import Decision
 from fsm_call.evidence.penalties import Weights
@@ -80,7 +80,7 @@ class Engine:
         self._remembering = threading.Lock()
 
     def tools(
-        self, functions: Any, is_recurring: bool = True, lenient: bool = False, depth: int = limits.DEFAULT_DEPTH
+        self, functions: Any, is_recurring: bool = True, lenient: bool = False, depth: int = limits.NO_DEPTH
     ) -> Tools:
         """`functions` is anything that `compile` takes. The sets that were used last stay compiled."""
         vocabulary, compiled = self.codec.vocabulary, None
@@ -88,7 +88,7 @@ class Engine:
             compiled = compile_set(functions, vocabulary)
             given, lenient, depth = compiled.functions, compiled.stored.lenient, compiled.stored.depth
         else:
-            given = read_functions(functions)
+            given = read_functions(functions, keep_going=lenient)
         key = (given.text, lenient, depth)
         compiled = (
             self._sets.get(key)

@@ -1,6 +1,9 @@
-"""Respell the parameters of each format as standard JSON Schema."""
+"""Respell the parameters of each format as standard JSON Schema, and note what looks like a slip."""
 
+import difflib
 import re
+from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from fsm_call import limits
@@ -9,36 +12,56 @@ from fsm_call.jsontext import spell
 
 TYPES = ("string", "number", "integer", "boolean", "null", "array", "object")
 MEANINGS = "enumDescriptions"  # what each value of an enum means, in the enum's order
+
 _ALIASES = {"str": "string", "float": "number", "int": "integer", "bool": "boolean"}
-_ALIASES |= {"dict": "object", "list": "array", "tuple": "array"}
-_COUNTS = {f"{end}{what}" for end in ("min", "max") for what in ("Length", "Items", "Properties")}
+_ALIASES |= {"dict": "object", "list": "array", "tuple": "array", "type_unspecified": "any"}
+_COUNTS = {f"{end}{what}" for end in ("min", "max") for what in ("Length", "Items", "Properties", "Contains")}
 _NAMED = {"$defs", "definitions", "patternProperties", "dependentSchemas", "dependencies"}
+_BRANCHES = {"allOf", "anyOf", "oneOf"}
 _NESTED = {"items", "prefixItems", "additionalItems", "additionalProperties", "contains", "propertyNames"}
-_NESTED |= {"allOf", "anyOf", "oneOf", "not", "if", "then", "else"}
+_NESTED |= {"not", "if", "then", "else", "unevaluatedItems", "unevaluatedProperties", *_BRANCHES}
 _ROOT_KEYWORDS = _NAMED | _NESTED | _COUNTS | {"type", "properties", "required", "dependentRequired", "enum", "const"}
-_ROOT_KEYWORDS |= {"$ref", "$schema", "$id", "$comment", "title", "description", "unevaluatedProperties"}
+_ROOT_KEYWORDS |= {"$ref", "$schema", "$id", "$comment", "title", "description"}
+_ANNOTATIONS = {"$schema", "$id", "$comment", "$anchor", "title", "description", "default", "examples", "example", "id"}
+_ANNOTATIONS |= {"deprecated", "readOnly", "writeOnly", "optional", MEANINGS}
+_CONSTRAINTS = _ROOT_KEYWORDS - _ANNOTATIONS | {"pattern", "format", "minimum", "maximum", "multipleOf", "nullable"}
+_CONSTRAINTS |= {"exclusiveMinimum", "exclusiveMaximum", "uniqueItems"}
+# Gemini's clients write snake_case, and protobuf's add a "_" to names that Python has.
+_RESPELLED = {re.sub("[A-Z]", lambda big: f"_{big[0].lower()}", key): key for key in _CONSTRAINTS if not key.islower()}
+_RESPELLED |= {"type_": "type", "format_": "format"}
+_MEANT = {key.lower().lstrip("$"): key for key in sorted(_CONSTRAINTS)}
+_MEANT |= {
+    "parameters": "properties",
+    "params": "properties",
+    "props": "properties",
+    "min": "minimum",
+    "max": "maximum",
+}
+_UNCHECKED_FORMATS = {"regex": "can't be enforced, so any text passes"}
+_UNCHECKED_FORMATS |= dict.fromkeys(("idn-hostname", "idn-email"), "is only enforced in outline")
 
 
-def to_schema(parameters: Any, place: str) -> dict[str, Any]:
+def to_schema(parameters: Any, place: str, warnings: list[str]) -> dict[str, Any]:
     """Read JSON Schema, or the 42 exercise's table of parameters that are all required."""
-    if not isinstance(parameters, dict | None):
+    if not isinstance(parameters := parameters or {}, dict):
         raise InputError(f"{place}: the parameters must be an object")
-    if parameters and any(_is_keyword(key, value) for key, value in parameters.items()):
-        if not parameters.keys() & {"properties", "$ref", "allOf", "anyOf", "oneOf"}:
+    if any(_is_keyword(_RESPELLED.get(key) or key, value) for key, value in parameters.items()):
+        if "properties" not in parameters and parameters.keys().isdisjoint({"$ref", *_BRANCHES}):
             _refuse_stray_parameters(parameters, place)
-        schema: dict[str, Any] = _standard(parameters, place, 0, False)
-        return schema
-    for name, value in (parameters or {}).items():
+        return dict(_Dialect(warnings, False).standard(parameters, place, 0))
+    for name, value in parameters.items():
         if not isinstance(value, dict):
             raise InputError(f'{place}.{name}: expected a schema such as {{"type": "string"}}')
-    return dict(_standard({"type": "object", "properties": parameters or {}}, place, 0, True))
+        if len(parameters) == 1 and _meant(name) == "properties":
+            warnings.append(f"{place}: {spell(name)} is read as the name of its one parameter; is it a level too deep?")
+    return dict(_Dialect(warnings, True).standard({"type": "object", "properties": parameters}, place, 0))
 
 
 def _refuse_stray_parameters(schema: dict[str, Any], place: str) -> None:
     """In a mix of the two forms, parameters would pass for unknown keywords and be ignored."""
     for key, value in schema.items():
         kind = value.get("type") if isinstance(value, dict) else value
-        is_keyword = key in _ROOT_KEYWORDS or str(key).startswith("x-")
+        is_keyword = _RESPELLED.get(key, key) in _ROOT_KEYWORDS or str(key).startswith("x-")
         if not is_keyword and isinstance(kind, str) and kind.lower() in (*TYPES, *_ALIASES):
             raise InputError(f'{place}.{key}: looks like a parameter beside schema keywords; put it under "properties"')
 
@@ -54,32 +77,72 @@ def _is_keyword(key: str, value: Any) -> bool:
     return key in ("not", "if", "const", "dependentRequired", "propertyNames") and "type" not in value
 
 
-def _standard(schema: Any, place: str, depth: int, all_required: bool) -> Any:
-    """Malformed keywords pass through: the compiler reports them."""
-    if depth > limits.JSON_NESTING // 2:
-        raise InputError(f"{place[:120]}...: nested deeper than the limit of {limits.JSON_NESTING // 2} schemas")
-    if isinstance(schema, list):
-        return [_standard(inner, place, depth + 1, all_required) for inner in schema]
-    if not isinstance(schema, dict):
-        return schema
-    result = dict(schema)
-    for key, value in schema.items():
+class _Dialect:
+    def __init__(self, warnings: list[str], all_required: bool) -> None:
+        self._warnings, self._all_required = warnings, all_required
+
+    def standard(self, schema: Any, place: str, depth: int) -> Any:
+        """Malformed keywords pass through: the compiler reports them."""
+        if depth > limits.JSON_NESTING // 2:
+            raise InputError(f"{place[:120]}...: nested deeper than the limit of {limits.JSON_NESTING // 2} schemas")
+        if not isinstance(schema, dict):
+            return [self.standard(inner, place, depth + 1) for inner in schema] if isinstance(schema, list) else schema
+        result = {}
+        for key, value in schema.items():
+            if key in _ANNOTATIONS or (key == "type" and value in TYPES):
+                result[key] = value
+                continue
+            if key in _RESPELLED and schema.get(_RESPELLED[key]) not in (None, value):
+                raise InputError(f'{place}: has both "{key}" and "{_RESPELLED[key]}"; keep one')
+            key = _RESPELLED.get(key, key)
+            if key not in _CONSTRAINTS:
+                result[key] = value
+                if meant := _meant(key):
+                    self._warnings.append(f'{place}: {spell(key)} is no keyword, and is ignored; is "{meant}" meant?')
+            elif value or not _stands_for_nothing(key, value):
+                result[key] = self._keyword(key, value, place, depth)
+        if result.get("type") == "any":
+            del result["type"]
+        if self._all_required and isinstance(result.get("properties"), dict) and result["properties"]:
+            result.setdefault("required", list(result["properties"]))
+        return result
+
+    def _keyword(self, key: str, value: Any, place: str, depth: int) -> Any:
+        if (key == "properties" or key in _NAMED) and isinstance(value, dict):
+            return {
+                name: {} if inner == [] and key == "properties" else self.standard(inner, f"{place}.{name}", depth + 1)
+                for name, inner in value.items()
+            }
         if key == "type":
             names = [_type_name(name, place) for name in (value if isinstance(value, list) else [value])]
-            result[key] = names if isinstance(value, list) else names[0]
-            if "any" in names:
-                del result[key]
-        elif (key == "properties" or key in _NAMED) and isinstance(value, dict):
-            result[key] = {
-                name: _standard(inner, f"{place}.{name}", depth + 1, all_required) for name, inner in value.items()
-            }
-            if all_required and key == "properties" and value:
-                result.setdefault("required", list(value))
-        elif key in _NESTED:
-            result[key] = _standard(value, place, depth + 1, all_required)
-        elif key in _COUNTS and isinstance(value, str) and re.fullmatch("[0-9]{1,20}", value):
-            result[key] = int(value)
-    return result
+            return "any" if "any" in names else names if isinstance(value, list) else names[0]
+        if key in _NESTED:
+            return {} if value == [] and key == "additionalProperties" else self.standard(value, place, depth + 1)
+        if key == "format" and isinstance(value, str) and value in _UNCHECKED_FORMATS:
+            self._warnings.append(f"{place}: the format {spell(value)} {_UNCHECKED_FORMATS[value]}")
+        if key == "multipleOf" and type(value) is float and value < 1e15 and Fraction(value).denominator > 2**20:
+            self._warnings.append(
+                f'{place}: "multipleOf" is exact in decimal; a check that divides doubles may disagree'
+            )
+        return int(value) if key in _COUNTS and isinstance(value, str) and re.fullmatch("[0-9]{1,20}", value) else value
+
+
+def _stands_for_nothing(key: str, value: Any) -> bool:
+    """Go writes null, "" or 0 for a keyword that is missing, PHP and Lua [] for {}, and Lua {} for []."""
+    if key == "const":
+        return False
+    if value == []:
+        return key not in ("enum", "required", "items", "prefixItems", "additionalProperties")
+    if value == {}:
+        return key in ("type", "enum", "required", "prefixItems", *_BRANCHES)
+    return value is None or value == "" or (key == "multipleOf" and value == 0)
+
+
+@lru_cache(maxsize=1024)
+def _meant(key: Any) -> str | None:
+    plain = str(key)[:40].lower().strip().lstrip("$")
+    near = difflib.get_close_matches(plain, _MEANT, 1, 0.8 if len(plain) < 8 else 0.86) if len(plain) > 3 else []
+    return _MEANT.get(plain) or (_MEANT[near[0]] if near and not plain.startswith("x-") else None)
 
 
 def _type_name(name: Any, place: str) -> str:

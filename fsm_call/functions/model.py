@@ -1,5 +1,6 @@
 """A function set, whatever format it came in."""
 
+from collections.abc import Container
 from functools import cached_property
 from typing import Any
 
@@ -25,12 +26,17 @@ class FunctionSet(BaseModel):
 
     functions: tuple[Function, ...]
     source: str = "functions"  # what messages call it
+    faults: tuple[str, ...] = ()  # why some definitions are not among the functions
+    warnings: tuple[str, ...] = ()
 
     def __hash__(self) -> int:
         return hash(self.text)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, FunctionSet) and self.text == other.text
+
+    def only(self, names: Container[str]) -> "FunctionSet":
+        return FunctionSet(functions=tuple(own for own in self.functions if own.name in names), source=self.source)
 
     @cached_property
     def by_name(self) -> dict[str, Function]:

@@ -2,71 +2,87 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
 from fsm_call import jsontext, limits
-from fsm_call.errors import InputError
+from fsm_call.errors import InputError, Refusals
 from fsm_call.functions.dialects import MEANINGS, to_schema
 from fsm_call.functions.model import Function, FunctionSet
+from fsm_call.functions.openapi import is_openapi, operations
 
-_CONTAINERS = ("result", "tools", "functions", "functionDeclarations", "function_declarations")
+_CONTAINERS = ("result", "toolConfig", "tools", "functions", "functionDeclarations", "function_declarations")
 _SCHEMAS = ("parameters", "input_schema", "inputSchema", "parametersJsonSchema", "parameters_json_schema")
 MCP_KEYS = ("mcpServers", "servers")
+YAML_SUFFIXES = (".yaml", ".yml")
 _TABLE_KEYS = {"description", "args"}
 
 
-def read_functions(functions: Any, source: str = "functions") -> FunctionSet:
-    """`functions` is a path, or definitions in any format."""
+def read_functions(functions: Any, source: str = "functions", keep_going: bool = False) -> FunctionSet:
+    """`functions` is a path, or definitions in any format. With `keep_going`, the caller reports the set's faults."""
     if isinstance(functions, FunctionSet):
         return functions
     if isinstance(functions, str | os.PathLike):
         functions = load_document(source := os.fspath(functions))
     if isinstance(functions, dict) and any(_are_servers(functions.get(key)) for key in MCP_KEYS):
         raise InputError(f"{source}: lists MCP servers; pass --mcp to start them and list their tools")
-    found: dict[str, Function] = {}
-    for number, (entry, original) in enumerate(_entries(functions, source, 0), 1):
+    found, faults, warnings = dict[str, Function](), list[str](), list[str]()
+    entries = operations(functions, source) if (is_api := is_openapi(functions)) else _entries(functions, source, 0)
+    for number, entry in enumerate(entries, 1):
         if number > limits.FUNCTIONS:
             raise InputError(f"{source}: has more than the limit of {limits.FUNCTIONS:,} functions")
-        function = _function(entry, original, source, number)
-        if found.setdefault(function.name, function) is not function:
-            raise InputError(f"{source}: function {number}: duplicate name {jsontext.spell(function.name)}")
-    if not found:
-        raise InputError(f"{source}: has no functions")
-    result = FunctionSet(functions=tuple(found.values()), source=source)
-    _check_is_json(result)
+        try:
+            function = _function(entry() if is_api else entry, source, number, warnings)
+            if found.setdefault(function.name, function) is not function:
+                raise InputError(f"{source}: function {number}: duplicate name {jsontext.spell(function.name)}")
+        except InputError as error:
+            faults.append(str(error))
+    result = FunctionSet(functions=tuple(found.values()), source=source, faults=tuple(faults), warnings=tuple(warnings))
+    if _not_json(lambda: result.text):
+        causes = {name: _not_json(partial(jsontext.spell, own.as_tool())) for name, own in found.items()}
+        faults += [f"{source}: {name}: {cause}" for name, cause in causes.items() if cause]
+        kept = tuple(own for name, own in found.items() if not causes[name])
+        result = FunctionSet(functions=kept, source=source, faults=tuple(faults), warnings=tuple(warnings))
+    if not result.functions or (faults and not keep_going):
+        raise Refusals(*faults or [f"{source}: has no functions"])
     return result
 
 
 def load_document(path: str) -> Any:
-    return jsontext.parse(jsontext.decode(jsontext.read_bytes(Path(path), limits.DEFINITION_BYTES), path), path)
+    """JSON, or YAML if its name says so."""
+    text = jsontext.decode(jsontext.read_bytes(Path(path), limits.DEFINITION_BYTES), path)
+    if Path(path).suffix.lower() not in YAML_SUFFIXES:
+        return jsontext.parse(text, path)
+    from fsm_call.functions import yaml_text
+
+    return yaml_text.parse(text, path)
 
 
 def _are_servers(table: Any) -> bool:
     return isinstance(table, dict) and all(isinstance(row, dict) for row in table.values()) and "args" not in table
 
 
-def _entries(document: Any, source: str, depth: int) -> Iterator[tuple[Any, Any]]:
-    """Each definition, beside the object that the user would know it by."""
+def _entries(document: Any, source: str, depth: int) -> Iterator[Any]:
     if depth > 4:
         raise InputError(f"{source}: is nested too deeply to be a list of functions")
     if isinstance(document, list | tuple):
         for entry in document:
             if isinstance(entry, dict) and entry.keys() & _CONTAINERS and not _is_definition(entry):
                 yield from _entries(entry, source, depth + 1)
-            else:
-                yield entry, entry
+            elif not (isinstance(entry, dict) and entry.keys() == {"cachePoint"}):  # Bedrock's, and no tool
+                yield entry
     elif callable(document):
-        yield document, document
+        yield document
     elif not isinstance(document, dict):
         raise InputError(f"{source}: expected a list of functions")
     elif _is_definition(document):
-        yield document, document
+        yield document
     elif all(isinstance(row, dict) and row.keys() & _TABLE_KEYS for row in document.values()):
-        yield from (({"name": name, **row},) * 2 for name, row in document.items())
+        yield from ({"name": name, **row} for name, row in document.items())
     elif key := next((key for key in _CONTAINERS if key in document), None):
         yield from _entries(document[key], source, depth + 1)
     else:
@@ -79,7 +95,8 @@ def _is_definition(entry: dict[str, Any]) -> bool:
     return not is_manifest and any(isinstance(entry.get(key), str) for key in ("name", "fn_name", "type"))
 
 
-def _function(entry: Any, original: Any, source: str, number: int) -> Function:
+def _function(original: Any, source: str, number: int, warnings: list[str]) -> Function:
+    entry = original.get("toolSpec", original) if isinstance(original, dict) else original
     if callable(entry):
         from fsm_call.functions.python import describe
 
@@ -93,7 +110,7 @@ def _function(entry: Any, original: Any, source: str, number: int) -> Function:
     name: Any = entry.get("name", entry.get("fn_name"))
     place = f"{source}: {name}" if isinstance(name, str) and name else f"{source}: function {number}"
     try:
-        schema = to_schema(_parameters(entry, place), place)
+        schema = to_schema(_parameters(entry, place), place, warnings)
         return Function(name=name, description=entry.get("description") or "", parameters=schema, definition=original)
     except ValidationError as error:
         problem = error.errors()[0]
@@ -120,7 +137,10 @@ def _parameters(entry: dict[str, Any], place: str) -> Any:
         for key, value in entry.items():
             if value and re.match("param|arg|input|properties$|(?!out|re).*schema$", str(key).lower()):
                 raise InputError(f'{place}: unknown key "{key}"; the parameters go under "parameters"')
-    return entry[given[0]] if given else None
+    schema = entry[given[0]] if given else None
+    if given == ["inputSchema"] and isinstance(schema, dict) and schema.keys() == {"json"}:  # Bedrock's
+        return jsontext.parse(schema["json"], place) if isinstance(schema["json"], str) else schema["json"]
+    return schema
 
 
 def _closed_sets(table: Any, place: str) -> dict[str, Any]:
@@ -134,18 +154,13 @@ def _closed_sets(table: Any, place: str) -> dict[str, Any]:
     return {"type": "object", "properties": properties, "required": list(properties)}
 
 
-def _check_is_json(functions: FunctionSet) -> None:
-    def fault(value: Any) -> str | None:
-        try:
-            value().encode()
-        except UnicodeEncodeError:
-            return "has a lone surrogate, which is not text"
-        except RecursionError:
-            return f"is nested deeper than the limit of {limits.JSON_NESTING}"
-        except (TypeError, ValueError) as error:
-            return f"is not JSON: {error}"
-        return None
-
-    if cause := fault(lambda: functions.text):
-        name = next((f.name for f in functions.functions if fault(lambda f=f: jsontext.spell(f.as_tool()))), "")
-        raise InputError(f"{functions.source}: {name}: {cause}")
+def _not_json(spell: Callable[[], str]) -> str | None:
+    try:
+        spell().encode()
+    except UnicodeEncodeError:
+        return "has a lone surrogate, which is not text"
+    except RecursionError:
+        return f"is nested deeper than the limit of {limits.JSON_NESTING}"
+    except (TypeError, ValueError) as error:
+        return f"is not JSON: {error}"
+    return None

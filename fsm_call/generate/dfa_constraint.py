@@ -147,7 +147,7 @@ class DfaConstraint:
         key = cursor.key()
         if key not in self._choices:
             ids = [] if cursor.is_wide else cursor.allowed().tolist()
-            if cursor.distance <= self._longest_ender:
+            if cursor.is_near_the_end(self._longest_ender):
                 for token, inside in self._enders.items():
                     ahead = cursor.copy()
                     ids += [token] if ahead.advance_text(inside) and ahead.is_finished else []

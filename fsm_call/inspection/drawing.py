@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 from fsm_call.automaton import CompiledSet
-from fsm_call.dfa.machine import HIGH, LOW, TARGET
+from fsm_call.dfa.machine import CALLER, EXIT, HIGH, LOW, RESUME, TARGET
 from fsm_call.errors import InputError
 from fsm_call.regex.tree import merged
 from fsm_call.tokens.tables import DISTANCE, LIST, MASK
@@ -32,6 +32,10 @@ def to_dot(automaton: CompiledSet) -> str:
     lines.append("  edge [fontname=Courier];")
     pending, seen = [(0, False)], {0}
     for state, in_string in pending:
+        for target in folder.resumptions(state):
+            lines.append(f'  {state} -> {target} [label="after it", style=dashed];')
+            pending += [(target, False)] * (target not in seen)
+            seen.add(target)
         look = ", peripheries=2" if tables.states[state, DISTANCE] == 0 else ""
         look += ", fillcolor=lightblue" if tables.states[state, MASK] >= 0 else ""
         lines.append(f'  {state} [label="state {state}\\n{allowed[state]:,} tokens"{look}];')
@@ -46,9 +50,17 @@ def to_dot(automaton: CompiledSet) -> str:
 class _Folder:
     def __init__(self, automaton: CompiledSet) -> None:
         self._tables = automaton.tables
+        self._endings = set(self._tables.returns[:, EXIT].tolist())
+        self._callers = np.searchsorted(self._tables.first, self._tables.returns[:, CALLER], "right") - 1
+
+    def resumptions(self, state: int) -> list[int]:
+        """Where it goes on after a nested part."""
+        return sorted(set(self._tables.returns[self._callers == state, RESUME].tolist()))
 
     def _steps(self, state: int) -> dict[int, int]:
-        """The target of each byte, with the counters ignored."""
+        """The target of each byte, with the counters ignored. What follows a nested part depends on its caller."""
+        if state in self._endings:
+            return {}
         edges = self._tables.edges[self._tables.first[state] : self._tables.first[state + 1]][::-1].tolist()
         return dict(sorted({byte: edge[TARGET] for edge in edges for byte in range(edge[LOW], edge[HIGH] + 1)}.items()))
 
@@ -78,7 +90,7 @@ class _Folder:
         ways = defaultdict(list)
         for label, target, inside in runs:
             while target != state and len(label) < 400 and len(only := self._characters(target, inside)) == 1:
-                if len(self._steps(target)) > 1 or self._tables.states[target, MASK] >= 0:
+                if len(self._steps(target)) > 1 or self._tables.states[target, MASK] >= 0 or target in self._callers:
                     break
                 ((text, target),) = only.items()
                 label, inside = label + text.decode(errors="replace"), inside != (text == b'"')

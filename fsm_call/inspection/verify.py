@@ -16,10 +16,10 @@ from fsm_call.automaton import CompiledSet
 from fsm_call.dfa.build import build_dfa
 from fsm_call.dfa.machine import ACCEPTS, Machine
 from fsm_call.dfa.reduce import distances
+from fsm_call.dfa.walk import follow_text
 from fsm_call.regex import tree
 from fsm_call.regex.printer import to_regex
 from fsm_call.schema.trees.calls import call_header
-from fsm_call.tokens.index import follow_text
 from fsm_call.tokens.matcher import Cursor
 
 _PROVABLE = 4000  # unrolled characters; interegular's time grows with the square
@@ -85,6 +85,7 @@ def _obstacle(node: tree.Node) -> str | None:
                 total = 1 if min(count, 0x10F800 - count) < _LARGEST_CLASS else _PROVABLE
             elif isinstance(part, tree.Repeat | tree.Quoted | tree.Listed):
                 total *= max(part.most or part.least, 1 + isinstance(part, tree.Listed))
+                total += sum(map(len, part.besides)) if isinstance(part, tree.Quoted) else 0
             elif isinstance(part, tree.Graph):
                 total = max(total, len(to_regex(part)) // 4)
             if isinstance(part, tree.Labelled) and total > _PROVABLE and not culprit:

@@ -48,7 +48,7 @@ class Servers:
         listed = [
             {"name": k, "description": t.description, "inputSchema": t.input_schema} for k, (_, t) in named.items()
         ]
-        self.functions = read_functions(listed, source)
+        self.functions = read_functions(listed, source, keep_going=True)
         self._portal, self._named = portal, named
 
     def executed(self, answers: Iterable[Answer], order: Iterable[int]) -> Iterator[Answer]:

@@ -14,7 +14,7 @@ from fsm_call.automaton import Automaton, CompiledSet
 from fsm_call.batch.answers import Answer, Answerer, Settings
 from fsm_call.batch.prompts import Record
 from fsm_call.checkpoint.names import model_name
-from fsm_call.compiler import compile_set
+from fsm_call.compiler.sets import compile_set
 from fsm_call.errors import InputError, MissingExtra, ModelError
 from fsm_call.jsontext import spell
 

@@ -12,7 +12,7 @@ from fsm_call.arguments.conformity import checked
 from fsm_call.automaton import CompiledSet
 from fsm_call.batch.examples import read_examples
 from fsm_call.checkpoint.names import MANIFEST, Name, is_learned, model_name, read_manifest
-from fsm_call.compiler import compile_set
+from fsm_call.compiler.sets import compile_set
 from fsm_call.decisions.calibration import load_calibration
 from fsm_call.engine.assembly import Engine
 from fsm_call.engine.loading import open_lazily

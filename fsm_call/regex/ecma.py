@@ -2,15 +2,18 @@
 
 Stray braces and escaped punctuation are literals, as they are without the flag, because real
 schemas rely on that. An unknown letter escape is refused: other dialects give it a meaning.
+Python's `(?i)`, `(?s)`, `\\A`, `\\Z` and `(?P<name>...)` can mean nothing else, so they are read too.
 """
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
 from fsm_call import limits
 from fsm_call.regex.tree import (
+    EMPTY,
     SCALARS,
     Chars,
     Node,
@@ -63,6 +66,7 @@ class _Parser:
     def __init__(self, pattern: str) -> None:
         self.pattern = pattern
         self.position = 0
+        self.flags = ""
 
     def error(self, what: str) -> PatternError:
         return PatternError(f"has {what} at character {min(self.position + 1, len(self.pattern))}")
@@ -88,8 +92,11 @@ class _Parser:
                 return union(options)
 
     def term(self, depth: int) -> Node:
-        if anchor := self.take(r"[$^]|\\[bB]"):
-            return {"^": START, "$": END, r"\b": Anchor("b"), r"\B": Anchor("B")}[anchor[0]]
+        if anchor := self.take(r"[$^]|\\[AbBzZ]"):
+            return {"^": START, "A": START, "b": Anchor("b"), "B": Anchor("B")}.get(anchor[0][-1], END)
+        if flags := self.take(r"\(\?([isu]+)\)"):  # they hold to the end of their group
+            self.flags += flags[1]
+            return EMPTY
         atom = self.atom(depth)
         if not (count := self.take(_QUANTIFIER)):
             return atom
@@ -108,32 +115,44 @@ class _Parser:
             raise self.error("nothing to repeat")
         if self.peek(r"\(\?<[=!]"):
             raise self.error("a lookbehind")
-        if group := self.take(r"\((?:\?([:=!])|\?<[^\W\d][\w$]*>|(?!\?))"):
-            inner = self.alternatives(depth + 1)
+        if group := self.take(r"\((?:\?([:=!])|\?P?<[^\W\d][\w$]*>|\?([is]*)-?([is]*):|(?!\?))"):
+            outer = self.flags
+            self.flags = "".join(set(outer + (group[2] or "")) - set(group[3] or ""))
+            inner, self.flags = self.alternatives(depth + 1), outer
             if not self.take(r"\)"):
                 raise self.error("an unclosed group")
             return Lookahead(inner, group[1] == "!") if group[1] in ("=", "!") else inner
+        if self.peek(r"\(\?P="):
+            raise self.error("a backreference")
         if self.peek(r"\("):
             raise self.error("a kind of group that is not supported")
         if self.take(r"\."):
-            return Chars(inverted(_LINE_ENDS))
+            return Chars(SCALARS if "s" in self.flags else inverted(_LINE_ENDS))
         if opening := self.take(r"\[\^?"):
             members = self.class_members()
             return Chars(inverted(members) if opening[0] == "[^" else common(members, SCALARS))
-        return Chars(common(_as_ranges(self.character()), SCALARS))
+        return Chars(common(self.ranges_of(self.character()), SCALARS))
+
+    def ranges_of(self, member: int | Ranges, last: int | None = None) -> Ranges:
+        """Of a class, a character, or those from it to `last`."""
+        if not isinstance(member, int):
+            return member
+        low, high = member, member if last is None else last
+        alike = (own for own in _cases() if any(low <= code <= high for code in own)) if "i" in self.flags else ()
+        return merged([(low, high), *((code, code) for own in alike for code in own)])
 
     def class_members(self) -> Ranges:
         members: list[tuple[int, int]] = []
         while not self.take(r"\]"):
             first = self.character()
             if not self.take(r"-(?!\])"):
-                members += _as_ranges(first)
+                members += self.ranges_of(first)
                 continue
             last = self.character()
             if not (isinstance(first, int) and isinstance(last, int)):  # [\w-.] has a literal hyphen
-                members += [*_as_ranges(first), (45, 45), *_as_ranges(last)]
+                members += [*self.ranges_of(first), (45, 45), *self.ranges_of(last)]
             elif first <= last:
-                members.append((first, last))
+                members += self.ranges_of(first, last)
             else:
                 raise self.error("a range whose ends are out of order")
         return merged(members)
@@ -159,8 +178,13 @@ class _Parser:
         raise self.error("an unknown escape" if self.peek(r"\\") else "an unclosed class")
 
 
-def _as_ranges(member: int | Ranges) -> Ranges:
-    return ((member, member),) if isinstance(member, int) else member
+@cache
+def _cases() -> list[list[int]]:
+    """The groups of characters that differ only in their case."""
+    groups = defaultdict(list)
+    for char in map(chr, range(0x1F000)):
+        groups[(upper if len(upper := char.upper()) == 1 else char).lower()].append(ord(char))
+    return [group for group in groups.values() if len(group) > 1]
 
 
 @cache

@@ -17,6 +17,7 @@ from fsm_call.regex.tree import (
     Joined,
     Labelled,
     Listed,
+    Nested,
     Node,
     Quoted,
     Ranges,
@@ -72,10 +73,13 @@ class _Printer:
                 tests = [f"(?={self.sequence(item)}{end})" for item in keep[1:]]
                 tests += [f"(?!{self.sequence(item)}{end})" for item in drop]
                 return f"(?:{''.join(tests)}{self.sequence(keep[0])})"
-            case Quoted(quote, unit, least, most, within):
+            case Nested(opener, inner):
+                return self.sequence(Text(opener)) + self.sequence(inner)
+            case Quoted(quote, unit, least, most, within, besides):
                 body: Node = Repeat(unit, least, most)
                 if within:
                     body = Intersect((within, body), (), one_of(quote)) if least or most is not None else within
+                body = Intersect((body,), (union(map(Text, besides)),), one_of(quote)) if besides else body
                 return self.sequence(concat(Text(quote), body, Text(quote)))
             case Joined():
                 return self._joined(node)
@@ -119,7 +123,7 @@ class _Printer:
         for index in reversed(range(len(head))):
             text = self.sequence(concat(separator if index else EMPTY, head[index])) + text
             text = text if index < node.least else f"(?:{text})?"
-        return self.sequence(Text(node.opener)) + ("" if node.most == 0 else text) + self.sequence(Text(node.closer))
+        return ("" if node.most == 0 else text) + self.sequence(Text(node.closer))
 
     def _eliminated(self, graph: Graph) -> str | None:
         """Remove the states one by one, unless the regex grows too long."""

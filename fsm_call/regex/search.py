@@ -5,7 +5,7 @@ to be matched after a character is a formula over continuations, and each formul
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -45,8 +45,8 @@ _STEPS = 1_000_000
 
 
 class Pattern:
-    def __init__(self, source: str) -> None:
-        self._tree = parse(source)
+    def __init__(self, source: str | Node) -> None:
+        self._tree = parse(source) if isinstance(source, str) else source
 
     @cached_property
     def language(self) -> Node:
@@ -65,12 +65,31 @@ class Pattern:
             raise PatternError(f"takes more than the limit of {_STEPS:,} steps to match") from None
         return formula == _TRUE
 
-    def single_run(self) -> Repeat | None:
-        """The `X{m,n}` of a pattern `^X{m,n}$` over one class, whose bounds are a length."""
-        match self._tree:
-            case Concat((first, Repeat(Chars()) as run, last)) if first is START and last is END:
-                return run
-        return None
+    def with_lengths_apart(self) -> tuple[int, int | None, Node]:
+        """Bounds on the length, and a language without them. A count over the whole text would multiply the states.
+
+        Such a count is the `X{m,n}$`, of one class, that follows `^` and any lookaheads, or that is one of those.
+        """
+        parts, runs = list(self._tree.parts) if isinstance(self._tree, Concat) else [], list[Repeat]()
+
+        def uncounted(rest: Sequence[Node]) -> Sequence[Node]:
+            match rest:
+                case [Repeat(Chars()) as run, last] if last is END:
+                    runs.append(run)
+                    return [Repeat(run.item), END]
+                case [first, *others] if first is START:
+                    return [first, *uncounted(others)]
+                case [Lookahead(Concat(inner), False), *others]:
+                    return [Lookahead(concat(*uncounted(inner)), False), *uncounted(others)]
+                case [Lookahead() as first, *others]:
+                    return [first, *uncounted(others)]
+            return rest
+
+        tree = concat(*uncounted(parts)) if parts[:1] == [START] else self._tree
+        if not runs:
+            return 0, None, self.language
+        most = min((run.most for run in runs if run.most is not None), default=None)
+        return max(run.least for run in runs), most, Pattern(tree).language
 
     def _start(self) -> _Formula:
         return frozenset([frozenset([((ANY_TEXT, 0), (self._tree, 0))])])

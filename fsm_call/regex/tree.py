@@ -68,16 +68,24 @@ class Joined(Node):
 
 @dataclass(slots=True, eq=False)
 class Listed(Node):
-    """The `head` items, then `item` over and over; a counter keeps their number within bounds."""
+    """The `head` items, then `item` over and over. Counter 1, of which each `Nested` has its own, bounds them."""
 
-    opener: str
     head: tuple[Node, ...]
     item: Node
     separator: str
     closer: str
     least: int = 0
     most: int | None = None
-    counter: int = 1  # lists that can be open at the same time need different counters
+    is_counted: bool = False  # even without bounds, so that its separators can be told from other text
+
+
+@dataclass(slots=True, eq=False)
+class Nested(Node):
+    """A bracketed part that is built once, and entered by way of a stack. Its body may lead back to it."""
+
+    opener: str
+    body: Node  # through the closing bracket
+    is_distinct: bool = False  # the body is a counted list, and no two of its items may be the same text
 
 
 @dataclass(slots=True, eq=False)
@@ -89,6 +97,7 @@ class Quoted(Node):
     least: int = 0
     most: int | None = None
     within: Node | None = None
+    besides: tuple[str, ...] = ()  # texts that it can't be; only without `within` and `most`
 
 
 @dataclass(slots=True, eq=False)
@@ -183,7 +192,7 @@ def children(node: Node) -> tuple[Node, ...]:
     match node:
         case Concat(parts) | Union(parts):
             return parts
-        case Repeat(item) | Shared(item) | Labelled(item):
+        case Repeat(item) | Shared(item) | Labelled(item) | Nested(_, item):
             return (item,)
         case Intersect(keep, drop):
             return keep + drop

@@ -31,16 +31,29 @@ _GAPPED = [
 _IPV6 = f"(({_GROUP}:){{6}}{_LAST_TWO}|{'|'.join(_GAPPED)})"
 
 
-def _uri_text(extra: str) -> str:
-    return rf"([\w.~!$&'()*+,;={extra}-]|%{_HEX}{_HEX})"
+# RFC 3987 adds these characters, and private ones in a query.
+_PLANES = "".join(rf"\u{{{plane:X}0000}}-\u{{{plane:X}FFFD}}" for plane in range(1, 14))
+_INTERNATIONAL = rf"\u00A0-\uD7FF\uF900-\uFDCF\uFDF0-\uFFEF{_PLANES}\u{{E1000}}-\u{{EFFFD}}"
+_PRIVATE = r"\uE000-\uF8FF\u{F0000}-\u{FFFFD}\u{100000}-\u{10FFFD}"
 
 
-_HOST = rf"(\[({_IPV6}|[Vv]{_HEX}+\.[\w.~!$&'()*+,;=:-]+)\]|{_uri_text('')}*)"
-_PATH = f"{_uri_text(':@/')}*"
-_URI = (
-    rf"[A-Za-z][A-Za-z0-9+.-]*:(//({_uri_text(':')}*@)?{_HOST}(:\d*)?(/{_PATH})?|/?({_uri_text(':@')}{_PATH})?)"
-    rf"(\?{_uri_text(':@/?')}*)?(#{_uri_text(':@/?')}*)?"
-)
+def _uri(is_international: bool, may_be_relative: bool) -> str:
+    def text(extra: str) -> str:
+        return rf"([\w.~!$&'()*+,;={extra}{_INTERNATIONAL * is_international}-]|%{_HEX}{_HEX})"
+
+    host, path = rf"(\[({_IPV6}|[Vv]{_HEX}+\.[\w.~!$&'()*+,;=:-]+)\]|{text('')}*)", f"{text(':@/')}*"
+    rooted = rf"//({text(':')}*@)?{host}(:\d*)?(/{path})?|/({text(':@')}{path})?"
+    start = rf"[A-Za-z][A-Za-z0-9+.-]*:({rooted}|{text(':@')}{path})?"
+    start += rf"|({rooted}|{text('@')}+(/{path})?)?" * may_be_relative
+    return rf"({start})(\?{text(':@/?' + _PRIVATE * is_international)}*)?(#{text(':@/?')}*)?"
+
+
+# RFC 6570 and 6901.
+_NAME = rf"(\w|%{_HEX}{_HEX})"
+_VARIABLE = rf"{_NAME}(\.?{_NAME})*(:[1-9]\d{{0,3}}|\*)?"
+_LITERAL = rf"[!#$&-;=?-\[\]_a-z~{_INTERNATIONAL}{_PRIVATE}]|%{_HEX}{_HEX}"
+_URI_TEMPLATE = rf"({_LITERAL}|\{{[+#./;?&]?{_VARIABLE}(,{_VARIABLE})*\}})*"
+_POINTER = r"(/([^/~]|~[01])*)*"
 
 # RFC 1123 and 5321. "--" in the third and fourth places marks punycode, which no DFA can check.
 _ALNUM, _INNER = "[A-Za-z0-9]", "[A-Za-z0-9-]"
@@ -52,6 +65,12 @@ _DOMAIN_LABEL = f"{_ALNUM}({_INNER}*{_ALNUM})?"
 _MAILBOX = rf'({_ATOM}(\.{_ATOM})*|"([ !#-\[\]-~]|\\[ -~])*")'
 _EMAIL = rf"{_MAILBOX}@({_DOMAIN_LABEL}(\.{_DOMAIN_LABEL})*|\[({_IPV4}|IPv6:{_IPV6})\])"
 
+# RFC 5890 and 6531, in outline: which characters may stand together in a label is beyond a small DFA.
+_IDN_END = r"[A-Za-z0-9\u00C0-\uD7FF]"
+_IDN_LABEL = rf"{_IDN_END}(-*{_IDN_END})*"
+_IDN_HOST = rf"{_IDN_LABEL}(\.{_IDN_LABEL})*"
+_IDN_ATOM = rf"[\w!#$%&'*+/=?^`{{|}}~{_INTERNATIONAL}-]+"
+
 # Each format's narrow pattern, and a wide one where the narrow one misses valid values.
 _FORMATS: dict[str, tuple[str, str | None]] = {
     "date": (_DATE, _ANY_DATE),
@@ -60,7 +79,15 @@ _FORMATS: dict[str, tuple[str, str | None]] = {
     "duration": (_DURATION, r"[+-]?[Pp][\d.,A-Za-z+-]+"),
     "email": (_EMAIL, "[^]*@[^]*"),
     "hostname": (rf"{_LABEL}(\.{_LABEL})*", r"[A-Za-z0-9.-]+"),
-    "uri": (_URI, None),
+    "uri": (_uri(False, False), None),
+    "uri-reference": (_uri(False, True), None),
+    "iri": (_uri(True, False), None),
+    "iri-reference": (_uri(True, True), None),
+    "uri-template": (_URI_TEMPLATE, None),
+    "json-pointer": (_POINTER, None),
+    "relative-json-pointer": (rf"(0|[1-9]\d*)(#|{_POINTER})", rf"(0|[1-9]\d*)([+-]\d+)?(#|{_POINTER})"),
+    "idn-hostname": (_IDN_HOST, "[^]+"),
+    "idn-email": (rf"({_IDN_ATOM}(\.{_IDN_ATOM})*|{_MAILBOX})@{_IDN_HOST}", "[^]*@[^]*"),
     "uuid": (f"{_HEX}{{8}}(-{_HEX}{{4}}){{3}}-{_HEX}{{12}}", None),
     "ipv4": (_IPV4, None),
     "ipv6": (_IPV6, None),
@@ -78,7 +105,7 @@ def format_shape(name: str) -> String | None:
     """None for a format that is only an annotation."""
     if name not in _FORMATS:
         return None
-    return String(most=253 if name == "hostname" else None, keep=(_language(name),))
+    return String(most=253 if name.endswith("hostname") else None, keep=(_language(name),))
 
 
 def format_pattern(name: str) -> str:

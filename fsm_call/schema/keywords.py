@@ -58,7 +58,7 @@ _KEYWORDS: dict[type | None, dict[str, _Form]] = {
     | dict.fromkeys(("additionalProperties", "propertyNames", "unevaluatedProperties"), _FREE),
 }
 KIND_OF = {keyword: kind for kind, forms in _KEYWORDS.items() for keyword in forms}
-IMPOSSIBLE = {"$dynamicRef", "$recursiveRef", "unevaluatedItems", "unevaluatedProperties", "minContains", "maxContains"}
+IMPOSSIBLE = {"$dynamicRef", "$recursiveRef"}
 IMPOSSIBLE |= {"extends", "disallow", "divisibleBy"}  # draft 3
 
 

@@ -10,7 +10,6 @@ from fsm_call.errors import InputError
 from fsm_call.functions.dialects import MEANINGS
 from fsm_call.regex.ecma import PatternError
 from fsm_call.regex.search import Pattern
-from fsm_call.regex.tree import Repeat
 from fsm_call.schema.formats import format_shape
 from fsm_call.schema.keywords import IMPOSSIBLE, KIND_OF, Malformed, check_form
 from fsm_call.schema.references import References
@@ -22,6 +21,7 @@ from fsm_call.schema.shapes import (
     Bound,
     Constant,
     Cycle,
+    Evaluated,
     KeyRule,
     Language,
     Number,
@@ -31,12 +31,14 @@ from fsm_call.schema.shapes import (
     Site,
     String,
     Values,
+    Witness,
     capped,
     exact,
     meet,
     meet_all,
     subtract_all,
 )
+from fsm_call.schema.unevaluated import limit_items, limit_properties
 
 _OF_TYPE: dict[str, list[Shape]] = {
     "string": [String()],
@@ -49,21 +51,30 @@ _OF_TYPE: dict[str, list[Shape]] = {
 }
 
 
+_BEYOND_TYPE = KIND_OF.keys() - {"type"}
+_UNEVALUATED = {"unevaluatedItems", "unevaluatedProperties"}
+_COMBINATORS = {"$ref", "allOf", "anyOf", "oneOf", "not", "if", "dependentRequired", "dependentSchemas", "dependencies"}
+_SCALAR_TYPES = {str: "string", int: "integer", bool: "boolean", type(None): "null"}
+_MOST_OVERLAPS = 6  # branches of an anyOf under those; each combination of them evaluates other members
+
+
 class Context(NamedTuple):
     place: str
     references: References
     test: Site | None = None  # the `not`, `if` or `oneOf` being evaluated, in which nothing is declared
+    notes: bool = False  # an `unevaluated` keyword waits for what is evaluated here
 
     def at(self, step: str) -> "Context":
         return Context(self.place + step, self.references, self.test)
 
 
 class Patterns:
-    """Parsed patterns. Equal ones are the same object, so they are compiled once."""
+    """Parsed patterns, and the plain types. Equal ones are the same object, so they are compiled once."""
 
     def __init__(self) -> None:
         self._patterns: dict[str, Pattern] = {}
         self._shapes: dict[str, String] = {}
+        self.of_type = {name: Values(shapes.copy) for name, shapes in _OF_TYPE.items()}
 
     def pattern(self, source: str) -> Pattern:
         if source not in self._patterns:
@@ -72,19 +83,17 @@ class Patterns:
 
     def shape(self, source: str) -> String:
         if source not in self._shapes:
-            run = self.pattern(source).single_run()
-            tree = Repeat(run.item) if run else self.pattern(source).language
-            self._shapes[source] = String(
-                run.least if run else 0, run.most if run else None, None, (Language(tree, tree),)
-            )
+            least, most, tree = self.pattern(source).with_lengths_apart()
+            self._shapes[source] = String(least, most, None, (Language(tree, tree),))
         return self._shapes[source]
 
 
 class Reader:
-    def __init__(self, patterns: Patterns, skipped: set[tuple[int, str]]) -> None:
+    def __init__(self, patterns: Patterns, skipped: set[tuple[int, str]], has_depth: bool) -> None:
+        self._has_depth = has_depth
         self._patterns = patterns
         self._skipped = skipped  # (schema id, keyword)
-        self._targets: dict[tuple[int, Site | None], Values] = {}
+        self._targets: dict[tuple[int, Site | None, bool], Values] = {}
         self._open_refs = 0
 
     def values(self, schema: Any, context: Context) -> Values:
@@ -92,15 +101,16 @@ class Reader:
             return ANYTHING if schema else NO_VALUE
         if not isinstance(schema, dict):
             raise InputError(f'{context.place}: expected a schema such as {{"type": "string"}}')
+        if _BEYOND_TYPE.isdisjoint(schema) and isinstance(kind := schema.get("type"), str) and kind in _OF_TYPE:
+            return self._patterns.of_type[kind]
         return Values(lambda: self._read(schema, context))
 
     def _read(self, whole: dict[str, Any], context: Context) -> list[Shape]:
         schema = {
             key: value for key, value in whole.items() if key in KIND_OF and (id(whole), key) not in self._skipped
         }
-        if len(schema) == 1 and isinstance(schema.get("type"), str) and schema["type"] in _OF_TYPE:
-            return _OF_TYPE[schema["type"]]
-        context = context._replace(references=context.references.inside(whole))
+        notes = context.notes or not _UNEVALUATED.isdisjoint(schema)
+        context = Context(context.place, context.references.inside(whole), context.test, notes)
 
         def site(keyword: str) -> Site:
             return context.test or Site(context.place, keyword, id(whole))
@@ -119,8 +129,14 @@ class Reader:
             shapes = meet_all(
                 _explained(_choices([schema["const"]], context), [schema["const"]], [whole.get("description")]), shapes
             )
-        for combined in self._combinators(schema, context, site):
+        for combined in () if _COMBINATORS.isdisjoint(schema) else self._combinators(schema, context, site):
             shapes = combined(shapes)
+        if "unevaluatedItems" in schema:
+            rest = self.values(schema["unevaluatedItems"], context.at("[]"))
+            shapes = capped(limit_items(shape, rest) for shape in shapes)
+        if "unevaluatedProperties" in schema:
+            rest = self.values(schema["unevaluatedProperties"], context.at(".*"))
+            shapes = capped(limit_properties(shape, rest, bool(context.test)) for shape in shapes)
         if schema.get("nullable") and not any(isinstance(s, Constant) and s.value is None for s in shapes):
             shapes = [*shapes, Constant(None)]
         return shapes
@@ -164,13 +180,23 @@ class Reader:
             if head:
                 raise InputError(f'{context.place}: "items" must be one schema beside "prefixItems"')
             head, rest = rest, schema.get("additionalItems", True)
-        return Array(
+        shape = Array(
             tuple(self.values(item, context.at(f"[{index}]")) for index, item in enumerate(head)),
             self.values(rest, context.at("[]")),
             *_counts(schema, "Items"),
             unique=site("uniqueItems") if schema.get("uniqueItems") else None,
-            witnesses=((0, self.values(schema["contains"], context.at("[]"))),) if "contains" in schema else (),
         )
+        contained = (self.values(schema["contains"], context.at("[]")),) if "contains" in schema else ()
+        least, most = _counts({"minContains": 1} | schema, "Contains")
+        if contained and (least or most is not None):
+            # An item that must not match is held against the schema itself, and not against its closed objects.
+            tested = context.at("[]")._replace(test=site("maxContains"))
+            values = contained[0] if most is None else self.values(schema["contains"], tested)
+            shape.witnesses = (Witness(0, values, least, most),)
+        if context.notes:
+            is_all = "additionalItems" in schema if isinstance(schema.get("items"), list) else "items" in schema
+            shape.evaluated = Evaluated(is_all, items=len(head), contained=contained)
+        return shape
 
     def _object(self, schema: dict[str, Any], context: Context, site: Callable[[str], Site]) -> Object:
         properties, required = schema.get("properties", {}), schema.get("required", [])
@@ -191,6 +217,9 @@ class Reader:
             shape.keys = self.values(schema["propertyNames"], context)
         for keyword in ("minProperties", "maxProperties", "propertyNames", "patternProperties"):
             shape.site = shape.site or (site(keyword) if keyword in schema else None)
+        if context.notes:
+            patterns = tuple(rule.pattern for rule in shape.rules if rule.pattern)
+            shape.evaluated = Evaluated("additionalProperties" in schema, tuple(properties), patterns)
         if not context.test:
             shape.declared, shape.demanded, shape.sources = tuple(properties), shape.required, (properties,)
             shape.opened = "patternProperties" in schema or schema.get("additionalProperties", False) is not False
@@ -213,6 +242,8 @@ class Reader:
 
         def exactly_one(shapes: list[Shape]) -> list[Shape]:
             branches = schema["oneOf"]
+            if listed := _constants(branches, context, only_once=True):
+                return meet_all(listed, shapes)
             if len(branches) ** 2 > 5 * limits.SCHEMA_STEPS:
                 raise Refusal(site("oneOf"), "has too many branches to keep them apart")
             tests = [test(branch, "oneOf") for branch in branches]
@@ -222,17 +253,31 @@ class Reader:
                 result += subtract_all(meet_all(shapes, read(branch)), others, site("oneOf"))
             return capped(result)
 
+        def at_least_one(shapes: list[Shape]) -> list[Shape]:
+            if listed := _constants(schema["anyOf"], context, only_once=False):
+                return meet_all(listed, shapes)
+            if not context.notes:
+                return meet_all(shapes, capped(shape for inner in schema["anyOf"] for shape in read(inner)))
+            if len(schema["anyOf"]) > _MOST_OVERLAPS:
+                raise _refusal(
+                    site("anyOf"), "anyOf", f"has over {_MOST_OVERLAPS} branches under an unevaluated keyword"
+                )
+            found: list[Shape] = []
+            for branch in map(read, schema["anyOf"]):
+                found = capped([*found, *branch, *meet_all(found, branch)])
+            return meet_all(shapes, found)
+
         if "$ref" in schema:
             yield lambda shapes: meet_all(shapes, self._target(schema["$ref"], context, site))
         for inner in schema.get("allOf", ()):
             yield lambda shapes: meet_all(shapes, read(inner))  # noqa: B023 (it is called at once)
         if "anyOf" in schema:
-            yield lambda shapes: meet_all(shapes, capped(shape for inner in schema["anyOf"] for shape in read(inner)))
+            yield at_least_one
         if "oneOf" in schema:
             yield exactly_one
         if "not" in schema:
             yield lambda shapes: subtract_all(shapes, test(schema["not"], "not"), site("not"))
-        if "if" in schema and schema.keys() & {"then", "else"}:
+        if "if" in schema and (context.notes or schema.keys() & {"then", "else"}):
             then, otherwise = schema.get("then", True), schema.get("else", True)
             yield lambda shapes: conditional(shapes, test(schema["if"], "if"), then, otherwise, "if")
         for keyword in ("dependentRequired", "dependentSchemas", "dependencies"):
@@ -249,9 +294,9 @@ class Reader:
                 raise InputError(f'{context.place}: "$ref" points to nothing: {reference}')
             raise _refusal(site("$ref"), "$ref", f"points outside the definition ({reference}), and nothing is fetched")
         target, references = found
-        key = (id(target), context.test)
+        key = (id(target), context.test, context.notes)
         if key not in self._targets:
-            self._targets[key] = self.values(target, Context(context.place, references, context.test))
+            self._targets[key] = self.values(target, context._replace(references=references))
         self._open_refs += 1
         try:
             if self._open_refs > limits.REF_CHAIN:
@@ -261,6 +306,8 @@ class Reader:
             raise InputError(f'{context.place}: "$ref" leads back to itself with no value in between') from None
         finally:
             self._open_refs -= 1
+        if not self._has_depth:
+            return shapes
         return [replace(s, refs=s.refs | {id(target)}) if isinstance(s, Array | Object) else s for s in shapes]
 
 
@@ -291,6 +338,23 @@ def _number(schema: dict[str, Any], _: Context, site: Callable[[str], Site]) -> 
     if "multipleOf" in schema:
         return Number(low, high, steps=(exact(schema["multipleOf"]),), site=site("multipleOf"))
     return Number(low, high)
+
+
+def _constants(branches: list[Any], context: Context, only_once: bool) -> list[Shape] | None:
+    """Branches that each name one scalar are an enum, however many they are."""
+    values = []
+    for branch in branches:
+        if not isinstance(branch, dict) or len(keys := (branch.keys() & KIND_OF.keys()) - {"type"}) != 1:
+            return None
+        listed = [branch["const"]] if "const" in keys else branch.get("enum")
+        if not isinstance(listed, list) or len(listed) != 1 or type(listed[0]) not in _SCALAR_TYPES:
+            return None
+        if branch.get("type", _SCALAR_TYPES[type(listed[0])]) != _SCALAR_TYPES[type(listed[0])]:
+            return None
+        values += listed
+    if only_once and len({(type(value), value) for value in values}) < len(values):
+        return None
+    return _explained(_choices(values, context), values, [branch.get("description") for branch in branches])
 
 
 def _explained(shapes: list[Shape], values: list[Any], meanings: Any) -> list[Shape]:

@@ -12,19 +12,43 @@ class References:
     def __init__(self, root: dict[str, Any], resolver: Any = None, scopes: tuple[Any, ...] = ()) -> None:
         self._root = root
         self._resolver = resolver
+        self._is_root = resolver is None
         self._scopes = scopes  # schemas with an id of their own, entered since `resolver` was made
         self._start: Any = root
+        self._fallback: References | None = None  # for a schema that was pasted in with `$defs` of its own
         self._found: dict[str, tuple[Any, References] | None] = {}
 
     def inside(self, schema: dict[str, Any]) -> "References":
-        if schema is self._start or not isinstance(schema.get("$id", schema.get("id")), str):
+        if schema is self._start:
             return self
-        return References(self._root, self._resolver, (*self._scopes, schema))
+        if isinstance(schema.get("$id", schema.get("id")), str):
+            return References(self._root, self._resolver, (*self._scopes, schema))
+        if "$defs" not in schema and "definitions" not in schema:
+            return self
+        inner, pasted = References(self._root, self._resolver, self._scopes), References(schema)
+        inner._fallback, pasted._fallback = pasted, self
+        return inner
 
     def lookup(self, reference: str) -> tuple[Any, "References"] | None:
         if reference not in self._found:
-            self._found[reference] = self._resolve(reference)
+            found = self._pointed(reference) or self._resolve(reference)
+            self._found[reference] = found or (self._fallback.lookup(reference) if self._fallback else None)
         return self._found[reference]
+
+    def _pointed(self, reference: str) -> tuple[Any, "References"] | None:
+        """The usual `#/$defs/name`, without the library's cost."""
+        steps = reference.split("/")
+        if (
+            self._scopes
+            or not self._is_root
+            or len(steps) != 3
+            or steps[0] != "#"
+            or "%" in reference
+            or "~" in reference
+        ):
+            return None
+        table = self._root.get(steps[1]) if steps[1] in ("$defs", "definitions") else None
+        return (table[steps[2]], self) if isinstance(table, dict) and steps[2] in table else None
 
     def _resolve(self, reference: str) -> tuple[Any, "References"] | None:
         from referencing import Registry
@@ -42,5 +66,6 @@ class References:
         except (Unresolvable, *_MALFORMED):
             return None
         there = References(self._root, found.resolver)
+        there._fallback = self._fallback
         there._start = found.contents  # the lookup has already entered it
         return found.contents, there

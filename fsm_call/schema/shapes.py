@@ -39,13 +39,18 @@ class Cycle(Exception):
 
 
 class Values:
-    """A union of shapes, worked out when it is first needed, which lets schemas be recursive."""
+    """A union of shapes, worked out when it is first needed, which lets schemas be recursive.
 
-    __slots__ = ("_compute", "_shapes")
+    The same intersection or complement is always the same object, so a recursive schema only leads to finitely many.
+    """
 
-    def __init__(self, compute: Callable[[], list["Shape"]]) -> None:
+    __slots__ = ("_compute", "_derived", "_operands", "_shapes")
+
+    def __init__(self, compute: Callable[[], list["Shape"]], operands: tuple["Values", ...] = ()) -> None:
         self._compute: Callable[[], list[Shape]] | None = compute
         self._shapes: list[Shape] | None = None
+        self._operands = operands  # of an intersection
+        self._derived: dict[tuple[Values, ...], Values] | None = None
 
     @property
     def shapes(self) -> list["Shape"]:
@@ -62,12 +67,23 @@ class Values:
     def __and__(self, other: "Values") -> "Values":
         if self is ANYTHING or other is NO_VALUE or other is self:
             return other
-        return self if other is ANYTHING or self is NO_VALUE else Values(lambda: meet_all(self.shapes, other.shapes))
+        if other is ANYTHING or self is NO_VALUE:
+            return self
+        operands = _joined(self._operands or (self,), other._operands or (other,))
+        if operands == self._operands:
+            return self
+        return operands[0]._derive(operands, lambda: meet_all(self.shapes, other.shapes))
 
     def __invert__(self) -> "Values":
         if self is ANYTHING or self is NO_VALUE:
             return NO_VALUE if self is ANYTHING else ANYTHING
-        return Values(lambda: subtract_all(EVERY_SHAPE, self.shapes))
+        return self._derive((), lambda: subtract_all(EVERY_SHAPE, self.shapes))
+
+    def _derive(self, operands: tuple["Values", ...], compute: Callable[[], list["Shape"]]) -> "Values":
+        self._derived = self._derived or {}
+        if operands not in self._derived:
+            self._derived[operands] = Values(compute, operands)
+        return self._derived[operands]
 
 
 ANYTHING = Values(lambda: EVERY_SHAPE)
@@ -94,6 +110,7 @@ class String:
     keep: tuple[Language, ...] = ()
     drop: tuple[Language, ...] = ()
     meanings: tuple[tuple[str, str], ...] = ()  # of choices; they test no value
+    besides: tuple[str, ...] = ()  # it is none of these; only the keys of an open object have them
 
 
 class Bound(NamedTuple):
@@ -120,6 +137,34 @@ class Number:
         )
 
 
+class Witness(NamedTuple):
+    """From `least` to `most` of an array's items, from the index `start` on, are among these values."""
+
+    start: int
+    values: Values
+    least: int = 1
+    most: int | None = None
+
+
+class Evaluated(NamedTuple):
+    """The members that some keyword has looked at, for `unevaluatedItems` and `unevaluatedProperties`."""
+
+    is_all: bool = False
+    names: tuple[str, ...] = ()
+    patterns: tuple[Pattern, ...] = ()
+    items: int = 0  # the first so many
+    contained: tuple[Values, ...] = ()
+
+    def plus(self, other: "Evaluated") -> "Evaluated":
+        if self is UNEVALUATED or other is UNEVALUATED:
+            return other if self is UNEVALUATED else self
+        keys, items = (self.names + other.names, self.patterns + other.patterns), max(self.items, other.items)
+        return Evaluated(self.is_all or other.is_all, *keys, items, self.contained + other.contained)
+
+
+UNEVALUATED = Evaluated()
+
+
 @dataclass(slots=True, eq=False)
 class Array:
     head: tuple[Values, ...] = ()
@@ -127,9 +172,10 @@ class Array:
     least: int = 0
     most: int | None = None
     unique: Site | None = None
-    witnesses: tuple[tuple[int, Values], ...] = ()  # some item from this index on is one of these
+    witnesses: tuple[Witness, ...] = ()
     unless: tuple[tuple["Array", Site | None], ...] = ()
     refs: frozenset[int] = frozenset()  # the $ref targets that it came through
+    evaluated: Evaluated = UNEVALUATED
 
     def item(self, index: int) -> Values:
         return self.head[index] if index < len(self.head) else self.rest
@@ -158,6 +204,7 @@ class Object:
     witnesses: tuple[KeyRule, ...] = ()  # some key that isn't named follows this rule
     unless: tuple[tuple["Object", Site | None], ...] = ()
     refs: frozenset[int] = frozenset()
+    evaluated: Evaluated = UNEVALUATED
     # These three decide the order of keys and whether to close the object. They don't test values.
     declared: tuple[str, ...] = ()
     demanded: tuple[str, ...] = ()
@@ -222,11 +269,16 @@ def meet(a: Any, b: Any) -> Any:
             wanted = set(choices if b.choices is None else b.choices)
             choices = tuple(c for c in choices if c in wanted and least <= len(c) <= (len(c) if most is None else most))
         keep, drop = _joined(a.keep, b.keep), _joined(a.drop, b.drop)
-        return None if choices == () else String(least, most, choices, keep, drop, a.meanings + b.meanings)
+        return (
+            None
+            if choices == ()
+            else String(least, most, choices, keep, drop, a.meanings + b.meanings, a.besides + b.besides)
+        )
     if isinstance(a, Array):
         head = tuple(a.item(index) & b.item(index) for index in range(max(len(a.head), len(b.head))))
         witnesses, unless = _joined(a.witnesses, b.witnesses), _joined(a.unless, b.unless)
-        return Array(head, a.rest & b.rest, least, most, a.unique or b.unique, witnesses, unless, a.refs | b.refs)
+        notes = a.refs | b.refs, a.evaluated.plus(b.evaluated)
+        return Array(head, a.rest & b.rest, least, most, a.unique or b.unique, witnesses, unless, *notes)
     return Object(
         named={key: a.member(key) & b.member(key) for key in a.named | b.named},
         rules=_joined(a.rules, b.rules),
@@ -238,6 +290,7 @@ def meet(a: Any, b: Any) -> Any:
         witnesses=a.witnesses + b.witnesses,
         unless=_joined(a.unless, b.unless),
         refs=a.refs | b.refs,
+        evaluated=a.evaluated.plus(b.evaluated),
         declared=_joined(a.declared, b.declared),
         demanded=_joined(a.demanded, b.demanded),
         opened=a.opened or b.opened,

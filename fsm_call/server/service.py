@@ -79,7 +79,7 @@ class Service:
     def decide(self, body: DecideBody) -> list[Job]:
         self._check_length("prompt", [body.prompt, body.context or ""])
         with _blaming("tools"):
-            tools = self._compile(read_functions(body.tools, "tools"))
+            tools = self._compile(read_functions(body.tools, "tools", self._settings.lenient))
         options = Options(max_tokens=self._settings.max_tokens, thresholds=self._thresholds)
         return [Job(self._decision(Request.of_prompt(body.prompt, tools, options, body.context), body.trace))]
 
@@ -115,14 +115,15 @@ class Service:
     def _offered(self, chat: Chat) -> Tools | None:
         mode, names, _ = chat.tool_choice
         with _blaming("tools"):
-            functions = read_functions(chat.tools, "tools").by_name if chat.tools else {}
+            given = read_functions(chat.tools, "tools", self._settings.lenient) if chat.tools else None
+            functions = given.by_name if given else {}
             if unknown := [name for name in names or () if not isinstance(name, str) or name not in functions]:
                 raise bad_field("tool_choice", f"{unknown[0]!r} is not among the tools")
-            offered = tuple(own for name, own in functions.items() if names is None or name in names)
+            offered = given if given is None or names is None else given.only(names) if names else None
             if mode == "required" and not offered:
                 raise bad_field("tool_choice", "a call is required, but there are no tools")
             try:
-                return self._compile(FunctionSet(functions=offered, source="tools")) if offered else None
+                return self._compile(offered) if offered else None
             except InputError:
                 if mode != "none":  # with "none" they would only have been shown
                     raise

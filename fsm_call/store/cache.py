@@ -15,7 +15,7 @@ from fsm_call.versions import source_digest
 
 KINDS = ("compiled", "vocabularies", "prefixes", "weights", "kernels")
 _SUFFIX, _MAPPED_SUFFIX = ".safetensors", ".arrays"
-_COMPILER = ("functions", "regex", "schema", "dfa", "tokens")
+_COMPILER = ("functions", "regex", "schema", "dfa", "tokens", "compiler")
 _log = logging.getLogger(__name__)
 Entry = TypeVar("Entry")
 

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 from fsm_call.arguments.narrowing import subset
 from fsm_call.automaton import CompiledSet
-from fsm_call.compiler import with_key
+from fsm_call.compiler.sets import with_key
 from fsm_call.evidence.affinity import Affinity
 from fsm_call.evidence.mentions import Keys
 from fsm_call.evidence.scanner import NAMED
@@ -41,7 +41,7 @@ class Shortlister:
     def shown(
         self, tools: Tools, prompt: str, context: int, listing_tokens: Callable[[], int], votes: dict[str, float]
     ) -> Work[Tools]:
-        functions, most = tools.given.functions, self._size.shortlist
+        functions, most = tools.compiled.functions.functions, self._size.shortlist
         room = min(self._size.listing_tokens, context // 2)
         if len(functions) <= most or (len(tools.given.text) < _LONGEST_TOKEN * room and listing_tokens() <= room):
             return tools

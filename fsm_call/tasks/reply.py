@@ -7,7 +7,6 @@ from fsm_call.arguments.narrowing import subset
 from fsm_call.checkpoint.template import Template
 from fsm_call.evidence.scanner import scalars
 from fsm_call.evidence.words import Words
-from fsm_call.functions.model import FunctionSet
 from fsm_call.generate.free_text import FreeText
 from fsm_call.generate.loop import Generator
 from fsm_call.generate.picking import Argmax, Picker
@@ -90,11 +89,9 @@ class Replier:
         thresholds, tools, earlier = request.options.thresholds, request.offered, request.earlier_prompts
         if request.follows_result:  # the request still fits, so only another function is called, and that needs more
             called = {call.name for call in request.calls_so_far}
-            if not (names := tuple(name for name in tools.given.by_name if name not in called)):
+            if not (names := tuple(name for name in tools.compiled.signatures if name not in called)):
                 return None
-            rest = subset(tools.compiled, names)
-            given = FunctionSet(functions=tuple(tools.given.by_name[name] for name in names))
-            request = replace(request, tools=Tools(given, rest, False))
+            request = replace(request, tools=Tools(tools.given, subset(tools.compiled, names), False))
         least = thresholds.accept if request.follows_result else thresholds.reject
         is_command = (yield from self._decider.is_command(request, request.prompt)) >= least
         if not is_command:

@@ -121,7 +121,7 @@ class Turn:
 def to_call(text: bytes, truncated: bool, compiled: CompiledSet, given: FunctionSet) -> Call:
     name, arguments = json.loads(text).values()
     tree = compiled.tree(name)
-    if tree.omitted:
+    if compiled.stored.omitted:
         from fsm_call.schema.checking import check_call
 
         check_call(given.by_name[name].parameters, text.decode())

@@ -2,19 +2,28 @@
 
 Nearly all the work is in string interiors, which allow most tokens. Copies of one fragment share
 it: the trie is walked once for each origin, and each copy only tries the tokens that leave it.
+For strings of any text, that walk depends on the vocabulary alone, and is done once for it.
 """
 
 from functools import partial
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from fsm_call import limits
-from fsm_call.dfa.machine import ACCEPTS, CEILING, HIGH, LOW, ORIGIN, TARGET, Ints, Machine
-from fsm_call.dfa.reduce import cheapest, sources
+from fsm_call.dfa.build import build_dfa
+from fsm_call.dfa.machine import ACCEPTS, CEILING, COUNTER, HIGH, LOW, MOST, ORIGIN, TARGET, UNBOUNDED, Ints, Machine
+from fsm_call.dfa.walk import follow, follow_each
 from fsm_call.jit import helper, inline, kernel
+from fsm_call.regex.tree import concat
+from fsm_call.schema.shapes import String
+from fsm_call.schema.trees.containers import AFTER_STRING
+from fsm_call.schema.trees.strings import Strings
+from fsm_call.tokens.distances import distances_and_heights
 from fsm_call.tokens.tables import (
     DISTANCE,
+    HEIGHT,
     LIMIT,
     LIST,
     MASK,
@@ -30,13 +39,13 @@ from fsm_call.tokens.vocabulary import (
     END,
     LABEL,
     OWN_END,
-    Bytes,
     Vocabulary,
     VocabularyArrays,
 )
 
 _LONGEST_LIST = 1024  # past this, scanning a bitmask is as quick as gathering
 _THINNING = 8
+_MASK, _TRUST, _BEGIN, _FOUND, _LEFT = range(5)
 _QUOTE = ord('"')
 
 
@@ -45,24 +54,76 @@ class TooManyWideStates(Exception):
         self.state = state
 
 
+class _Walks(NamedTuple):
+    """What is known of each origin."""
+
+    shared: Ints  # [origins, 5] its mask, its trust, and where `memos` has its found and its leaving tokens; or -1
+    memos: Ints
+    masks: Ints  # flat
+
+
+_PLAIN_WALKS: WeakKeyDictionary[Vocabulary, _Walks] = WeakKeyDictionary()
+
+
 def build_tables(dfa: Machine, vocabulary: Vocabulary) -> Tables:
-    states = np.empty((len(dfa.marks), 5), np.int32)
-    states[:, DISTANCE] = _distances(dfa, vocabulary.arrays)
-    states[:, LIMIT] = dfa.marks[:, CEILING]
-    origins = dfa.marks[:, ORIGIN].copy()
+    if vocabulary not in _PLAIN_WALKS:
+        _PLAIN_WALKS[vocabulary] = _walk_plain_string(vocabulary)
+    states, origins = _states_of(dfa, vocabulary), dfa.marks[:, ORIGIN].copy()
     narrow = 50 * len(states)  # a narrow state takes a few dozen steps
-    walk = partial(_index, dfa, vocabulary.arrays, origins)
-    stopped_at, masks, list_first, list_ids = walk(states, limits.TRIE_STEPS // 32 + narrow)
+    walk = partial(_indexed, dfa, vocabulary.arrays, origins, _PLAIN_WALKS[vocabulary])
+    stopped_at, walks, list_first, list_ids = walk(states, limits.TRIE_STEPS // 8 + narrow)
     if stopped_at >= 0:  # a long walk is tried on a sample first, so that a refusal comes quickly
         stopped_at = walk(_sampled(states, origins), (limits.TRIE_STEPS + narrow) // _THINNING)[0]
         if stopped_at < 0:
-            stopped_at, masks, list_first, list_ids = walk(states, 2 * limits.TRIE_STEPS + narrow)
+            stopped_at, walks, list_first, list_ids = walk(states, 2 * limits.TRIE_STEPS + narrow)
     if stopped_at >= 0:
         raise TooManyWideStates(stopped_at)
-    masks = masks.reshape(-1, len(vocabulary.arrays.plain))
-    return Tables(
-        dfa.first.copy(), dfa.edges.copy(), dfa.rules, states, masks.copy(), list_first.copy(), list_ids.copy()
+    # Inside a string, only its length can rule a token out.
+    has_lengths = (dfa.rules[dfa.rules[:, COUNTER] == 0, MOST] < UNBOUNDED).any()
+    is_free = (origins == 0) & (states[:, LIMIT] == UNBOUNDED) if has_lengths else origins >= 0
+    states[is_free | (not len(dfa.rules)), TRUST] = TRUST_ALL
+    masks = walks.masks.reshape(-1, len(vocabulary.arrays.plain)).copy()
+    lists = list_first.copy(), list_ids.copy()
+    return Tables(dfa.first.copy(), dfa.edges.copy(), dfa.rules, states, masks, *lists, dfa.returns)
+
+
+def _states_of(dfa: Machine, vocabulary: Vocabulary) -> Ints:
+    states = np.empty((len(dfa.marks), 6), np.int32)
+    states[:, DISTANCE], states[:, HEIGHT] = distances_and_heights(dfa, vocabulary.arrays)
+    states[:, LIMIT] = dfa.marks[:, CEILING]
+    return states
+
+
+def _walk_plain_string(vocabulary: Vocabulary) -> _Walks:
+    """Of the tokens that leave it, only those that go on as JSON can are kept."""
+    (dfa, _), arrays = build_dfa([concat(Strings().node(String()), AFTER_STRING)]), vocabulary.arrays
+    origins, nothing = dfa.marks[:, ORIGIN].copy(), np.empty(0, np.int32)
+    known = _Walks(nothing.reshape(0, 5), nothing, nothing)
+    states = _states_of(dfa, vocabulary)
+    shared, memos, masks = _indexed(dfa, arrays, origins, known, states, 2**62)[1]
+    for origin in np.flatnonzero(shared[:, _BEGIN] >= 0):
+        _, _, begin, count, left = shared[origin]
+        leaving, state = memos[begin + count : begin + count + left], int(np.argmax(origins == origin))
+        kept = leaving[follow_each(dfa.first, dfa.edges, state, arrays.data, arrays.offsets, leaving) >= 0]
+        leaving[: len(kept)], shared[origin, _LEFT] = kept, len(kept)
+    return _Walks(shared, memos.copy(), masks.copy())
+
+
+def _indexed(
+    dfa: Machine, vocabulary: VocabularyArrays, origins: Ints, known: _Walks, states: Ints, steps: int
+) -> tuple[int, _Walks, Ints, Ints]:
+    """Fill in `states`. Returns the state at which the steps ran out (or -1), the walks, and the lists."""
+    shared = np.full((max(origins.max() + 1, len(known.shared), 1), 5), -1, np.int32)
+    shared[: len(known.shared)] = known.shared
+    starts = np.zeros((2, len(states) + len(known.shared) + 1), np.int32)
+    slots = np.zeros((2, 1 + (2 << starts.shape[1].bit_length())), np.int32)
+    scratch = _Scratch(*np.empty((2, len(vocabulary.trie)), np.int32), *np.empty((2, len(vocabulary.order)), np.int32))
+    walks, plain = known._replace(shared=shared), int(np.bitwise_count(vocabulary.plain.view(np.uint32)).sum())
+    stopped_at, memos, masks, lists = _index(
+        dfa, vocabulary, origins, states, steps, walks, starts, slots, scratch, plain
     )
+    list_first = starts[1, : slots[1, -1] + 1]
+    return stopped_at, _Walks(shared, memos, masks[: starts[0, slots[0, -1]]]), list_first, lists[: list_first[-1]]
 
 
 def _sampled(states: Ints, origins: Ints) -> Ints:
@@ -72,49 +133,6 @@ def _sampled(states: Ints, origins: Ints) -> Ints:
     sample = states.copy()
     sample[is_skipped & (states[:, DISTANCE] > 0), DISTANCE] = 0
     return sample
-
-
-def _distances(dfa: Machine, vocabulary: VocabularyArrays) -> Ints:
-    """Counted in atoms, so that a vocabulary which lacks some bytes never leads into a dead end."""
-    data, offsets, atoms = vocabulary.data, vocabulary.offsets, vocabulary.atoms
-    single = offsets[atoms + 1] - offsets[atoms] == 1
-    below = np.cumsum(np.bincount(data[offsets[atoms[single]]].astype(np.intp) + 1, minlength=257))
-    usable = below[dfa.edges[:, HIGH] + 1] > below[dfa.edges[:, LOW]]
-    all_tails = sources(dfa)
-    tails, heads = [all_tails[usable]], [dfa.edges[usable, TARGET]]
-    if not single.all():
-        for state in np.unique(all_tails[dfa.edges[:, HIGH] > 0x7F]):
-            heads.append(np.unique(_ends(dfa.first, dfa.edges, data, offsets, int(state), atoms[~single])))
-            heads[-1] = heads[-1][heads[-1] >= 0]
-            tails.append(np.full(len(heads[-1]), state, np.int32))
-    moves = np.concatenate(tails)
-    return cheapest(moves, np.concatenate(heads), np.ones(len(moves), np.int32), dfa.marks[:, ACCEPTS].copy())
-
-
-@inline
-def follow(first: Ints, edges: Ints, state: int, byte: int) -> int:
-    """The next state if the counters are ignored, or -1."""
-    target = -1
-    for edge in range(first[state], first[state + 1]):
-        if byte <= edges[edge, HIGH]:
-            target = edges[edge, TARGET] if byte >= edges[edge, LOW] else -1
-            break
-    return target
-
-
-@kernel
-def follow_text(first: Ints, edges: Ints, state: int, text: Bytes) -> int:
-    for byte in text:
-        state = follow(first, edges, state, byte) if state >= 0 else -1
-    return state
-
-
-@kernel
-def _ends(first: Ints, edges: Ints, data: Bytes, offsets: Ints, state: int, tokens: Ints) -> Ints:
-    ends = np.empty(len(tokens), np.int32)
-    for index, token in enumerate(tokens):
-        ends[index] = follow_text(first, edges, state, data[offsets[token] : offsets[token + 1]])
-    return ends
 
 
 @helper
@@ -214,16 +232,6 @@ def _copy(source: Ints, start: int, target: Ints, begin: int, count: int) -> Non
 
 
 @inline
-def _bit_count(mask: Ints) -> int:
-    count = 0
-    for word in mask:
-        bits = word & 0xFFFFFFFF
-        while bits:
-            bits, count = bits & (bits - 1), count + 1
-    return count
-
-
-@inline
 def _append_surviving(
     dfa: Machine, vocabulary: VocabularyArrays, states: Ints, state: int, tokens: Ints, out: Ints, end: int
 ) -> int:
@@ -243,54 +251,63 @@ def _append_surviving(
 
 @kernel
 def _index(
-    dfa: Machine, vocabulary: VocabularyArrays, origins: Ints, states: Ints, steps: int
+    dfa: Machine,
+    vocabulary: VocabularyArrays,
+    origins: Ints,
+    states: Ints,
+    steps: int,
+    known: _Walks,
+    starts: Ints,
+    slots: Ints,
+    scratch: _Scratch,
+    plain_count: int,
 ) -> tuple[int, Ints, Ints, Ints]:
-    """Fill in `states`. Returns the state at which the steps ran out (or -1), the masks and the lists."""
-    words, plain_count, size = len(vocabulary.plain), _bit_count(vocabulary.plain), 4
-    while size < 2 * len(states):
-        size *= 2
-    masks, lists, memos = np.empty(4 * words, np.int32), np.empty(4096, np.int32), np.empty(4096, np.int32)
-    mask_first, list_first = np.zeros((2, len(states) + 1), np.int32)
-    mask_slots, list_slots = np.zeros((2, size + 1), np.int32)
-    # For each origin: its first copy, and where `memos` has its found and its leaving tokens.
-    shared, memo_end = np.full((max(origins.max(), 0) + 1, 4), -1, np.int32), 0
-    found, leaving = np.empty(len(vocabulary.order), np.int32), np.empty(len(vocabulary.order), np.int32)
-    scratch = _Scratch(
-        np.empty(len(vocabulary.trie), np.int32), np.empty(len(vocabulary.trie), np.int32), found, leaving
+    """`starts` and `slots` intern the masks in row 0, and the lists in row 1. Returns the three pools too."""
+    words, shared, memo_end, found, leaving = (
+        len(vocabulary.plain),
+        known.shared,
+        len(known.memos),
+        scratch.found,
+        scratch.leaving,
     )
-
+    mask_first, list_first, mask_slots, list_slots = starts[0], starts[1], slots[0], slots[1]
+    masks, memos = _with_room(known.masks, len(known.masks)), _with_room(known.memos, memo_end)
+    lists = np.empty(4096, np.int32)
+    for _ in range(len(known.masks) // words):
+        _intern(masks, mask_first, mask_slots, words)
     for state in range(len(states)):
-        origin = origins[state] if states[state, DISTANCE] > 0 else -1
-        count, left, mask, trust = 0, 0, -1, TRUST_ALL if len(dfa.rules) == 0 else TRUST_NONE
-        if origin >= 0 and shared[origin, 0] >= 0:
-            model, begin, count, left = shared[origin]
-            mask, trust = states[model, MASK], states[model, TRUST]
+        is_walked = states[state, DISTANCE] > 0 and dfa.marks[state, ACCEPTS] == 0
+        origin = origins[state] if is_walked else -1
+        count, left, mask, trust = 0, 0, -1, TRUST_NONE
+        if origin >= 0 and shared[origin, _BEGIN] >= 0:
+            mask, trust, begin = shared[origin, _MASK], shared[origin, _TRUST], shared[origin, _BEGIN]
+            count, left = shared[origin, _FOUND], shared[origin, _LEFT]
             _copy(memos, begin, found, 0, count)
             _copy(memos, begin + count, leaving, 0, left)
-        elif states[state, DISTANCE] > 0:
+        elif is_walked:
             count, left, looping, seen = _walk(dfa, vocabulary, origins, states, state, scratch)
             steps -= seen + count
             if steps < 0:
-                return state, masks, list_first, lists
+                return state, memos, masks, lists
             if count > _LONGEST_LIST:
                 begin = mask_first[mask_slots[-1]]
                 if begin + words > len(masks):
                     masks = _with_room(masks, begin + words)
-                masks[begin : begin + words] = 0
-                for token in found[:count]:
-                    masks[begin + (token >> 5)] |= 1 << (token & 31)
+                for word in range(words):
+                    masks[begin + word] = 0
+                for index in range(count):
+                    masks[begin + (found[index] >> 5)] |= 1 << (found[index] & 31)
                 mask, count = _intern(masks, mask_first, mask_slots, words), 0
             if origin >= 0:
-                if trust == TRUST_NONE and looping == plain_count and follow(dfa.first, dfa.edges, state, _QUOTE) >= 0:
+                if looping == plain_count and follow(dfa.first, dfa.edges, state, _QUOTE) >= 0:
                     trust = TRUST_PLAIN
                 if memo_end + count + left > len(memos):
                     memos = _with_room(memos, memo_end + count + left)
-                shared[origin, 0], shared[origin, 1] = state, memo_end
-                shared[origin, 2], shared[origin, 3] = count, left
+                shared[origin, _MASK], shared[origin, _TRUST], shared[origin, _BEGIN] = mask, trust, memo_end
+                shared[origin, _FOUND], shared[origin, _LEFT] = count, left
                 _copy(found, 0, memos, memo_end, count)
                 _copy(leaving, 0, memos, memo_end + count, left)
                 memo_end += count + left
-
         begin = list_first[list_slots[-1]]
         if begin + count + left > len(lists):
             lists = _with_room(lists, begin + count + left)
@@ -298,5 +315,4 @@ def _index(
         end = _append_surviving(dfa, vocabulary, states, state, leaving[:left], lists, begin + count)
         states[state, MASK], states[state, TRUST] = mask, trust
         states[state, LIST] = _intern(lists, list_first, list_slots, end - begin)
-    count = list_slots[-1]
-    return -1, masks[: mask_first[mask_slots[-1]]], list_first[: count + 1], lists[: list_first[count]]
+    return -1, memos[:memo_end], masks, lists

@@ -6,15 +6,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fsm_call import limits
-from fsm_call.dfa.machine import COUNTER, MOST, NO_RULE, RULE, UNBOUNDED, Ints
+from fsm_call.dfa.machine import CALL, EFFECT, MOST, NO_RULE, RULE, UNBOUNDED, Ints
 from fsm_call.errors import InputError
 from fsm_call.tokens import step as kernels
-from fsm_call.tokens.step import Floats, Step
-from fsm_call.tokens.tables import DISTANCE, LIST, MASK, Tables
+from fsm_call.tokens.replay import DEPTH, FULL, REGISTERS, TOP, Step
+from fsm_call.tokens.step import Floats
+from fsm_call.tokens.tables import DISTANCE, MASK, Tables
 from fsm_call.tokens.vocabulary import Vocabulary, members
 
 _DAMAGED = "the compiled tables lead to a dead end; compile the definitions again"
 _LONGEST_RUN = 4096
+_STACK = 22  # words at first; it doubles as needed
 
 
 class Matcher:
@@ -31,7 +33,17 @@ class Matcher:
     def advance(self, token_id: int) -> bool:
         """Take a token if it is allowed. False leaves the state as it was."""
         token = int(token_id)
-        return 0 <= token < 2**31 and kernels.advance(self._step, self._cursor, token)
+        if not 0 <= token < 2**31:
+            return False
+        return kernels.advance(self._step, self._cursor, token) or (self._made_room() and self.advance(token))
+
+    def _made_room(self) -> bool:
+        """Whether the last kernel found the stack full, and so is to be run again."""
+        if not self._cursor[1, FULL]:
+            return False
+        self._cursor = np.hstack([self._cursor, np.zeros_like(self._cursor)])
+        self._cursor[1, FULL] = 0
+        return True
 
     def select(self, logits: ArrayLike) -> int:
         """Take the allowed token with the largest logit, and return it."""
@@ -39,6 +51,8 @@ class Matcher:
         token = kernels.select(self._places, self._cursor, row) if row.ndim == 1 else -2
         if token >= 0:
             return token
+        if self._made_room():
+            return self.select(row)
         if token == -2:
             raise ValueError(f"expected one row of at least {len(self._vocabulary):,} logits, not shape {row.shape}")
         raise ValueError("the call is finished: no token is allowed") if self.is_finished else InputError(_DAMAGED)
@@ -49,6 +63,8 @@ class Matcher:
         if row.dtype != np.int32 or row.ndim != 1 or len(row) < len(plain) or not row.flags.writeable:
             raise ValueError(f"expected one writable int32 row of at least {len(plain):,} words")
         kernels.fill_bitmask(self._step, plain, self._cursor, row)
+        if self._made_room():
+            self.fill_bitmask(row)
 
     def copy(self) -> Self:
         """An independent matcher at the same place."""
@@ -77,9 +93,9 @@ class Cursor(Matcher):
     def state(self) -> int:
         return int(self._cursor[0, 0])
 
-    @property
-    def distance(self) -> int:
-        return int(self._step.states[self._cursor[0, 0], DISTANCE])
+    def is_near_the_end(self, most: int) -> bool:
+        """False only if more than this many bytes must still come."""
+        return bool(self._cursor[0, DEPTH] or self._step.states[self._cursor[0, 0], DISTANCE] <= most)
 
     @property
     def is_wide(self) -> bool:
@@ -89,16 +105,18 @@ class Cursor(Matcher):
     def is_bounded(self) -> bool:
         """Whether some edge from here depends on a counter's maximum."""
         rules = self.edges()[:, RULE]
-        return bool((self._step.rules[rules[rules != NO_RULE], MOST] < UNBOUNDED).any())
+        own = self._step.rules[rules[rules != NO_RULE]]
+        return bool(((own[:, MOST] < UNBOUNDED) & (own[:, EFFECT] < CALL)).any())
 
     def edges(self) -> Ints:
         return self._step.edges[self._step.first[self.state] : self._step.first[self.state + 1]]
 
     def key(self) -> bytes:
-        return self._cursor[0].tobytes()
+        return self._cursor[0, : self._cursor[0, TOP]].tobytes()
 
     def advance_text(self, text: bytes) -> bool:
-        return kernels.advance_text(self._step, self._cursor, np.frombuffer(text, np.uint8))
+        is_taken = kernels.advance_text(self._step, self._cursor, np.frombuffer(text, np.uint8))
+        return is_taken or (self._made_room() and self.advance_text(text))
 
     def bitmask(self) -> Ints:
         row = np.empty_like(self._vocabulary.arrays.plain)
@@ -109,25 +127,24 @@ class Cursor(Matcher):
         """The allowed tokens, in order."""
         if self.is_wide:
             return members(self.bitmask()).astype(np.int32)
-        number = self._step.states[self.state, LIST]
-        tokens = np.sort(self._step.list_ids[self._step.list_first[number] : self._step.list_first[number + 1]])
-        return (
-            tokens[[self.copy().advance(token) for token in tokens]]
-            if len(self._step.rules) and len(tokens)
-            else tokens
-        )
+        tokens = kernels.listed(self._step, self._cursor)
+        return self.allowed() if self._made_room() else np.sort(tokens)
 
     def best_few(self, logits: Floats, count: int, margin: float) -> list[int]:
         tokens: list[int] = kernels.best_few(self._places, self._cursor, logits, count, margin).tolist()
+        if self._made_room():
+            return self.best_few(logits, count, margin)
         return tokens or [self.copy().select(logits)]  # which says why there is none
 
     def forced(self) -> bytes:
         """The text that must come next."""
         out = np.empty(_LONGEST_RUN, np.uint8)
-        return out[: kernels.forced(self._step, self._cursor.copy(), out)].tobytes()
+        length = kernels.forced(self._step, ahead := self._cursor.copy(), out)
+        self._cursor[1, FULL] = ahead[1, FULL]
+        return self.forced() if self._made_room() else out[:length].tobytes()
 
     def next_bytes(self) -> list[int]:
-        """The bytes that may come next if the counters are ignored."""
+        """The bytes that may come next if the counters and the stack are ignored."""
         return sorted({byte for low, high, _, _ in self.edges().tolist() for byte in range(low, high + 1)})
 
     def closing(self) -> bytes:
@@ -138,13 +155,16 @@ class Cursor(Matcher):
 
     def closing_within(self, longest: int) -> bytes | None:
         atoms = np.empty(min(longest, limits.SHORTEST_CALL), np.int32)
-        count = kernels.closing(self._step, self._vocabulary.arrays.atoms, self._cursor.copy(), atoms)
+        count = kernels.closing(self._step, self._vocabulary.arrays.atoms, ahead := self._cursor.copy(), atoms)
+        self._cursor[1, FULL] = ahead[1, FULL]
+        if self._made_room():
+            return self.closing_within(longest)
         if count == -1:
             raise InputError(_DAMAGED)
         return None if count < 0 else self._vocabulary.text(atoms[:count].tolist())
 
 
 def start_of(tables: Tables, vocabulary: Vocabulary) -> Cursor:
-    arrays, counters = vocabulary.arrays, 1 + tables.rules[:, COUNTER].max(initial=0)
-    step = Step(*tables, arrays.data, arrays.offsets, arrays.fits)
-    return Cursor(step, vocabulary, np.zeros((2, 1 + counters), np.int32))
+    arrays, cursor = vocabulary.arrays, np.zeros((2, REGISTERS + _STACK * bool(len(tables.returns))), np.int32)
+    cursor[0, TOP] = REGISTERS
+    return Cursor(Step(*tables, arrays.data, arrays.offsets, arrays.fits), vocabulary, cursor)

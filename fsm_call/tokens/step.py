@@ -1,102 +1,47 @@
-"""The kernels of a decoding step.
-
-A cursor is int32[2, 1 + counters]: row 0 holds the state and the counters, and row 1 is scratch.
-"""
-
-from typing import NamedTuple
+"""The kernels of a decoding step. Where one finds no room on the cursor's stack, it sets FULL and takes no token."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fsm_call.dfa.machine import (
-    COUNTER,
-    EFFECT,
-    HIGH,
-    INCREMENT,
-    LEAST,
-    LOW,
-    MOST,
-    NO_RULE,
-    RESET,
-    RULE,
-    TARGET,
-    Ints,
-)
+from fsm_call.dfa.machine import HIGH, LOW, NEXT, RESUME, Ints
+from fsm_call.dfa.walk import follow
 from fsm_call.jit import inline, kernel, view
-from fsm_call.tokens.tables import DISTANCE, LIMIT, LIST, MASK, TRUST, TRUST_ALL, TRUST_PLAIN
+from fsm_call.limits import VALUE_NESTING
+from fsm_call.tokens.replay import (
+    BASE,
+    CHARACTERS,
+    DEPTH,
+    ENDING,
+    FRAME,
+    FULL,
+    ITEM,
+    ITEMS,
+    Step,
+    allows,
+    commit,
+    is_like_an_item,
+    replay,
+    rewound,
+)
+from fsm_call.tokens.tables import DISTANCE, FARTHEST, LIMIT, LIST, MASK, TRUST, TRUST_ALL, TRUST_NONE, TRUST_PLAIN
 from fsm_call.tokens.vocabulary import Bytes
 
 Floats = NDArray[np.float32]
 _BLOCK = 256  # logits between two looks at the best so far
 
 
-class Step(NamedTuple):
-    """The fields of `Tables`, and those of the vocabulary that a step reads."""
-
-    first: Ints
-    edges: Ints
-    rules: Ints
-    states: Ints
-    masks: Ints
-    list_first: Ints
-    list_ids: Ints
-    data: Bytes
-    offsets: Ints
-    fits: Ints
-
-
-@inline
-def _replay(step: Step, cursor: Ints, text: Bytes, begin: int, end: int) -> bool:
-    """Run text[begin:end] from row 0 of the cursor into row 1."""
-    first, edges, rules = step.first, step.edges, step.rules
-    for column in range(1, cursor.shape[1]):
-        cursor[1, column] = cursor[0, column]
-    state = cursor[0, 0] if begin < end else -1
-    while begin < end and state >= 0:
-        byte, edge, last = text[begin], first[state], first[state + 1]
-        state = -1
-        while state < 0 and edge < last and edges[edge, LOW] <= byte:
-            rule = edges[edge, RULE]
-            if byte > edges[edge, HIGH]:
-                pass
-            elif rule == NO_RULE:
-                state = edges[edge, TARGET]
-            elif rules[rule, LEAST] <= cursor[1, 1 + rules[rule, COUNTER]] <= rules[rule, MOST]:
-                state = edges[edge, TARGET]
-                if rules[rule, EFFECT] == INCREMENT:
-                    cursor[1, 1 + rules[rule, COUNTER]] += 1
-                elif rules[rule, EFFECT] == RESET:
-                    cursor[1, 1 + rules[rule, COUNTER]] = 0
-            edge += 1
-        begin += 1
-    cursor[1, 0] = state
-    return bool(state >= 0)
-
-
-@inline
-def _allows(step: Step, cursor: Ints, token: int) -> bool:
-    fits = _replay(step, cursor, step.data, step.offsets[token], step.offsets[token + 1])
-    return bool(fits and step.states[cursor[1, 0], DISTANCE] >= 0)
-
-
-@inline
-def _commit(cursor: Ints) -> None:
-    for column in range(cursor.shape[1]):
-        cursor[0, column] = cursor[1, column]
-
-
 @kernel
 def advance(step: Step, cursor: Ints, token: int) -> bool:
-    if not (0 <= token < len(step.offsets) - 1 and _allows(step, cursor, token)):
+    if not (0 <= token < len(step.offsets) - 1 and allows(step, cursor, token)):
         return False
-    _commit(cursor)
+    commit(cursor)
     return True
 
 
 @kernel
 def advance_text(step: Step, cursor: Ints, text: Bytes) -> bool:
-    if len(text) and _replay(step, cursor, text, 0, len(text)):
-        _commit(cursor)
+    if len(text) and replay(step, cursor, text, 0, len(text)):
+        commit(cursor)
         return True
     return len(text) == 0
 
@@ -135,14 +80,14 @@ def _best(step: Step, cursor: Ints, logits: Floats, counted: bool) -> int:
             bits = masks[mask, word] & (fits[short, word] if short >= 0 else -1) & 0xFFFFFFFF
             token = word << 5
             while bits:
-                if bits & 1 and (logits[token] > top or winner < 0) and (not counted or _allows(step, cursor, token)):
+                if bits & 1 and (logits[token] > top or winner < 0) and (not counted or allows(step, cursor, token)):
                     winner, top = token, logits[token] if logits[token] > top else top
                 bits, token = bits >> 1, token + 1
     for place in range(step.list_first[states[state, LIST]], step.list_first[states[state, LIST] + 1]):
         token = list_ids[place]
         logit = logits[token] if logits[token] == logits[token] else np.float32(-np.inf)
         leads = winner < 0 or logit > top or (logit == top and token < winner)
-        if leads and (not counted or _allows(step, cursor, token)):
+        if leads and (not counted or allows(step, cursor, token)):
             winner, top = token, logit
     return int(winner)
 
@@ -167,7 +112,7 @@ def _matrix(places: NDArray[np.int64], index: int) -> Ints:
 def select(places: NDArray[np.int64], cursor: Ints, logits: Floats) -> int:
     """The masked argmax, then `advance`. Returns -2 if the logits don't cover the vocabulary.
 
-    It takes `locate(step)`: passing ten arrays from Python would take longer than a narrow step.
+    It takes `locate(step)`: passing eleven arrays from Python would take longer than a narrow step.
     """
     step = Step(
         _vector(places, 0),
@@ -177,16 +122,17 @@ def select(places: NDArray[np.int64], cursor: Ints, logits: Floats) -> int:
         _matrix(places, 4),
         _vector(places, 5),
         _vector(places, 6),
-        view(places[7, 0], places[7, 1], np.uint8),
-        _vector(places, 8),
-        _matrix(places, 9),
+        _matrix(places, 7),
+        view(places[8, 0], places[8, 1], np.uint8),
+        _vector(places, 9),
+        _matrix(places, 10),
     )
     if len(logits) < len(step.offsets) - 1:
         return -2
     for attempt in range(2):  # the winner nearly always suits the counters, so the first try skips them
         token = _best(step, cursor, logits, attempt > 0)
-        if token >= 0 and _allows(step, cursor, token):
-            _commit(cursor)
+        if token >= 0 and allows(step, cursor, token) and not cursor[1, FULL]:
+            commit(cursor)
             return token
     return -1
 
@@ -196,7 +142,9 @@ def best_few(places: NDArray[np.int64], cursor: Ints, logits: Floats, count: int
     """The best allowed tokens, up to the first that is `margin` behind. It changes neither cursor nor logits."""
     tokens, saved, found = np.empty(count, np.int32), np.empty(count, np.float32), 0
     while found < count and (found < 2 or saved[found - 1] > saved[0] - margin):
-        token = select(places, cursor.copy(), logits)
+        ahead = cursor.copy()
+        token = select(places, ahead, logits)
+        cursor[1, FULL] |= ahead[1, FULL]
         for earlier in range(found):
             token = -1 if token == tokens[earlier] else token
         if token < 0:
@@ -212,18 +160,30 @@ def best_few(places: NDArray[np.int64], cursor: Ints, logits: Floats, count: int
 def fill_bitmask(step: Step, plain: Ints, cursor: Ints, row: Ints) -> None:
     state = cursor[0, 0]
     mask, trust, short = step.states[state, MASK], step.states[state, TRUST], _length_mask(step, cursor)
-    row[:] = 0
+    if cursor[0, DEPTH] > VALUE_NESTING // 2 or (cursor[0, ITEM] and is_like_an_item(rewound(cursor))):
+        trust = TRUST_NONE
+    for word in range(len(row)):
+        row[word] = 0
     for word in range(len(plain) if mask >= 0 else 0):
         bits = step.masks[mask, word] & (step.fits[short, word] if short >= 0 else -1)
         doubted = 0 if trust == TRUST_ALL else bits & ~plain[word] if trust == TRUST_PLAIN else bits
         for bit in range(32 if doubted else 0):
-            if doubted >> bit & 1 and not _allows(step, cursor, 32 * word + bit):
+            if doubted >> bit & 1 and not allows(step, cursor, 32 * word + bit):
                 bits ^= 1 << bit
         row[word] = bits
-    for place in range(step.list_first[step.states[state, LIST]], step.list_first[step.states[state, LIST] + 1]):
-        token = step.list_ids[place]
-        if len(step.rules) == 0 or _allows(step, cursor, token):
-            row[token >> 5] |= 1 << (token & 31)
+    for token in listed(step, cursor):
+        row[token >> 5] |= 1 << (token & 31)
+
+
+@kernel
+def listed(step: Step, cursor: Ints) -> Ints:
+    """The allowed tokens that are in no mask."""
+    number = step.states[cursor[0, 0], LIST]
+    tokens, count = np.empty(step.list_first[number + 1] - step.list_first[number], np.int32), 0
+    for place in range(step.list_first[number], step.list_first[number + 1]):
+        tokens[count] = step.list_ids[place]
+        count += len(step.rules) == 0 or allows(step, cursor, tokens[count])
+    return tokens[:count]
 
 
 @kernel
@@ -232,16 +192,31 @@ def forced(step: Step, cursor: Ints, out: Bytes) -> int:
     for length in range(len(out)):
         state, choices, only = cursor[0, 0], 0, -1
         for edge in range(step.first[state], step.first[state + 1]):
-            out[length] = step.edges[edge, LOW]
-            if out[length] != only and _replay(step, cursor, out, length, length + 1):
-                choices += 1 + step.edges[edge, HIGH] - step.edges[edge, LOW]
-                only = out[length]
-        if choices != 1:
+            for byte in range(max(step.edges[edge, LOW], only + 1), step.edges[edge, HIGH] + 1):
+                out[length] = byte
+                if choices < 2 and replay(step, cursor, out, length, length + 1):
+                    choices, only = choices + 1, byte
+                if choices > 1 or not cursor[0, ITEM] and byte > step.edges[edge, LOW]:
+                    break
+        if choices != 1 or cursor[1, FULL]:
             return length
         out[length] = only
-        _replay(step, cursor, out, length, length + 1)
-        _commit(cursor)
+        replay(step, cursor, out, length, length + 1)
+        commit(cursor)
     return len(out)
+
+
+@inline
+def _distance_after(step: Step, cursor: Ints) -> int:
+    """From the atom that was just replayed to the end of the part that it started in."""
+    if cursor[1, DEPTH] < cursor[0, DEPTH]:
+        return int(step.states[cursor[1, ENDING], DISTANCE])
+    row, rest = -1, 0
+    if cursor[1, DEPTH] > cursor[0, DEPTH]:
+        row, rest = cursor[1, cursor[1, BASE] - FRAME], FARTHEST
+    while row >= 0:
+        row, rest = step.returns[row, NEXT], min(rest, step.states[step.returns[row, RESUME], DISTANCE])
+    return int(step.states[cursor[1, 0], DISTANCE] + rest)
 
 
 @kernel
@@ -256,24 +231,32 @@ def closing(step: Step, atoms: Ints, cursor: Ints, out: Ints) -> int:
         here, winner, lowest = step.states[state, DISTANCE], -1, 1 << 62
         if here == 0 or length == len(out):
             return length if here == 0 else -2
-        if state != listed_for:  # one byte stands for all of its edge, so a long minimum is met quickly
+        if (
+            state != listed_for or cursor[0, ITEM]
+        ):  # one byte stands for all of its edge, so a long minimum is met quickly
             listed, listed_for, taken = 0, state, np.zeros(step.first[state + 1] - step.first[state], np.bool_)
             for atom in atoms:
                 byte, is_long = step.data[step.offsets[atom]], step.offsets[atom + 1] - step.offsets[atom] > 1
                 for edge in range(step.first[state], step.first[state + 1]):
                     if step.edges[edge, LOW] <= byte <= step.edges[edge, HIGH]:
-                        if is_long or not taken[edge - step.first[state]]:
+                        if is_long or cursor[0, ITEM] or not taken[edge - step.first[state]]:
                             taken[edge - step.first[state]], candidates[listed] = not is_long, atom
                             listed += 1
                         break
         for atom in candidates[:listed]:
-            if _allows(step, cursor, atom):
-                rank = int(step.states[cursor[1, 0], DISTANCE])
+            if cursor[0, ITEM]:  # there a replay reads every item, so it is spared where it can't win
+                ahead = follow(step.first, step.edges, state, step.data[step.offsets[atom]])
+                if step.states[ahead, DISTANCE] >= here and lowest <= step.states[ahead, DISTANCE] + (1 << 32):
+                    continue
+            if allows(step, cursor, atom):
+                rank = _distance_after(step, cursor)
                 if rank >= here:
-                    rank += 1 << 32 if cursor[1, 1:].sum() > cursor[0, 1:].sum() else 1 << 33
+                    counts = cursor[1, CHARACTERS] + cursor[1, ITEMS], cursor[0, CHARACTERS] + cursor[0, ITEMS]
+                    rank += 1 << 32 if counts[0] > counts[1] or cursor[1, ITEM] else 1 << 33
+                    rank += 1 << 31 if cursor[1, ITEM] and is_like_an_item(cursor) else 0
                 if rank < lowest:
                     winner, lowest = atom, rank
-        if winner < 0 or not advance(step, cursor, winner):
+        if winner < 0 or cursor[1, FULL] or not advance(step, cursor, winner):
             return -1
         out[length] = winner
     return -2

@@ -5,31 +5,47 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fsm_call import limits
-from fsm_call.dfa.machine import COUNTER, EFFECT, HIGH, LOW, RESET, RULE, TARGET, UNBOUNDED, Ints
+from fsm_call.dfa.machine import (
+    CALL,
+    CALL_MIXED,
+    COUNTER,
+    EFFECT,
+    EXIT,
+    HIGH,
+    LEAST,
+    LOW,
+    NEXT,
+    RESUME,
+    RULE,
+    TARGET,
+    UNBOUNDED,
+    Ints,
+)
 from fsm_call.tokens.vocabulary import BEGIN, CHILDREN, END, LABEL, VocabularyArrays
 
 # A state is a row of these.
-DISTANCE = 0  # bytes to the end if no counter is in the way; 0 when finished; -1 if no token leads here
+DISTANCE = 0  # bytes to the end, or to that of its nested part, if no counter is in the way; -1 if no token leads here
 MASK = 1  # its row of `masks`, or -1 for a narrow state
 LIST = 2  # its list of the allowed tokens that are not in the mask
 LIMIT = 3  # the most characters that the open string may reach, or UNBOUNDED
 TRUST = 4  # which tokens of the mask need no replay to be checked against the counters
+HEIGHT = 5  # the least nesting that this end needs
 TRUST_NONE, TRUST_PLAIN, TRUST_ALL = range(3)
-COUNTERS = limits.VALUE_NESTING + 2
+FARTHEST = 2**30
 
 
 class Tables(NamedTuple):
-    """A state allows these tokens for some value of the counters. Replaying a token's bytes over
-    `edges` gives its next state, and tells whether the present counters allow it."""
+    """A state allows these tokens for some counters and stack. Replaying a token's bytes over `edges` gives its
+    next state, and tells whether the present ones allow it."""
 
     first: Ints  # [states + 1], edges [edges, 4] and rules [rules, 4] as in `dfa.machine`
     edges: Ints
     rules: Ints
-    states: Ints  # [states, 5]
+    states: Ints  # [states, 6]
     masks: Ints  # [masks, words] distinct bitmasks
     list_first: Ints  # [lists + 1] list i is list_ids[list_first[i]:list_first[i + 1]]
     list_ids: Ints
+    returns: Ints  # [returns, 4] as in `dfa.machine`
 
 
 def _require(condition: Any, what: str) -> None:
@@ -54,18 +70,21 @@ def _check_shapes(arrays: Tables | VocabularyArrays, widths: tuple[int | None, .
 
 def check_tables(tables: Tables, tokens: int) -> None:
     """Raise ValueError unless every index in the tables is in range: kernels don't check."""
-    first, edges, rules, states, masks, list_first, list_ids = tables
-    _check_shapes(tables, (None, 4, 4, 5, (tokens + 31) // 32, None, None))
+    first, edges, rules, states, masks, list_first, list_ids, returns = tables
+    _check_shapes(tables, (None, 4, 4, 6, (tokens + 31) // 32, None, None, 4))
     _require(len(first) == len(states) + 1 and _are_offsets(first, len(edges)), "edge offsets")
     _require(_within(edges[:, LOW : HIGH + 1], 0, 256), "bytes")
     _require(_within(edges[:, TARGET], 0, len(states)), "target states")
     _require(_within(edges[:, RULE], -1, len(rules)), "rule numbers")
-    _require(_within(rules[:, COUNTER], 0, COUNTERS) and _within(rules[:, EFFECT], 0, RESET + 1), "rules")
+    _require(_within(rules[:, COUNTER], 0, 2) and _within(rules[:, EFFECT], 0, CALL_MIXED), "rules")
+    _require(_within(rules[rules[:, EFFECT] >= CALL, LEAST], 0, len(returns)), "calls")
+    _require(_within(returns[:, EXIT : RESUME + 1], 0, len(states)), "returns")
+    _require((returns[:, NEXT] < np.arange(len(returns))).all(), "chains of returns")
     _require(_are_offsets(list_first, len(list_ids)) and _within(list_ids, 0, tokens), "token lists")
     _require(_within(states[:, MASK], -1, len(masks)), "mask numbers")
     _require(_within(states[:, LIST], 0, len(list_first) - 1), "list numbers")
     _require(_within(states[:, LIMIT], 0, UNBOUNDED + 1), "string limits")
-    _require(_within(states[:, DISTANCE], -1, len(states)) and states[0, DISTANCE] > 0, "distances")
+    _require(_within(states[:, DISTANCE], -1, FARTHEST + 1) and states[0, DISTANCE] > 0, "distances")
     _require(not tokens % 32 or not (masks[:, -1] >> tokens % 32).any(), "bits past the last token")
 
 

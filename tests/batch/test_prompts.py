@@ -32,8 +32,8 @@ def test_files_as_people_save_them(tmp_path, name):
         ("p.json", b'[{"prompt": "a", "Prompt": "b"}]', 'more than one "prompt"'),
         ("p.json", b'[{"prompt": "a", "functions": "/etc/passwd"}]', '"functions" must be a list'),
         ("p.jsonl", b'"a"\n{"prompt": "b",}\n', "line 2, column 15: invalid JSON: a trailing comma"),
-        ("p.csv", b"prompt\nadd 1, 2\n", "line 2: has more cells"),
-        ("p.csv", b'prompt\nok\n"open\n', "line 3: broken quoting"),
+        ("p.csv", b"id,prompt\n1,add 1, 2\n", "line 2: has more cells"),
+        ("p.csv", b'id,prompt\n1,ok\n2,"open\n', "line 3: broken quoting"),
         ("p.csv", b"text\nhello\n", 'no header row has a "prompt" column'),
         ("p.txt", b"id,prompt\n1,hello\n", "looks like the header of a table"),
         ("p", b"My list\nid,prompt\n1,hello\n", "line 2: looks like the header of a table"),
@@ -48,3 +48,35 @@ def test_what_is_broken_or_ambiguous_is_named(tmp_path, name, data, message):
     with pytest.raises(InputError) as caught:
         read_prompts(str(tmp_path / name))
     assert str(caught.value).startswith(str(tmp_path / name)) and message in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "prompts"),
+    [
+        ("a.txt", '{"id": 1, "prompt": "a"}\n{"prompt": "b"}\n', ["a", "b"]),
+        ("a.txt", '[\n "a",\n "b"\n]', ["a", "b"]),
+        ("a.txt", '{"x": 1} is what?\n"b"', ['{"x": 1} is what?', '"b"']),
+        ("a.yaml", "- no\n- 12\n- prompt: true\n  id: 3", ["no", "12", "true"]),
+        ("a.csv", 'prompt\r\nhello, you\r\n"a, ""b"""\r\n"c" is it\r\n,,\r\n', ["hello, you", 'a, "b"', '"c" is it']),
+        (
+            "a.tsv",
+            'prompt\tid\n"Hi" she said\t1\n"open\t2\nsay "b"\t\n"two\nlines"\t4',
+            ['"Hi" she said', '"open', 'say "b"', "two\nlines"],
+        ),
+    ],
+)
+def test_untidy_files(tmp_path, name, text, prompts):
+    (tmp_path / name).write_bytes(text.encode())
+    assert [record.prompt for record in read_prompts(str(tmp_path / name)).records] == prompts
+
+
+@pytest.mark.parametrize(("text", "cause"), [("{\\rtf1\\ansi a}", "is RTF"), ("# mine\n- prompt: a", "like YAML")])
+def test_other_formats_are_named(tmp_path, text, cause):
+    (tmp_path / "a.txt").write_text(text)
+    with pytest.raises(InputError, match=cause):
+        read_prompts(str(tmp_path / "a.txt"))
+
+
+def test_a_record_s_tools_are_its_functions(tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"prompt": "a", "tools": [{"name": "f"}]}')
+    assert list(read_prompts(str(tmp_path / "a.jsonl")).records[0].functions.by_name) == ["f"]

@@ -12,7 +12,7 @@ from benchmarks.outside import ROOT
 from benchmarks.workload import prompts
 from fsm_call.batch.answers import Answerer, Settings
 from fsm_call.batch.prompts import Record
-from fsm_call.compiler import compile_set
+from fsm_call.compiler.sets import compile_set
 from fsm_call.integrations import ray as integration
 from tests.support import LEARNED_FUNCTIONS, TOOLS
 

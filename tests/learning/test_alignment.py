@@ -6,7 +6,7 @@ import pytest
 from pydantic import BaseModel
 
 from fsm_call import Call
-from fsm_call.compiler import compile_set
+from fsm_call.compiler.sets import compile_set
 from fsm_call.functions.example import Example
 from fsm_call.learning.alignment import align, slots_of
 from fsm_call.tagger.slots import DERIVED

@@ -97,11 +97,11 @@ def test_loose_spellings_that_real_schemas_use(pattern, good, bad):
     [
         (r"(a)\1", "backreference"),
         ("(?<=a)b", "lookbehind"),
-        ("(?i)a", "group"),
+        ("(?x)a", "group"),
         ("[a", "unclosed"),
         ("a)", "unmatched"),
     ]
-    + [("*a", "nothing to repeat"), (r"a\Z", "unknown escape"), (r"\p{Nope}", "property"), ("[z-a]", "out of order")]
+    + [("*a", "nothing to repeat"), (r"a\Q", "unknown escape"), (r"\p{Nope}", "property"), ("[z-a]", "out of order")]
     + [("(" * 60 + ")" * 60, "limit"), ("a" * 20_001, "limit")],
     ids=lambda value: value[:20],
 )

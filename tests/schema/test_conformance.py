@@ -1,11 +1,26 @@
+import json
+import random
+
 import pytest
 
+import fsm_call
 from benchmarks.automaton.conformance import ours, tally
 from benchmarks.automaton.schemas import SETS
-from tests.support import BYTES, needs_shared
+from benchmarks.outside import SHARED
+from tests.support import BYTES, arguments_text, is_valid, needs_shared, random_call
 
 # These may only rise. The suite's rest is refused by name, or spells a valid value another way.
-PASSING = {"reports": 25, "glaive": 819, "github-easy": 783, "test-suite": 247}
+PASSING = {"reports": 25, "generated": 19, "glaive": 819, "github-easy": 783, "test-suite": 329}
+
+
+@needs_shared
+@pytest.mark.parametrize("name", ["discord", "firecrawl", "github", "notion", "playwright"])
+def test_real_tool_lists_compile_strictly_and_give_valid_calls(name):
+    automaton, rng = fsm_call.compile(SHARED / "tools" / f"{name}.json", BYTES, cache=False), random.Random(0)
+    for text in (random_call(automaton, rng, 400) for _ in range(60)):
+        assert is_valid(
+            automaton._compiled.functions.by_name[json.loads(text)["name"]].parameters, arguments_text(text)
+        )
 
 
 @needs_shared

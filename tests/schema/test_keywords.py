@@ -147,8 +147,11 @@ def test_recursion_goes_to_the_stated_depth(depth):
 @pytest.mark.parametrize(
     ("schema", "message"),
     [
-        ({"type": "array", "items": STRING, "uniqueItems": True}, 'f.v: "uniqueItems" on free strings.*--lenient'),
-        ({"properties": {"w": {"unevaluatedProperties": False}}}, 'f.v.w: "unevaluatedProperties"'),
+        (
+            {"type": "array", "items": {"type": "object"}, "uniqueItems": True},
+            'f.v: "uniqueItems" on objects.*--lenient',
+        ),
+        ({"properties": {"w": {"$dynamicRef": "#a"}}}, 'f.v.w: ".dynamicRef"'),
         ({"$ref": "https://example.com/schema"}, 'f.v: "\\$ref" points outside'),
         ({"$ref": "#/$defs/missing"}, "points to nothing"),
         ({"$ref": "#/properties/v"}, "leads back to itself"),
@@ -163,7 +166,7 @@ def test_refusals_name_the_function_the_path_and_the_keyword(schema, message):
 
 
 def test_lenient_lists_what_it_left_out_and_checks_each_call(scripted, qwen):
-    schema = {"type": "array", "items": STRING, "uniqueItems": True, "maxItems": 2}
+    schema = {"type": "array", "uniqueItems": True, "maxItems": 2}
     automaton = compile_value(schema, qwen, lenient=True)
     assert len(automaton.omitted) == 1 and 'f.v: "uniqueItems"' in automaton.omitted[0]
     assert takes(automaton, ["a", "a"]) and not takes(automaton, ["a", "b", "c"])

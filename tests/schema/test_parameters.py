@@ -3,7 +3,7 @@ from typing import Literal
 
 import pytest
 
-from fsm_call.compiler import compile_set
+from fsm_call.compiler.sets import compile_set
 from fsm_call.relevance.profiles import closed_sets
 from tests.support import BYTES, one_value
 

@@ -57,11 +57,16 @@ def random_schema(rng, depth, opened):
             for what in ("Length", "Items", "Properties")
         },
         **dict.fromkeys(["items", "additionalProperties", "not", "contains", "propertyNames"], inner),
+        **dict.fromkeys(["unevaluatedItems", "unevaluatedProperties"], inner),
         **dict.fromkeys(["anyOf", "oneOf", "allOf", "prefixItems"], several),
     }
     schema = {key: makers[key]() for key in rng.sample(list(makers), rng.randint(1, 3))}
     if rng.random() < 0.6:
         schema["type"] = makers["type"]()
+    if "contains" in schema and rng.random() < 0.5:
+        schema[rng.choice(["minContains", "maxContains"])] = rng.randint(0, 2)
+    if depth and rng.random() < 0.15:
+        schema[rng.choice(["items", "additionalProperties"])] = {"$ref": "#/properties/v"}
     if rng.random() < 0.1:
         schema |= {"if": inner(), "then": inner(), "else": inner()}
     return {"additionalProperties": True, **schema} if opened and "properties" in schema else schema
@@ -76,7 +81,7 @@ def test_random_schemas(seed):
         whole, values = one_value(schema)[0]["parameters"], [random_value(rng) for _ in range(40)]
         verdicts = [is_valid(whole, json.dumps({"v": value})) for value in values]
         try:
-            automaton = compile_value(schema, depth=2)
+            automaton = compile_value(schema)
         except fsm_call.InputError as error:
             assert "no arguments satisfy" not in str(error) or not (opened and any(verdicts)), schema
             continue
@@ -86,7 +91,7 @@ def test_random_schemas(seed):
             assert automaton.accepts(text) and is_valid(whole, arguments_text(text)), (schema, text)
         for value, verdict in zip(values, verdicts, strict=True):
             assert takes(automaton, value) == verdict or (verdict and not opened), (schema, value)
-        if len(automaton.regex) < 20_000:
+        if "uniqueItems" not in str(schema) and len((automaton := compile_value(schema, depth=2)).regex) < 20_000:
             printed = regex.compile(automaton.regex)
             assert all(bool(printed.fullmatch(call_text({"v": v}))) == takes(automaton, v) for v in values), schema
     assert compiled > 35

@@ -110,5 +110,5 @@ def test_tables_that_go_round_in_a_circle_are_noticed():
     matcher = compile_value({"type": "string"})._compiled.cursor()
     assert matcher.advance_text(b'{"name": "f", "arguments": {"v": "')
     matcher.edges()[:, TARGET] = matcher.state
-    with pytest.raises(fsm_call.InputError, match="dead end"):
+    with pytest.raises(fsm_call.InputError, match="over the limit"):
         matcher.closing()

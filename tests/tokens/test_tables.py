@@ -8,7 +8,7 @@ import pytest
 import fsm_call
 from benchmarks.qwen import LOGITS, from_wheel
 from fsm_call import limits
-from fsm_call.dfa.machine import INCREMENT, RESET
+from fsm_call.dfa.machine import CALL, INCREMENT, RESET, RETURN
 from fsm_call.store.vocabularies import vocabulary_of
 from fsm_call.tokens.vocabulary import members
 from tests.support import TOOLS, arguments_text, compile_value, is_valid, needs_shared
@@ -20,21 +20,28 @@ def brute_force(automaton, text, tokens):
     """Walk every token's bytes in plain Python."""
     first, edges, rules = (array.tolist() for array in automaton._compiled.tables[:3])
 
-    def walk(state, counters, data):
+    returns = automaton._compiled.tables.returns.tolist()
+
+    def walk(state, counters, stack, data):
         for byte in data:
-            for low, high, target, rule in edges[first[state] : first[state + 1]]:
-                if low <= byte <= high:
-                    counter, least, most, effect = rules[rule] if rule >= 0 else (0, 0, 2**31, 0)
-                    if least <= counters.get(counter, 0) <= most:
-                        if effect in (INCREMENT, RESET):
-                            counters = {**counters, counter: 0 if effect == RESET else counters.get(counter, 0) + 1}
-                        state = target
-                        break
+            for edge in range(first[state], first[state + 1]):
+                low, high, target, rule = edges[edge]
+                counter, least, most, effect = rules[rule] if rule >= 0 else (0, 0, 2**31, 0)
+                if low <= byte <= high and (effect == CALL or least <= counters.get(counter, 0) <= most):
+                    if effect in (INCREMENT, RESET):
+                        counters = {**counters, counter: 0 if effect == RESET else counters.get(counter, 0) + 1}
+                    elif effect == CALL:
+                        counters, stack = {}, (edge, counters, stack)
+                    elif effect == RETURN:
+                        caller, counters, stack = stack
+                        (target,) = (row[1] for row in returns if (row[0], row[3]) == (target, caller))
+                    state = target
+                    break
             else:
                 return None
-        return state, counters
+        return state, counters, stack
 
-    here = walk(0, {}, text)
+    here = walk(0, {}, None, text)
     return [index for index, token in enumerate(tokens) if token and walk(*here, token)]
 
 
@@ -68,6 +75,18 @@ def test_a_long_walk_is_judged_on_a_sample_and_then_done_in_full(qwen, qwen_toke
         compile_value(schema, qwen)
 
 
+@pytest.mark.parametrize(
+    ("items", "text"),
+    [({"type": "string", "maxLength": 3}, b'["the", "th", "'), ({"type": "string"}, b'["a", "ab", "a')]
+    + [({"enum": ["a", "ab", "abc", "the", "then", "x"]}, text) for text in (b'["the", "then", "', b'["a", "abc", "a')],
+)
+def test_masks_of_distinct_items(qwen, qwen_tokens, items, text):
+    matcher = compile_value({"type": "array", "items": items, "uniqueItems": True}, qwen)._compiled.cursor()
+    assert matcher.advance_text(START.encode() + text)
+    wanted = [index for index, token in enumerate(qwen_tokens) if token and matcher.copy().advance_text(token)]
+    assert matcher.allowed().tolist() == members(matcher.bitmask()).tolist() == wanted
+
+
 def test_every_state_on_a_path(qwen, qwen_tokens):
     automaton = fsm_call.compile(TOOLS, qwen, cache=False)
     text = '{"name": "order", "arguments": {"dish": "é\\n", "count": 12, "extras": ["é😀"], "tip": -1.5e+3}}'.encode()
@@ -91,6 +110,15 @@ def test_every_state_on_a_path(qwen, qwen_tokens):
         (
             {"type": "array", "items": {"type": "string", "maxLength": 2}, "minItems": 2, "maxItems": 3},
             [b'["a', b'["", "', b'["", "", "a'],
+        ),
+        ({}, [b'[{"a": [1', b'[{"a": ["b', b'{"a": {"b": {}', b'{"a']),
+        (
+            {"properties": {"title": {"type": "null"}, "tip": {"type": "string"}}, "additionalProperties": True},
+            [b'{"ti', b'{"title', b'{"tip": "", "title', b'{"tip": "", "\\'],
+        ),
+        (
+            {"anyOf": [{"type": "string", "maxLength": 3}, {"enum": ["abcdefg"]}]},
+            [b'"a', b'"abc'],
         ),
     ],
 )

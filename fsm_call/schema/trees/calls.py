@@ -1,19 +1,22 @@
 """The regex tree of the calls to each function of a set."""
 
+from collections import defaultdict, deque
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 from fsm_call import limits
 from fsm_call.errors import InputError
 from fsm_call.functions.model import Function, FunctionSet
 from fsm_call.jsontext import spell
 from fsm_call.regex.ecma import PatternError
-from fsm_call.regex.tree import NOTHING, Labelled, Node, Text, TooLarge, concat, union
+from fsm_call.regex.tree import NOTHING, Labelled, Nested, Node, Text, TooLarge, concat, union
 from fsm_call.schema.reader import Context, Patterns, Reader
 from fsm_call.schema.references import References
 from fsm_call.schema.shapes import (
-    ANYTHING,
     EVERY_SHAPE,
+    NO_VALUE,
     Array,
     Constant,
     Number,
@@ -25,12 +28,14 @@ from fsm_call.schema.shapes import (
     Values,
 )
 from fsm_call.schema.trees.containers import array_node, closed, object_node
+from fsm_call.schema.trees.distinct import can_remember
 from fsm_call.schema.trees.exclusions import resolve
 from fsm_call.schema.trees.numbers import Numbers
 from fsm_call.schema.trees.strings import Strings
 
 _CONSTANTS = {value: Text(spell(value)) for value in (True, False, None)}
 _END = Text("}")
+_LIMITS = (TooComplex, RecursionError, TooLarge, PatternError)
 
 
 def call_header(name: str, key: str = "arguments") -> str:
@@ -42,38 +47,64 @@ class CallTree:
     node: Node
     arguments: Values
     omitted: tuple[str, ...]  # the constraints that a lenient compile left out
+    warnings: tuple[str, ...]
 
 
 class _Where(NamedTuple):
     place: str
     level: int = 0  # containers around it
+    # These only count under a depth.
     refs: frozenset[int] = frozenset()  # $ref targets entered on the way
     repeats: int = 0  # how often one of them was entered again
     free: int = 0  # free-form containers around it
 
 
+class _Expands(InputError):
+    """Past a limit."""
+
+
 class CallTrees:
-    """Builds the trees of one set, which share their equal strings and numbers."""
+    """Builds the trees of one set, which share their equal strings, numbers and free-form values.
+
+    Every array and object inside the arguments is a `Nested` part. Without a depth, those of a recursive schema form a
+    cycle; with one, each level is a part of its own.
+    """
 
     def __init__(self, functions: FunctionSet, depth: int, lenient: bool, key: str = "arguments") -> None:
         self._key = key
         self._source = functions.source
-        self._depth = depth
+        self._given_depth = self._depth = depth
         self._lenient = lenient
         self._patterns, self._strings, self._numbers = Patterns(), Strings(), Numbers()
-        self._free_values: dict[tuple[int, int], Node] = {}
+        self._scalars: dict[Shape, Node] = {}
+        self._nested: dict[object, Nested] = {}
+        self._unfilled: deque[tuple[Nested, list[Any], _Where]] = deque()
+        self._unwritable: list[str] = []
+        self._remembers = True
         self._steps = 0
 
-    def of(self, function: Function) -> CallTree:
+    def of(self, function: Function, remembers: bool = True) -> CallTree:
+        """Unless it `remembers`, `uniqueItems` is only enforced by states, and not by the stack."""
+        self._remembers, self._depth = remembers, self._given_depth
+        try:
+            return self._tree(function, ())
+        except _Expands:
+            if self._depth != limits.NO_DEPTH or "$ref" not in spell(function.parameters):
+                raise
+        self._depth = limits.PRINTED_DEPTH
+        warning = f"{function.name}: its recursion has no finite automaton, so it is held to a depth of {self._depth}"
+        return self._tree(function, (warning,))
+
+    def _tree(self, function: Function, warnings: tuple[str, ...]) -> CallTree:
         place = f"{self._source}: {function.name}"
         skipped: set[tuple[int, str]] = set()
         omitted = []
         self._steps = 0
         while True:
-            reader = Reader(self._patterns, skipped)
+            reader = Reader(self._patterns, skipped, self._depth != limits.NO_DEPTH)
             arguments = reader.values(function.parameters, Context(place, References(function.parameters)))
             try:
-                node = self._value(arguments, _Where(place))
+                node = self._arguments(arguments, _Where(place))
                 break
             except Refusal as refusal:
                 site = refusal.site
@@ -82,61 +113,110 @@ class CallTrees:
                     raise InputError(f"{message}; pass --lenient to check it after decoding") from None
                 skipped.add((site.schema, site.keyword))
                 omitted.append(message.removeprefix(f"{self._source}: "))
-        return CallTree(
-            Labelled(concat(Text(call_header(function.name, self._key)), node, _END), place), arguments, tuple(omitted)
-        )
+        unwritable = (f"{where}: no value satisfies its schema, so it is never written" for where in self._unwritable)
+        warnings += tuple(note.removeprefix(f"{self._source}: ") for note in dict.fromkeys(unwritable))
+        call = concat(Text(call_header(function.name, self._key) + "{"), node, _END)
+        return CallTree(Labelled(call, place), arguments, tuple(omitted), warnings)
+
+    def _arguments(self, values: Values, where: _Where) -> Node:
+        """Parts are filled level by level, so that a long chain of references takes none of Python's stack."""
+        known, self._unwritable = len(self._nested), []
+        try:
+            node = self._guarded(lambda: self._bodies([s for s in values.shapes if type(s) is Object], where), where)
+            while self._unfilled:
+                part, shapes, where = self._unfilled.popleft()
+                part.body = self._guarded(partial(self._bodies, shapes, where, part.is_distinct), where)
+            return node
+        except Exception:  # no later function may meet a part that is half built
+            self._unfilled.clear()
+            while len(self._nested) > known:
+                self._nested.popitem()
+            raise
+
+    @staticmethod
+    def _guarded(build: Callable[[], Node], where: _Where) -> Node:
+        try:
+            return build()
+        except _LIMITS as error:
+            raise _past_limit(error, where.place) from None
 
     def _value(self, values: Values, where: _Where) -> Node:
         try:
             shapes = values.shapes
             self._steps += len(shapes)
             if self._steps > limits.SCHEMA_STEPS:
-                raise InputError(f"{where.place}: the schema expands past the limit of {limits.SCHEMA_STEPS:,} values")
-            if where.level == 0:
-                return union([self._container(shape, where) for shape in shapes if isinstance(shape, Object)])
-            if shapes is EVERY_SHAPE:
-                return self._free_value(where)
-            node = self._shape(shapes[0], where) if len(shapes) == 1 else union([self._shape(s, where) for s in shapes])
-        except (TooComplex, RecursionError):
-            raise InputError(
-                f"{where.place}: the schema expands past the limit of {limits.ALTERNATIVES:,} alternatives"
-            ) from None
-        except TooLarge:
-            raise InputError(f"{where.place}: needs more than the limit of {limits.GRAPH_STATES:,} states") from None
-        except PatternError as error:
-            raise InputError(f'{where.place}: "patternProperties" {error}') from None
+                raise _Expands(f"{where.place}: the schema expands past the limit of {limits.SCHEMA_STEPS:,} values")
+            if len(shapes) == 1 and shapes[0] in self._scalars:
+                return Labelled(self._scalars[shapes[0]], where.place)
+            options, containers = [], defaultdict[tuple[str, bool], list[Any]](list)
+            for shape in shapes:
+                if isinstance(shape, Array):
+                    containers["[", self._remembers and can_remember(shape)].append(shape)
+                elif isinstance(shape, Object):
+                    containers["{", False].append(shape)
+                else:
+                    options.append(self._scalar(shape))
+        except _LIMITS as error:
+            raise _past_limit(error, where.place) from None
+        node = union([*options, *(self._part(*kind, own, where) for kind, own in containers.items())])
         return node if node is NOTHING else Labelled(node, where.place)
 
-    def _free_value(self, where: _Where) -> Node:
-        key = (where.level, where.free)
-        if key not in self._free_values:
-            self._free_values[key] = union([self._shape(shape, where) for shape in ANYTHING.shapes])
-        return self._free_values[key]
-
-    def _shape(self, shape: Shape, where: _Where) -> Node:
-        if isinstance(shape, String):
-            return self._strings.node(shape)
-        if isinstance(shape, Number):
-            return self._numbers.node(shape)
+    def _scalar(self, shape: String | Number | Constant) -> Node:
         if isinstance(shape, Constant):
             return _CONSTANTS[shape.value]
-        return self._container(shape, where)
+        node = self._strings.node(shape) if isinstance(shape, String) else self._numbers.node(shape)
+        if node is not NOTHING:
+            self._scalars[shape] = node
+        return node
 
-    def _container(self, shape: Array | Object, where: _Where) -> Node:
-        repeats = where.repeats + bool(shape.refs & where.refs)
-        free = where.free + (shape in EVERY_SHAPE)
-        if repeats > self._depth or free > self._depth:
-            return NOTHING
-        if where.level >= limits.VALUE_NESTING:
-            raise InputError(f"{where.place[:200]}: nested deeper than the limit of {limits.VALUE_NESTING} values")
-        level, refs = where.level + 1, where.refs | shape.refs
-        spelled: dict[Values, Node] = {}
+    def _part(self, opener: str, is_distinct: bool, shapes: list[Any], where: _Where) -> Node:
+        key: object = (is_distinct, *shapes)
+        if self._depth != limits.NO_DEPTH:
+            where = _Where(where.place, where.level, free=where.free) if shapes[0] in EVERY_SHAPE else where
+            shapes = [own for own in shapes if max(self._inside(own, where)[3:]) <= self._depth]
+            key = is_distinct, *shapes, where[2:]
+        if shapes and key not in self._nested:
+            if where.level >= limits.VALUE_NESTING:
+                raise _Expands(f"{where.place[:200]}: nested deeper than the limit of {limits.VALUE_NESTING} values")
+            self._nested[key] = Nested(opener, NOTHING, is_distinct)
+            self._unfilled.append((self._nested[key], shapes, where))
+        return self._nested[key] if shapes else NOTHING
 
-        def spell_value(values: Values, step: str) -> Node:
-            if values not in spelled:
-                spelled[values] = self._value(values, _Where(where.place + step, level, refs, repeats, free))
-            return spelled[values]
+    @staticmethod
+    def _inside(shape: Array | Object, where: _Where) -> _Where:
+        repeats, free = where.repeats + bool(shape.refs & where.refs), where.free + (shape in EVERY_SHAPE)
+        return _Where(where.place, where.level + 1, where.refs | shape.refs, repeats, free)
 
-        if isinstance(shape, Array):
-            return union([array_node(part, spell_value, level) for part in resolve(shape)])
-        return union([object_node(part, spell_value, level) for part in resolve(closed(shape, where.level == 0))])
+    def _bodies(self, shapes: list[Any], where: _Where, is_distinct: bool = False) -> Node:
+        bodies = []
+        for shape in shapes:
+            spelled: dict[Values, Node] = {}
+            spell_value = partial(self._member, spelled, self._inside(shape, where))
+            if isinstance(shape, Array):
+                bodies += [array_node(part, spell_value, is_distinct) for part in resolve(shape)]
+                continue
+            bodies += [object_node(part, spell_value) for part in resolve(closed(shape, where.level == 0))]
+            if len(shapes) == 1:  # among several, one branch may well rule a parameter out
+                self._unwritable += [
+                    f"{where.place}.{key}" for key in shape.declared if _is_unwritable(shape.named[key], spelled)
+                ]
+        return union(bodies)
+
+    def _member(self, spelled: dict[Values, Node], around: _Where, values: Values, step: str) -> Node:
+        if values not in spelled:
+            spelled[values] = self._value(values, _Where(around.place + step, *around[1:]))
+        return spelled[values]
+
+
+def _is_unwritable(values: Values, spelled: dict[Values, Node]) -> bool:
+    """`false` says so on purpose, and a depth may rule an array or an object out."""
+    is_empty = values is not NO_VALUE and spelled.get(values) is NOTHING
+    return is_empty and not any(isinstance(shape, Array | Object) for shape in values.shapes)
+
+
+def _past_limit(error: Exception, place: str) -> InputError:
+    if isinstance(error, PatternError):
+        return InputError(f'{place}: "patternProperties" {error}')
+    if isinstance(error, TooLarge):
+        return InputError(f"{place}: needs more than the limit of {limits.GRAPH_STATES:,} states; lower its counts")
+    return _Expands(f"{place}: the schema expands past the limit of {limits.ALTERNATIVES:,} alternatives")

@@ -1,23 +1,28 @@
-"""Spell arrays and objects, given a way to spell the values in them."""
+"""Spell arrays and objects, from after their opening bracket, given a way to spell the values in them."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import reduce
 from itertools import product
+from operator import and_, le
 from typing import Protocol
 
 from fsm_call import limits
 from fsm_call.jsontext import spell
 from fsm_call.regex.tree import (
+    ANY_TEXT,
     EMPTY,
     NOTHING,
     Joined,
     Listed,
     Node,
+    Repeat,
     State,
     Text,
     TooLarge,
     concat,
     crawl,
+    one_of,
     optional,
     union,
 )
@@ -34,13 +39,19 @@ from fsm_call.schema.shapes import (
     String,
     TooComplex,
     Values,
+    Witness,
     exact,
 )
 from fsm_call.schema.trees.numbers import decimal_text, multiples
 from fsm_call.schema.trees.strings import counter_bounds
 
 _COMMA = ", "
-_SEPARATOR, _COLON, _OPEN, _CLOSE = Text(_COMMA), Text(": "), Text("{"), Text("}")
+_SEPARATOR, _COLON, _CLOSE = Text(_COMMA), Text(": "), Text("}")
+# Every start of what may follow a value, and a string, which may be a key.
+_AFTER_MARK = optional(concat(Text(" "), ANY_TEXT))
+AFTER_VALUE = concat(Repeat(one_of("]}")), optional(concat(Text(","), _AFTER_MARK)))
+AFTER_STRING = union([AFTER_VALUE, concat(Text(":"), _AFTER_MARK)])
+_UNLISTED = {String: "these free strings", Number: "fractions", Array: "arrays"}
 _MOST_KEY_PATTERNS = 8  # every combination of them is a kind of key
 
 
@@ -68,9 +79,10 @@ def _sequences(
     return crawl((start, "first"), separated, lambda state: state[1] != "after comma" and is_final(state[0]))
 
 
-def array_node(shape: Array, spell_value: Speller, counter: int) -> Node:
+def array_node(shape: Array, spell_value: Speller, is_remembered: bool = False) -> Node:
+    """`is_remembered` says that the stack keeps its items distinct."""
     least, most = counter_bounds(shape.least, shape.most)
-    if shape.unique and (most is None or most > 1):
+    if shape.unique and (most is None or most > 1) and not is_remembered:
         try:
             body = _distinct(shape, spell_value)
         except TooLarge:
@@ -80,27 +92,33 @@ def array_node(shape: Array, spell_value: Speller, counter: int) -> Node:
     else:
         head = tuple(spell_value(values, f"[{index}]") for index, values in enumerate(shape.head[:most]))
         item = NOTHING if most is not None and most <= len(head) else spell_value(shape.rest, "[]")
-        return Listed("[", head, item, _COMMA, "]", least, most, counter)
-    return concat(Text("["), body, Text("]"))
+        return Listed(head, item, _COMMA, "]", least, most, is_remembered)
+    return concat(body, Text("]"))
 
 
 def _witnessed(shape: Array, spell_value: Speller) -> Node:
-    """The state is the number of items, as far as it matters, and the witnesses still missing."""
-    steady = max(shape.least, shape.most or 0, len(shape.head), *(start for start, _ in shape.witnesses))
+    """The state is the number of items, and that of each witness's, as far as they matter."""
+    steady = max(shape.least, shape.most or 0, len(shape.head), *(own.start for own in shape.witnesses))
     if len(shape.witnesses) > _MOST_KEY_PATTERNS:
         raise TooComplex
 
-    def moves(state: tuple[int, frozenset[int]]) -> Iterator[tuple[Node, tuple[int, frozenset[int]]]]:
-        count, missing = state
-        due = [index for index in sorted(missing) if shape.witnesses[index][0] <= count]
-        for picks in product((False, True), repeat=len(due)) if count != shape.most else ():
-            values, found = shape.item(count), {index for index, picked in zip(due, picks, strict=True) if picked}
-            for index in sorted(found):
-                values &= shape.witnesses[index][1]
-            yield spell_value(values, "[]"), (min(count + 1, steady), missing - found)
+    def ways(witness: Witness, index: int, found: int) -> list[tuple[Values, int]]:
+        if index < witness.start or (witness.most is None and found == witness.least):
+            return [(ANYTHING, found)]
+        other = ANYTHING if witness.most is None else ~witness.values
+        return [(other, found)] + [(witness.values, found + 1)] * (found != witness.most)
 
-    start = (0, frozenset(range(len(shape.witnesses))))
-    return _sequences(start, moves, lambda state: state[0] >= shape.least and not state[1])
+    def moves(state: tuple[int, tuple[int, ...]]) -> Iterator[tuple[Node, tuple[int, tuple[int, ...]]]]:
+        count, counts = state
+        options = [ways(witness, count, found) for witness, found in zip(shape.witnesses, counts, strict=True)]
+        for picks in product(*options) if count != shape.most else ():
+            values = reduce(and_, (own for own, _ in picks), shape.item(count))
+            yield spell_value(values, "[]"), (min(count + 1, steady), tuple(found for _, found in picks))
+
+    def is_final(state: tuple[int, tuple[int, ...]]) -> bool:
+        return state[0] >= shape.least and all(map(le, (own.least for own in shape.witnesses), state[1]))
+
+    return _sequences((0, (0,) * len(shape.witnesses)), moves, is_final)
 
 
 def _distinct(shape: Array, spell_value: Speller) -> Node:
@@ -123,7 +141,7 @@ def _distinct(shape: Array, spell_value: Speller) -> Node:
             elif isinstance(part, Number) and (few := multiples(part)) is not None:
                 listed = [(value, Text(decimal_text(value))) for value in few]
             else:
-                kind = {String: "free strings", Number: "free numbers", Array: "arrays"}.get(type(part), "objects")
+                kind = _UNLISTED.get(type(part), "objects")
                 raise Refusal(site, f"on {kind} can't be enforced")
             for value, node in listed:
                 found.setdefault(value, []).append(node)
@@ -151,7 +169,7 @@ def closed(shape: Object, is_root: bool) -> Object:
     return replace(shape, named=named, rules=(KeyRule(None, (), NO_VALUE),))
 
 
-def object_node(shape: Object, spell_value: Speller, counter: int) -> Node:
+def object_node(shape: Object, spell_value: Speller) -> Node:
     required = set(shape.required)
     names = dict.fromkeys((*shape.declared, *shape.demanded, *shape.named, *shape.required))
     members = []
@@ -176,20 +194,16 @@ def object_node(shape: Object, spell_value: Speller, counter: int) -> Node:
     if most is not None and extra is NOTHING and most >= len(members):
         most = None
     if shape.witnesses or shape.least > max(len(required), 1) or (most is not None and len(members) > len(required)):
-        return concat(_OPEN, _counted(shape, members, extra, _witness(shape, tuple(names), spell_value)), _CLOSE)
+        return concat(_counted(shape, members, extra, _witness(shape, tuple(names), spell_value)), _CLOSE)
     if len(members) == len(required) and extra is not NOTHING:
         least, head = max(shape.least, len(members)), tuple(member for member, _ in members)
-        return (
-            NOTHING
-            if most is not None and least > most
-            else Listed("{", head, extra, _COMMA, "}", least, most, counter)
-        )
+        return NOTHING if most is not None and least > most else Listed(head, extra, _COMMA, "}", least, most)
     if most is not None and len(required) > most:
         return NOTHING
     if extra is not NOTHING:
-        members.append((Listed("", (), extra, _COMMA, "", 1), False))
+        members.append((Listed((), extra, _COMMA, "", 1), False))
     body = Joined(tuple(members), _COMMA) if members else NOTHING
-    return concat(_OPEN, body if required or shape.least else optional(body), _CLOSE)
+    return concat(body if required or shape.least else optional(body), _CLOSE)
 
 
 def _refusal(shape: Object, reason: str) -> Exception:
@@ -204,7 +218,6 @@ def _extra_member(shape: Object, names: tuple[str, ...], spell_value: Speller, o
     patterns = list(dict.fromkeys(pattern for rule in rules for pattern in (rule.pattern, *rule.others) if pattern))
     if len(patterns) > _MOST_KEY_PATTERNS:
         raise _refusal(shape, f"has more than the limit of {_MOST_KEY_PATTERNS} key patterns")
-    listed = union(map(Text, names))
     options = []
     for picks in product((True, False), repeat=len(patterns)):
         matched = [pattern for pattern, picked in zip(patterns, picks, strict=True) if picked]
@@ -214,9 +227,9 @@ def _extra_member(shape: Object, names: tuple[str, ...], spell_value: Speller, o
             values &= rule.values
         if values is NO_VALUE or (only and only not in covering):
             continue
-        dropped = [pattern.language for pattern in patterns if pattern not in matched] + [listed] * bool(names)
+        dropped = [pattern.language for pattern in patterns if pattern not in matched]
         keep = tuple(Language(pattern.language, pattern.language) for pattern in matched)
-        key = String(keep=keep, drop=tuple(Language(node, node) for node in dropped))
+        key = String(keep=keep, drop=tuple(Language(node, node) for node in dropped), besides=names)
         options.append(concat(spell_value(shape.keys & _only(key), ".*"), _COLON, spell_value(values, ".*")))
     return union(options)
 

@@ -15,6 +15,7 @@ from fsm_call.schema.shapes import (
     Site,
     TooComplex,
     Values,
+    Witness,
     meet,
     other_sizes,
 )
@@ -79,9 +80,16 @@ def _array_differences(_: Array, other: Array, site: Site | None) -> Iterator[Ar
     for index, values in enumerate(other.head):
         yield Array((*[ANYTHING] * index, ~values), least=index + 1)
     if other.rest is not ANYTHING:
-        yield Array(witnesses=((len(other.head), ~other.rest),))
-    for start, values in other.witnesses:
-        yield Array((ANYTHING,) * start, ~values)
+        yield Array(witnesses=(Witness(len(other.head), ~other.rest),))
+    for start, values, least, most in other.witnesses:
+        if least:
+            yield (
+                Array((ANYTHING,) * start, ~values)
+                if least == 1
+                else Array(witnesses=(Witness(start, values, 0, least - 1),))
+            )
+        if most is not None:
+            yield Array(witnesses=(Witness(start, values, most + 1),))
 
 
 def _object_differences(shape: Object, other: Object, site: Site | None) -> Iterator[Object]:

@@ -40,6 +40,11 @@ class Strings:
     def node(self, shape: String) -> Node:
         keep = tuple(language.narrow for language in shape.keep)
         drop = tuple(language.wide for language in shape.drop)
+        if shape.besides and shape.choices is None and not (keep or drop) and shape.most is None:
+            besides = tuple(spell(text)[1:-1] for text in shape.besides)
+            return Quoted('"', self._escape(ANY_CHAR), *counter_bounds(shape.least, None), None, besides)
+        if shape.besides:
+            drop += (union(map(Text, shape.besides)),)
         if shape.choices is not None:
             if not keep and not drop:
                 return union(Text(spell(choice)) for choice in shape.choices)

@@ -1,10 +1,8 @@
-"""The pipeline from definitions to an automaton, and the stored files that spare it."""
+"""A compiled set from definitions, from the cache, or from a compiled file."""
 
-import gc
 import logging
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,7 +10,7 @@ from typing import Any
 from fsm_call import jsontext, limits
 from fsm_call.automaton import Automaton, CompiledSet
 from fsm_call.checkpoint.names import model_name
-from fsm_call.errors import InputError, ModelError, OtherVocabulary
+from fsm_call.errors import InputError, ModelError, OtherVocabulary, Refusals
 from fsm_call.functions.model import FunctionSet
 from fsm_call.functions.read import read_functions
 from fsm_call.store import cache as store
@@ -21,22 +19,31 @@ from fsm_call.store.files import Damaged, is_packed
 from fsm_call.store.vocabularies import vocabulary_of
 from fsm_call.tokens.vocabulary import Vocabulary
 
+_MOST_WARNINGS = 50
+
 
 def compile(
-    functions: Any, model: Any = None, cache: bool = True, *, lenient: bool = False, depth: int = limits.DEFAULT_DEPTH
+    functions: Any, model: Any = None, cache: bool = True, *, lenient: bool = False, depth: int = limits.NO_DEPTH
 ) -> Automaton:
     """Compile a function set for a model's vocabulary.
 
     `functions` is a list of definitions, or the path of a definitions file or a compiled file.
     `model` is a hub name, a folder or a tokenizer. `lenient` leaves out what can't be enforced
-    instead of refusing it. `depth` is how deep recursive and free-form values may nest.
+    instead of refusing it. `depth` holds recursive and free-form values to fewer levels than the nesting limit.
     """
     return Automaton(compile_set(functions, model, cache, lenient=lenient, depth=depth))
 
 
 def compile_set(
-    functions: Any, model: Any = None, cache: bool = True, *, lenient: bool = False, depth: int = limits.DEFAULT_DEPTH
+    functions: Any,
+    model: Any = None,
+    cache: bool = True,
+    *,
+    lenient: bool = False,
+    depth: int = limits.NO_DEPTH,
+    is_derived: bool = False,
 ) -> CompiledSet:
+    """A set that `is_derived` from another has had its warnings."""
     if not 0 <= depth <= limits.VALUE_NESTING:
         raise InputError(f"the depth must be from 0 to the limit of {limits.VALUE_NESTING}")
     if isinstance(functions, Automaton):
@@ -46,21 +53,22 @@ def compile_set(
     if is_compiled(functions):
         stored = read_compiled(os.fspath(functions))
         return _adopt(definitions_of(stored, os.fspath(functions)), stored, model, cache)
-    function_set = read_functions(functions)
+    function_set = read_functions(functions, keep_going=True)
     try:
         model = model_name(model) if model is None or isinstance(model, os.PathLike) else model
         vocabulary = vocabulary_of(model)
     except ModelError:
-        _check_schemas(function_set, depth, lenient)  # a fault in the user's file matters more
+        if not lenient:  # a fault in the user's file matters more
+            _check_schemas(function_set, depth)
         raise
     name = model if isinstance(model, str) else ""
     name = os.path.abspath(name) if os.path.isdir(name) else name
     plan = Compiled(function_set.text, depth, lenient, (), name, vocabulary.digest, len(vocabulary), None)
-    return CompiledSet(
-        function_set,
-        vocabulary,
-        _cached(function_set, vocabulary, plan) if cache else _build(function_set, vocabulary, plan),
-    )
+    is_refused = function_set.faults and not lenient  # the build then names every other fault too
+    stored = (_cached if cache and not is_refused else _build)(function_set, vocabulary, plan)
+    if not is_derived:
+        _warn(function_set, stored)
+    return CompiledSet(function_set, vocabulary, stored)
 
 
 def with_key(compiled: CompiledSet, key: str) -> CompiledSet:
@@ -71,62 +79,46 @@ def with_key(compiled: CompiledSet, key: str) -> CompiledSet:
     return CompiledSet(functions, vocabulary, _build(functions, vocabulary, compiled.stored, key), key)
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A build's objects all live to its end, and scanning them again and again makes large sets superlinear."""
-    if was_enabled := gc.isenabled():
-        gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
+def printable(compiled: CompiledSet) -> CompiledSet:
+    """The set that a regex can describe: with some depth, and with no `uniqueItems` that needs the stack."""
+    plan = replace(compiled.stored, depth=compiled.printed_depth, lenient=True)
+    return CompiledSet(
+        compiled.functions,
+        compiled.vocabulary,
+        _build(compiled.functions, compiled.vocabulary, plan, remembers=False),
+        remembers=False,
+    )
 
 
-@_collector_paused()
-def _build(functions: FunctionSet, vocabulary: Vocabulary, plan: Compiled, key: str = "arguments") -> Compiled:
-    import numpy as np
+def _build(
+    functions: FunctionSet, vocabulary: Vocabulary, plan: Compiled, key: str = "arguments", remembers: bool = True
+) -> Compiled:
+    from fsm_call.compiler.stages import build  # loading from the cache needs neither the compiler nor numba
 
-    from fsm_call.dfa.build import build_dfa
-    from fsm_call.dfa.machine import TooManyStates
-    from fsm_call.schema.trees.calls import CallTrees, call_header
-    from fsm_call.tokens.index import TooManyWideStates, build_tables, follow_text
-    from fsm_call.tokens.tables import DISTANCE
-
-    builder = CallTrees(functions, plan.depth, plan.lenient, key)
-    trees = [builder.of(function) for function in functions.functions]
-    try:
-        dfa, place_of = build_dfa([tree.node for tree in trees])
-        tables = build_tables(dfa, vocabulary)
-    except TooManyStates as error:
-        raise InputError(
-            f"{error.place or functions.source}: needs more than the limit of {error.limit:,} states"
-        ) from None
-    except RecursionError:
-        raise InputError(f"{functions.source}: a pattern or a numeric bound is nested past Python's limit") from None
-    except TooManyWideStates as error:
-        raise InputError(
-            f"{place_of(error.state)}: is past the limit on states that allow most tokens; "
-            'bound a length with "maxLength", not with a count in "pattern"'
-        ) from None
-
-    for name in functions.by_name:
-        state = follow_text(dfa.first, dfa.edges, 0, np.frombuffer(call_header(name, key).encode(), np.uint8))
-        if state < 0:
-            raise InputError(
-                f"{functions.source}: {name}: no arguments satisfy its schema (within a depth of {plan.depth})"
-            )
-        if min(tables.states[state, DISTANCE], tables.states[0, DISTANCE]) < 0:
-            raise InputError(f"{functions.source}: {name}: the model's vocabulary can't spell a call to it")
-    return replace(plan, omitted=tuple(note for tree in trees for note in tree.omitted), tables=tables)
+    return build(functions, vocabulary, plan, key, remembers)
 
 
-def _check_schemas(functions: FunctionSet, depth: int, lenient: bool) -> None:
+def _warn(functions: FunctionSet, stored: Compiled) -> None:
+    notes = [*(f"{fault}; the function is left out" for fault in functions.faults), *functions.warnings]
+    notes += [f"{functions.source}: {note}" for note in stored.warnings]
+    for note in [
+        *notes[:_MOST_WARNINGS],
+        *[f"and {len(notes) - _MOST_WARNINGS:,} more warnings"] * (len(notes) > _MOST_WARNINGS),
+    ]:
+        logging.getLogger(__name__).warning("%s", note)
+
+
+def _check_schemas(functions: FunctionSet, depth: int) -> None:
     from fsm_call.schema.trees.calls import CallTrees
 
-    builder = CallTrees(functions, depth, lenient)
+    builder, faults = CallTrees(functions, depth, False), list(functions.faults)
     for function in functions.functions:
-        builder.of(function)
+        try:
+            builder.of(function)
+        except InputError as error:
+            faults.append(str(error))
+    if faults:
+        raise Refusals(*faults)
 
 
 def cache_path(plan: Compiled) -> Path:
@@ -139,7 +131,7 @@ def _cached(functions: FunctionSet, vocabulary: Vocabulary, plan: Compiled) -> C
         found = from_bytes(data)
         if not found.tables:
             raise Damaged("it is outdated")
-        if replace(found, omitted=(), model=plan.model, tables=None) != plan:
+        if replace(found, omitted=(), model=plan.model, tables=None, left_out=(), warnings=()) != plan:
             raise Damaged("it holds another function set")
         return replace(found, model=plan.model)
 

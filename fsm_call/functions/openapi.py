@@ -1,0 +1,116 @@
+"""An OpenAPI 3 or Swagger 2 document, as one function for each operation."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+from urllib.parse import unquote
+
+from fsm_call import limits
+from fsm_call.errors import InputError
+
+_METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace")
+_NO_SCHEMA = {"name", "in", "required", "schema", "content", "collectionFormat", "allowEmptyValue", "style", "explode"}
+_DATA = ("const", "default", "enum", "example", "examples")
+
+
+def is_openapi(document: Any) -> bool:
+    return isinstance(document, dict) and isinstance(document.get("openapi", document.get("swagger")), str | float)
+
+
+def operations(document: dict[str, Any], source: str) -> Iterator["partial[dict[str, Any]]"]:
+    """Each gives its definition when it is called, so that a fault in one spares the others."""
+    if not isinstance(paths := document.get("paths") or {}, dict):
+        raise InputError(f'{source}: "paths" must be an object')
+    for path, given in paths.items():
+        item = _followed(document, given, f"{source}: {path}") if path.startswith("/") else {}
+        for method in filter(item.__contains__, _METHODS):
+            yield partial(_definition, document, item, method, path, f"{source}: {method.upper()} {path}")
+
+
+def _definition(document: dict[str, Any], item: dict[str, Any], method: str, path: str, place: str) -> dict[str, Any]:
+    try:
+        operation, schemas, required = item[method], {}, []
+        listed = [
+            _followed(document, own, place) for holder in (item, operation) for own in holder.get("parameters") or ()
+        ]
+        inputs = {(own["name"] if own["in"] != "body" else "body", own["in"]): own for own in listed}
+        if "requestBody" in operation:
+            inputs["body", "body"] = _followed(document, operation["requestBody"], place)
+        for (name, where), own in inputs.items():
+            key = f"{where}_{name}" if name in schemas else name
+            schemas[key] = _schema_of(own)
+            required += [key] * bool(own.get("required") or where == "path")
+        parameters = _Copy(document, place).whole({"type": "object", "properties": schemas, "required": required})
+        description = " ".join(dict.fromkeys(filter(None, map(operation.get, ("summary", "description")))))
+        name = operation.get("operationId") or re.sub(r"\W+", "_", method + path).strip("_")
+    except (AttributeError, KeyError, TypeError, RecursionError):
+        raise InputError(
+            f'{place}: is malformed; an operation is an object, and each parameter has "name" and "in"'
+        ) from None
+    return {"name": name, "description": description, "parameters": parameters}
+
+
+def _schema_of(given: dict[str, Any]) -> Any:
+    """Swagger 2 has a parameter's keywords on the parameter itself."""
+    content = given.get("content") or {}
+    media = content[min(content, key=lambda kind: "json" not in kind)] if content else given
+    schema = media.get("schema", {key: value for key, value in media.items() if key not in _NO_SCHEMA})
+    described = {"description": given["description"]} if given.get("description") else {}
+    return schema | described | ({"type": "string"} if schema.get("type") == "file" else {})
+
+
+def _followed(document: dict[str, Any], value: Any, place: str) -> dict[str, Any]:
+    for _ in range(limits.REF_CHAIN):
+        if not isinstance(value, dict):
+            break
+        if not isinstance(value.get("$ref"), str):
+            return value
+        value = _pointed(document, value["$ref"], place)
+    raise InputError(f"{place}: expected an object, or references that lead to one")
+
+
+def _pointed(document: Any, reference: str, place: str) -> Any:
+    first, *steps = unquote(reference).split("/")
+    if first != "#":
+        raise InputError(f'{place}: "$ref" points outside the document ({reference}), and nothing is fetched')
+    try:
+        for step in steps:
+            document = document[int(step) if isinstance(document, list) else step.replace("~1", "/").replace("~0", "~")]
+    except (LookupError, TypeError, ValueError):
+        raise InputError(f'{place}: "$ref" points to nothing: {reference}') from None
+    return document
+
+
+class _Copy:
+    """A schema, with the components that it needs as its own `$defs`."""
+
+    def __init__(self, document: dict[str, Any], place: str) -> None:
+        self._document, self._place = document, place
+        self._references: list[str] = []
+        self._names: dict[str, str] = {}
+
+    def whole(self, schema: dict[str, Any]) -> dict[str, Any]:
+        copied, table = self._of(schema), {}
+        for reference in self._references:  # it grows meanwhile
+            table[self._names[reference]] = self._of(_pointed(self._document, reference, self._place))
+        return dict(copied | ({"$defs": table} if table else {}))
+
+    def _of(self, schema: Any) -> Any:
+        if not isinstance(schema, dict):
+            return list(map(self._of, schema)) if isinstance(schema, list) else schema
+        copied = {
+            k: v if k in _DATA or k.startswith("x-") else self._of(v) for k, v in schema.items() if k != "properties"
+        }
+        if isinstance(reference := schema.get("$ref"), str) and reference.startswith("#"):
+            if reference not in self._names:
+                name = re.sub(r"\W", "_", reference.rpartition("/")[2])
+                self._names[reference] = f"{name}_{len(self._names)}" if name in self._names.values() else name
+                self._references.append(reference)
+            copied["$ref"] = f"#/$defs/{self._names[reference]}"
+        if isinstance(properties := schema.get("properties"), dict):  # a request leaves out what is read-only
+            unsent = {key for key, own in properties.items() if isinstance(own, dict) and own.get("readOnly")}
+            copied["properties"] = {key: self._of(own) for key, own in properties.items() if key not in unsent}
+            if isinstance(copied.get("required"), list):
+                copied["required"] = [key for key in copied["required"] if key not in unsent]
+        return copied

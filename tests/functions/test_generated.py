@@ -1,0 +1,130 @@
+"""Definitions as generators write them, and as people mistype them."""
+
+import re
+
+import pytest
+
+import fsm_call
+from fsm_call.functions.read import read_functions
+from tests.support import BYTES, call_text, compile_value, one_value, takes
+
+CITY = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}
+PASSWORD = r"^(?=.*[a-z])(?=.*[A-Z])(?=.*\d)(?=.*[^\w\s]).{8,64}$"
+
+
+@pytest.mark.parametrize(
+    ("schema", "valid", "invalid"),
+    [
+        ({"type": "object", "properties": {"a": []}, "required": None, "additionalProperties": []}, {"b": 1}, []),
+        ({"type": "string", "enum": None, "format": None, "$ref": "", "anyOf": [], "maxLength": None}, "a", 1),
+        ({"type": "number", "multipleOf": 0, "minimum": 0, "items": None, "required": {}}, 0.5, -1),
+        ({"type": "ARRAY", "max_items": "1", "items": {"any_of": [{"type_": "STRING"}]}}, ["a"], ["a", "b"]),
+        ({"$defs": {"A": {"items": {"$ref": "#/$defs/B"}}, "B": {"const": 1}}, "$ref": "#/$defs/A"}, [1], [2]),
+        ({"oneOf": [{"const": f"c{n}", "title": "t"} for n in range(2500)]}, "c2499", "c2500"),
+        ({"oneOf": [{"const": 1}, {"const": 1}, {"const": True}]}, True, 1),
+        ({"pattern": PASSWORD}, "aB3!" * 16, "aB3!" * 16 + "a"),
+        ({"format": "iri"}, "http://é.example/ü?q#ß", "not-an-iri"),
+        ({"format": "iri-reference"}, "../é", "a b"),
+        ({"format": "uri-reference"}, "//host/a?b#c", "é"),
+        ({"format": "uri-template"}, "/a/{b,c*}{?d:3}", "/{a"),
+        ({"format": "json-pointer"}, "/a~1b/0", "/a~2"),
+        ({"format": "relative-json-pointer"}, "1/a", "01/a"),
+        ({"format": "idn-email"}, "ü@bücher.example", "nobody"),
+    ],
+)
+def test_plain_meanings(qwen, schema, valid, invalid):
+    automaton = compile_value(schema, qwen)
+    assert takes(automaton, valid) and not takes(automaton, invalid)
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [r"(?i)^(a|b[^c-k])\Z", r"\A(?P<x>a)(?i:b)c", r"(?s)^a.b", r"(?i)^é(?-i:a)", r"^(?=.{2,3}\Z)a(?i:[b-d])*"],
+)
+def test_python_s_patterns(pattern):
+    automaton = compile_value({"pattern": pattern})
+    for text in ["a", "A", "Bx", "bK", "b\u212a", "aBc", "aBC", "a\nb", "Éa", "éA", "aD", "aDcb", ""]:
+        assert takes(automaton, text) == bool(re.search(pattern, text)), text
+
+
+@pytest.mark.parametrize(
+    ("parameters", "warning"),
+    [
+        ({"type": "object", "Properties": CITY["properties"]}, '"Properties" is no keyword'),
+        ({"type": "object", "propertes": CITY["properties"]}, '"propertes" is no keyword'),
+        ({"Properties": CITY["properties"]}, "a level too deep"),
+        ({"parameters": CITY}, "a level too deep"),
+        ({"properties": {"a": {"maxlength": 3}}}, 'is "maxLength" meant'),
+        ({"properties": {"a": {"type": "integer", "enum": ["1"]}}}, "f.a: no value satisfies"),
+        ({"properties": {"a": {"type": "integer", "minimum": 1.2, "maximum": 1.8}}}, "f.a: no value satisfies"),
+        ({"properties": {"a": {"format": "regex"}}}, 'format "regex"'),
+        ({"properties": {"a": {"multipleOf": 0.1}}}, "divides doubles"),
+    ],
+)
+def test_slips_get_a_warning_each_time(caplog, parameters, warning):
+    for _ in range(2):
+        fsm_call.compile([{"name": "f", "parameters": parameters}], BYTES)
+    assert caplog.text.count(warning) == 2
+
+
+def test_usual_annotations_get_none(caplog):
+    keys = "title default examples x-type markdownDescription enumNames discriminator contentEncoding propertyOrdering"
+    fsm_call.compile(one_value(dict.fromkeys(keys.split(), "a") | {"properties": {"never": False}}), BYTES)
+    assert not caplog.text
+
+
+def test_bedrock():
+    tools = [{"toolSpec": {"name": "f", "inputSchema": {"json": CITY}}}, {"cachePoint": {"type": "default"}}]
+    assert read_functions({"toolConfig": {"tools": tools}}) == read_functions([{"name": "f", "parameters": CITY}])
+
+
+OPENAPI = """
+openapi: 3.0.3
+paths:
+  /lamps/{id}:
+    parameters: [{$ref: "#/components/parameters/Id"}]
+    get: {summary: Show a lamp., responses: {200: {description: ok}}}
+    put:
+      operationId: setLamp
+      requestBody:
+        required: true
+        content:
+          application/xml: {}
+          application/json: {schema: {$ref: "#/components/schemas/Lamp"}}
+components:
+  parameters:
+    Id: {name: id, in: path, schema: &small {type: integer, maximum: 9}}
+  schemas:
+    Lamp:
+      required: [serial, on]
+      properties:
+        serial: {type: string, readOnly: true}
+        on: {enum: [on, no, 2024-01-02, 007]}
+        next: {$ref: "#/components/schemas/Lamp"}
+        level: {<<: *small, minimum: 1}
+"""
+
+
+def test_an_openapi_document_in_yaml(tmp_path):
+    (path := tmp_path / "api.yml").write_text(OPENAPI)
+    accepts = fsm_call.compile(path, BYTES).accepts
+    assert accepts(call_text({"id": 9}, "get_lamps_id")) and not accepts(call_text({}, "get_lamps_id"))
+    bodies = [{"on": "no", "next": {"on": "007"}, "level": 1}, {"on": False}, {"on": "on", "level": 10}]
+    assert [accepts(call_text({"id": 1, "body": body}, "setLamp")) for body in bodies] == [True, False, False]
+
+
+def test_swagger_2():
+    parameters = [{"name": "n", "in": "query", "type": "integer", "required": True}]
+    parameters.append({"name": "pet", "in": "body", "schema": {"$ref": "#/definitions/City"}})
+    document = {"swagger": "2.0", "paths": {"/a": {"post": {"parameters": parameters}}}, "definitions": {"City": CITY}}
+    assert fsm_call.compile(document, BYTES).accepts(call_text({"n": 1, "body": {"city": "x"}}, "post_a"))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("- name: a\n  name: b", "line 2"), ("- a: [", "invalid YAML"), ("&a [*a]", "limit"), ("# none", "is empty")],
+)
+def test_bad_yaml(tmp_path, text, message):
+    (path := tmp_path / "f.yaml").write_text(text)
+    with pytest.raises(fsm_call.InputError, match=message):
+        read_functions(path)
