@@ -72,12 +72,11 @@ def without_guesses(
     return text
 
 
-def is_invented(call: Call, arguments: list[Argument], earlier: list[Call]) -> bool:
-    """Whether it differs from an earlier call only in strings that the request doesn't hold."""
-    unheld = {own.name for own in arguments if not own.is_given and isinstance(call.parameters.get(own.name), str)}
+def differs_only_in(names: set[str], call: Call, earlier: list[Call]) -> bool:
+    """Whether an earlier call has all its other arguments."""
     return any(
         other.name == call.name
-        and {key for key, value in call.parameters.items() if other.parameters.get(key) != value} <= unheld
+        and {key for key, value in call.parameters.items() if other.parameters.get(key) != value} <= names
         for other in earlier
     )
 

@@ -30,12 +30,15 @@ class Weights:
     one_use: float = 1.0  # unless 0, a string that the request has once fills only the likeliest optional parameter
     suggested_from: float = 0.25  # unless 0, the probability from which a value that its description lists is settled
     moves_beyond: float = 1.5  # unless 0, how much likelier another optional string must be to take a value
+    more_bias: float = 3.0  # for a further call, which is then only kept if the request holds a new value of it
     borne_out: float = 1.0  # unless 0, a further call to one function needs a new value that the request holds
     even_if_trained: bool = False  # see `for_model`
 
     def for_model(self, has_tool_format: bool) -> "Weights":
         """A model that was trained for tools knows better what to copy and to leave out: those two cost it calls."""
-        return replace(self, copy_bias=0.0, mention_bias=0.0) if has_tool_format and not self.even_if_trained else self
+        if not has_tool_format:
+            return replace(self, more_bias=0.0)  # in a list, it goes on too readily as it is
+        return self if self.even_if_trained else replace(self, copy_bias=0.0, mention_bias=0.0)
 
 
 UNCORRECTED = Weights(**dict.fromkeys(asdict(Weights()), False))

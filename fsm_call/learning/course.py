@@ -27,7 +27,7 @@ from fsm_call.tagger.pieces import Pieces
 from fsm_call.tagger.proposal import Tagger, Temperatures, Trained
 from fsm_call.tagger.words import split_words
 
-_LEAST_STEPS, _MOST_STEPS = 400, 4800  # and between them two for each example
+_LEAST_STEPS, _MOST_STEPS = 400, 6300  # and between them three for each example
 
 
 class Course:
@@ -58,7 +58,7 @@ class Course:
         ]
         commands = [own.prompt for own in examples if own.calls] + [" ".join(own.words) for own in self._made_up]
         self._made_up += stock_declines(commands, Similarity(encoder))
-        self.planned_steps = min(_LEAST_STEPS + 2 * sum(bool(own.calls) for own in examples), _MOST_STEPS)
+        self.planned_steps = min(_LEAST_STEPS + 3 * sum(bool(own.calls) for own in examples), _MOST_STEPS)
         self.schedule = Schedule(self.planned_steps, deadline)
 
     def train(self, examples: Sequence[Example], until: float, watch: Callable[[str, float, float], None]) -> None:
@@ -70,9 +70,10 @@ class Course:
             self.schedule.advance(time.monotonic() - began)
             watch("training", min(self.schedule.progress, 1), self.schedule.seconds_left)
 
-    def lesson(self, examples: Sequence[Example], temperatures: Temperatures) -> Lesson:
+    def lesson(self, examples: Sequence[Example], temperatures: Temperatures, reluctance: float = 0.0) -> Lesson:
         """As it stands now, and rounded as it will be stored."""
         weights = {name: weight.cpu().half().numpy() for name, weight in self._network.state_dict().items()}
+        weights["functions.bias"][-2] += reluctance
         config = json.loads(self._network.encoder.config.to_json_string(False))
         config.pop("_name_or_path", None)  # a path on this machine, and folders get shared
         tagger = Tagger(Trained(config, self._network.pieces, weights, self._slots), temperatures)

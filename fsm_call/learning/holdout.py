@@ -5,12 +5,16 @@ import random
 from collections import defaultdict
 from collections.abc import Sequence
 
+import numpy as np
+
 from fsm_call.evaluate.matching import equal_but_for_case
 from fsm_call.functions.example import Example
 from fsm_call.tagger.proposal import Tagger, Temperatures
 from fsm_call.tagger.slots import folded
 
 _SHARE, _MOST = 0.1, 200
+_LOST, _SURE = 0.02, 1.0  # the share of commands that may fall below these log odds
+_MOST_RELUCTANCE, _FEW = 8.0, 50
 _HEATS = (1.0, 1.25, 1.5, 2.0, 2.5, 3.0, 4.0)
 _USUAL, _PULL = 1.5, 2.0  # few examples say little, so a temperature is held near the usual one
 
@@ -37,6 +41,17 @@ def split(examples: Sequence[Example], rng: random.Random) -> tuple[list[Example
     held = {wording for own in groups.values() for wording in rng.sample(list(own), int(share * len(own) + 0.4))}
     kept = [example for example in examples if _wording(example) not in held]
     return kept, [example for example in rng.sample(examples, len(examples)) if _wording(example) in held]
+
+
+def fit_reluctance(tagger: Tagger, held: Sequence[Example]) -> float:
+    """Logits to add for "no command". Training sees few kinds of stray request, so unseen ones pass for commands.
+
+    It is as much as leaves nearly all the held-back commands sure, and less where those are few.
+    """
+    scored = [own for example in held if example.calls and (own := tagger.score(example.prompt))]
+    odds = [np.logaddexp.reduce(own.functions[:-2]) - own.functions[-2] for own in scored]
+    spare = float(np.quantile(odds, _LOST)) - _SURE * tagger.temperatures.functions if odds else 0.0
+    return min(max(spare, 0.0), _MOST_RELUCTANCE) * len(odds) / (len(odds) + _FEW)
 
 
 def fit_temperatures(tagger: Tagger, held: Sequence[Example]) -> Temperatures:

@@ -76,7 +76,7 @@ def teach(
     check_writable(str(output / MANIFEST), [])
 
     from fsm_call.learning.course import Course  # torch is slow to import, so bad input is refused first
-    from fsm_call.learning.holdout import contradictions, fit_temperatures, split
+    from fsm_call.learning.holdout import contradictions, fit_reluctance, fit_temperatures, split
     from fsm_call.tagger.folder import write_folder
     from fsm_call.tagger.proposal import Temperatures
 
@@ -95,11 +95,12 @@ def teach(
     course.train(kept, _HELD_UNTIL, watch)
     so_far = course.lesson(kept, Temperatures())
     so_far.tagger.temperatures = fit_temperatures(so_far.tagger, held)
+    fitted = so_far.tagger.temperatures, fit_reluctance(so_far.tagger, held)
     watch("trying the examples that were held back", 0, 0)
-    taught = Engine(lazy, calibration, lesson=so_far)
+    taught = Engine(lazy, calibration, lesson=course.lesson(kept, *fitted))
     after = measure(taught, taught.tools(compiled), held, time.monotonic() + 0.1 * seconds)
     course.train([*examples, *held], 1.0, watch)  # twice, to catch up
-    write_folder(output, course.lesson(examples, so_far.tagger.temperatures), model)
+    write_folder(output, course.lesson(examples, *fitted), model)
     clashes = [(first.place, second.place) for first, second in contradictions(examples)]
     return Learned(before, after, clashes, course.schedule.steps, course.planned_steps)
 

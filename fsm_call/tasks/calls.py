@@ -7,7 +7,7 @@ from functools import lru_cache
 from fsm_call.arguments.narrowing import other_calls
 from fsm_call.automaton import CompiledSet
 from fsm_call.evidence.continuations import Continuations
-from fsm_call.evidence.guesses import is_invented, is_unasked
+from fsm_call.evidence.guesses import differs_only_in, is_unasked
 from fsm_call.evidence.mentions import Mentions
 from fsm_call.evidence.penalties import UNCORRECTED, Penalties, Weights
 from fsm_call.evidence.precedents import Precedents
@@ -29,7 +29,7 @@ from fsm_call.runtime.sequence import Open, Work
 from fsm_call.tasks.guidance import SHOWN, Guidance
 from fsm_call.tasks.listing import Listing, Shortlister
 from fsm_call.tasks.request import Reply, Request, called_in
-from fsm_call.tasks.turn import Turn, to_call
+from fsm_call.tasks.turn import Turn, WrittenCall, to_call
 
 _RECENT = 0.3  # what a function that was just called gains in cosine, for a shortlist
 _VOTE_WORDS = 2.0  # the examples' vote for a function counts as this many words that it explains
@@ -71,16 +71,25 @@ class Caller:
             call = to_call(written.text, written.last is None, turn.listing.compiled, request.offered.given)
             if call in calls:  # a model that starts over goes round until the limit
                 break
-            if self._weights.borne_out and calls and not call.truncated:
-                is_stray = not self.format.is_native and is_unasked(call, turn.words, calls)
-                if is_stray or is_invented(call, written.arguments, calls):
-                    break
+            if calls and not self._is_borne_out(call, written, turn, calls):
+                break
             calls.append(call)
             if not written.last or len(calls) == request.options.max_calls or turn.sequence.room < 2 * SMALLEST_REPLY:
                 break
-            if not (yield from turn.goes_on(len(calls) - 1, written.last)):
+            if not (yield from turn.goes_on(len(calls) - 1, written.last, self._weights.more_bias)):
                 break
         return [call for call in calls if may_repeat or call not in request.calls_so_far]
+
+    def _is_borne_out(self, call: Call, written: WrittenCall, turn: Turn, earlier: list[Call]) -> bool:
+        """Whether the request gives grounds for a further call."""
+        if call.truncated or not self._weights.borne_out:
+            return not turn.is_reluctant
+        if (turn.is_reluctant or not self.format.is_native) and is_unasked(call, turn.words, earlier):
+            return False
+        listed = {own.name for own in turn.listing.compiled.signatures[call.name].parameters if own.choices}
+        unheld = {own.name for own in written.arguments if not own.is_given}
+        strings = {name for name in unheld - listed if isinstance(call.parameters.get(name), str)}
+        return not differs_only_in(unheld if turn.is_reluctant else strings, call, earlier)
 
     def begin(
         self, request: Request, watchful: bool = False, opens_call: bool = True, avoided: Sequence[Call] = ()

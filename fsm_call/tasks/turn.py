@@ -46,6 +46,7 @@ class Turn:
     _codec: Codec
     _mentions: Mentions
     _weights: Weights
+    is_reluctant: bool = False  # only a bias made the model open its last call
 
     @property
     def sequence(self) -> TokenSequence:
@@ -89,8 +90,8 @@ class Turn:
         moved = [own._replace(name=new) for own in call.arguments if (new := places.get(own.name))]
         return WrittenCall(text.encode(), moved, call.last)
 
-    def goes_on(self, number: int, last: Move) -> Work[bool]:
-        """Whether the model starts another call after this one. If so, its opening is pushed."""
+    def goes_on(self, number: int, last: Move, bias: float = 0.0) -> Work[bool]:
+        """Whether the model starts another call after this one, given `bias` logits for it. If so, that is opened."""
         between, end = self.listing.prompter.format.after_call(number)
         if between is None:
             return False
@@ -103,8 +104,10 @@ class Turn:
                 return False
             self.sequence.push(more[:shared])
             _, logits = yield from self.sequence.answer(Branching(np.array([stop[shared], more[shared]], np.int32)))
-            picker = self.generator.picker
-            if (picker.draw(logits)[0] if isinstance(picker, Sampler) else finite(logits).argmax()) == 0:
+            picker, (ending, going_on) = self.generator.picker, finite(logits)
+            is_willing = picker.draw(logits)[0] if isinstance(picker, Sampler) else going_on > ending
+            self.is_reluctant = not is_willing
+            if not is_willing and (isinstance(picker, Sampler) or going_on + bias <= ending):
                 return False
             more = more[shared:]
         self.sequence.push(more)
