@@ -53,23 +53,26 @@ def kernel(function: Function) -> Function:
     package = Path(__file__).parent
     # numba's cache only watches a function's own file, but it names its entries after the function.
     function.__qualname__ += f"_{source_digest(Path(__file__), package / 'dfa', package / 'tokens')}"
-    dispatcher = _jitted(function, nogil=True)
+    dispatcher = _jitted(function, nogil=True, _nrt=True)
     with suppress(RuntimeError):  # numba found no writable folder
         dispatcher._cache = _LightCache(function)  # noqa: SLF001
     return cast(Function, dispatcher)
 
 
 def inline(function: Function) -> Function:
-    """A helper that LLVM merges into its callers.
+    """A `helper` that LLVM merges into its callers.
 
     numba's own inlining, and closures, are avoided: they drop writes to arrays unpacked from tuples.
     """
-    return cast(Function, _jitted(function, forceinline=True, no_cpython_wrapper=True))
+    return cast(Function, _jitted(function, forceinline=True, no_cpython_wrapper=True, _nrt=False))
 
 
 def helper(function: Function) -> Function:
-    """A function that only kernels call, so that it needs no wrapper for Python."""
-    return cast(Function, _jitted(function, no_cpython_wrapper=True))
+    """A function that only kernels call, so that it needs no wrapper for Python.
+
+    It counts no references, which would cost more than most of them do. So it can neither make an array nor return one.
+    """
+    return cast(Function, _jitted(function, no_cpython_wrapper=True, _nrt=False))
 
 
 def _as_pointer(_context: Any, address: Any) -> Any:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -73,7 +74,8 @@ def build_dfa(options: Sequence[Node], after_nested: Node = EMPTY) -> tuple[Mach
     try:
         limit = min(walk.nfa.size + limits.FUNCTION_STATES, limits.STATES)
         accepting = {end: 1} | dict.fromkeys([followed, *walk.endings], RETURNS)
-        dfa = determinise(without_dead_ends(walk.nfa.finish(accepting)), limit)
+        nfa = walk.nfa.finish(accepting)
+        dfa = determinise(without_dead_ends(nfa) if walk.may_be_stuck else nfa, limit)
     except TooManyStates as error:
         error.limit, error.place = min(error.limit, limits.FUNCTION_STATES), walk.place_of(error.state)
         raise
@@ -102,10 +104,12 @@ class _Fragments:
                 for other in node.keep[1:]:
                     result = _product(result, self.of(other), wanted=0b11)
                 self._built[node] = _product(result, dropped[0], wanted=0b01) if dropped else result
+            elif isinstance(node, Shared):
+                node.machine = self._built[node] = node.machine or self.of(node.item)
             else:
                 walk = _Walk(self, limits.FRAGMENT_STATES)
                 end = walk.nfa.states()
-                walk.add(node.item if isinstance(node, Shared) else node, 0, end)
+                walk.add(node, 0, end)
                 self._built[node] = _smallest(walk.nfa, {end: 1})
         return self._built[node]
 
@@ -157,12 +161,31 @@ class _Fragments:
         marks[sources(body)[counts > 0] + 1, CEILING] = most
         shape = first.tobytes() + edges[:, :RULE].tobytes()  # the same whatever the bounds
         if not node.within:
-            self._origins[shape] = 0
-        elif shape not in self._origins:
-            self._origins[shape] = self._next_origin
-            self._next_origin += last - 1
-        marks[1:last, ORIGIN] = self._origins[shape] + np.arange(last - 1)
+            marks[1:last, ORIGIN] = np.arange(last - 1)
+        elif node.most is None and (alike := _plain_origins(body, self._body(node.unit, None, 0))):
+            marks[1:last, ORIGIN] = [alike[state] for state in range(last - 1)]
+        else:
+            if shape not in self._origins:
+                self._origins[shape] = self._next_origin
+                self._next_origin += last - 1
+            marks[1:last, ORIGIN] = self._origins[shape] + np.arange(last - 1)
         return Machine(first, edges, rules if counted else rules[:0], marks)
+
+
+def _plain_origins(body: Machine, plain: Machine) -> dict[int, int] | None:
+    """The state of a plain string for each of this one's, if no text is ruled out before the closing quote."""
+    alike, pending = {0: 0}, [0]
+    for state in pending:
+        own, every = (
+            m.edges[m.first[at] : m.first[at + 1]].tolist() for m, at in ((body, state), (plain, alike[state]))
+        )
+        if sum(high - low + 1 for low, high, *_ in own) < sum(high - low + 1 for low, high, *_ in every):
+            return None
+        for low, _, target, _ in own:
+            if target not in alike:
+                alike[target] = next(edge[TARGET] for edge in every if edge[1] >= low)
+                pending.append(target)
+    return alike
 
 
 def _smallest(nfa: Nfa, accepting: dict[int, int], wanted: int = 1) -> Machine:
@@ -187,6 +210,7 @@ class _Walk:
         self.nfa = Nfa(limit)
         self.place = ""
         self._fragments = fragments
+        self.may_be_stuck = False  # whether some state might lead to no end
         self.endings: list[int] = []  # of the nested parts
         self._nested: dict[Nested, int] = {}  # the first state of each; the next is its last
         self._unbuilt: list[tuple[Nested, str]] = []
@@ -204,59 +228,63 @@ class _Walk:
             self.endings.append(self._nested[node] + 1)
 
     def add(self, node: Node, source: int, target: int) -> None:
-        nfa = self.nfa
-        match node:
-            case Text():
-                nfa.text(source, target, node.text)
-            case Concat():
-                inner = nfa.states(len(node.parts) - 1)
-                for offset, part in enumerate(node.parts[:-1]):
-                    self.add(part, source, inner + offset)
-                    source = inner + offset
-                self.add(node.parts[-1], source, target)
-            case Labelled():
-                outer, self.place = self.place, node.place
-                self._places.append((nfa.size, node.place))
-                self.add(node.item, source, target)
-                self._places.append((nfa.size, outer))
-                self.place = outer
-            case Quoted() if node.besides:
-                fragment = self._fragments.of(self._fragments.without_exceptions(node))
-                last, veto = nfa.copy(source, target, fragment) + len(fragment.marks) - 1, nfa.states()
-                nfa.edge(veto, last, VETO, VETO)
-                for text in node.besides:
-                    nfa.text(source, veto, node.quote + text + node.quote)
-            case Quoted() | Shared() | Intersect():
-                nfa.copy(source, target, self._fragments.of(node))
-            case Nested():
-                if node not in self._nested:
-                    self._nested[node] = nfa.states(2)
-                    self._unbuilt.append((node, self.place))
-                entry, opener = self._nested[node], ord(node.opener)
-                rule = nfa.rule(1, target, entry + 1, CALL_DISTINCT if node.is_distinct else CALL)
-                nfa.edge(source, entry, opener, opener, rule)
-            case Chars():
-                self._chars(node, source, target)
-            case Union():
-                for option in node.options:
-                    self.add(option, source, target)
-            case Joined():
-                self._joined(node, source, target)
-            case Repeat():
-                self._repeat(node, source, target)
-            case Listed():
-                self._listed(node, source, target)
-            case Graph():
-                base = nfa.states(1 + max((head for _, _, head in node.edges), default=0))
-                nfa.edge(source, base)
-                for tail, label, head in node.edges:
-                    self.add(label, base + tail, base + head)
-                for final in node.finals:
-                    nfa.edge(base + final, target)
-            case _:
-                raise TypeError(node)
+        _ADDERS[type(node)](self, node, source, target)
 
-    def _chars(self, node: Chars, source: int, target: int) -> None:
+    def add_text(self, node: Text, source: int, target: int) -> None:
+        self.nfa.text(source, target, node.text)
+
+    def add_concat(self, node: Concat, source: int, target: int) -> None:
+        *parts, last = node.parts
+        for inner, part in enumerate(parts, self.nfa.states(len(parts))):
+            _ADDERS[type(part)](self, part, source, inner)
+            source = inner
+        _ADDERS[type(last)](self, last, source, target)
+
+    def add_labelled(self, node: Labelled, source: int, target: int) -> None:
+        outer, self.place = self.place, node.place
+        self._places.append((self.nfa.size, node.place))
+        self.add(node.item, source, target)
+        self._places.append((self.nfa.size, outer))
+        self.place = outer
+
+    def add_copy(self, node: Node, source: int, target: int) -> None:
+        self.nfa.copy(source, target, fragment := self._fragments.of(node))
+        self.may_be_stuck |= not len(fragment.edges)
+
+    def add_quoted(self, node: Quoted, source: int, target: int) -> None:
+        nfa, fragment = self.nfa, self._fragments.of(self._fragments.without_exceptions(node) if node.besides else node)
+        first = nfa.copy(source, target, fragment)
+        self.may_be_stuck |= not len(fragment.edges)
+        if node.besides:
+            nfa.edge(veto := nfa.states(), first + len(fragment.marks) - 1, VETO, VETO)
+            for text in node.besides:
+                nfa.text(source, veto, node.quote + text + node.quote)
+
+    def add_call(self, node: Nested, source: int, target: int) -> None:
+        self.may_be_stuck |= node in self._nested  # it may be a recursion that never ends
+        if node not in self._nested:
+            self._nested[node] = self.nfa.states(2)
+            self._unbuilt.append((node, self.place))
+        entry, opener = self._nested[node], ord(node.opener)
+        rule = self.nfa.rule(1, target, entry + 1, CALL_DISTINCT if node.is_distinct else CALL)
+        self.nfa.edge(source, entry, opener, opener, rule)
+
+    def add_union(self, node: Union, source: int, target: int) -> None:
+        self.may_be_stuck |= not node.options
+        for option in node.options:
+            _ADDERS[type(option)](self, option, source, target)
+
+    def add_graph(self, node: Graph, source: int, target: int) -> None:
+        self.may_be_stuck = True
+        base = self.nfa.states(1 + max((head for _, _, head in node.edges), default=0))
+        self.nfa.edge(source, base)
+        for tail, label, head in node.edges:
+            self.add(label, base + tail, base + head)
+        for final in node.finals:
+            self.nfa.edge(base + final, target)
+
+    def add_chars(self, node: Chars, source: int, target: int) -> None:
+        self.may_be_stuck |= not node.ranges
         before: dict[tuple[tuple[int, int], ...], int] = {(): target}  # the state that reads these bytes
         for low, high in node.ranges:
             for spans in byte_ranges(low, high) if high > 0x7F else [((low, high),)]:
@@ -266,7 +294,7 @@ class _Walk:
                         self.nfa.edge(before[spans[start:]], before[spans[start + 1 :]], *spans[start])
                 self.nfa.edge(source, before[spans[1:]], *spans[0])
 
-    def _repeat(self, node: Repeat, source: int, target: int) -> None:
+    def add_repeat(self, node: Repeat, source: int, target: int) -> None:
         nfa = self.nfa
         copies = max(node.least, 1) if node.most is None else node.most
         inner = nfa.states(copies + 1)
@@ -279,7 +307,7 @@ class _Walk:
         if node.most is None:
             nfa.edge(inner + copies, inner + copies - 1)
 
-    def _joined(self, node: Joined, source: int, target: int) -> None:
+    def add_joined(self, node: Joined, source: int, target: int) -> None:
         nfa = self.nfa
         ready, done = source, None  # before a part that needs no separator; after some part
         for part, required in node.parts:
@@ -299,7 +327,7 @@ class _Walk:
         if done is not None:
             nfa.edge(done, target)
 
-    def _listed(self, node: Listed, source: int, target: int) -> None:
+    def add_listed(self, node: Listed, source: int, target: int) -> None:
         nfa = self.nfa
         items = [*node.head, node.item][: node.most]
         loops = node.most is None or node.most > len(items)
@@ -318,3 +346,21 @@ class _Walk:
         if loops:
             nfa.text(after, after - 1, node.separator, separating)
         nfa.text(after, target, node.closer, closing)
+
+
+# A `match` would try the classes one by one, and this is the compiler's hottest path.
+_ADDERS: dict[type, Callable[[_Walk, Any, int, int], None]] = {
+    Text: _Walk.add_text,
+    Chars: _Walk.add_chars,
+    Concat: _Walk.add_concat,
+    Union: _Walk.add_union,
+    Repeat: _Walk.add_repeat,
+    Intersect: _Walk.add_copy,
+    Shared: _Walk.add_copy,
+    Graph: _Walk.add_graph,
+    Joined: _Walk.add_joined,
+    Listed: _Walk.add_listed,
+    Nested: _Walk.add_call,
+    Quoted: _Walk.add_quoted,
+    Labelled: _Walk.add_labelled,
+}

@@ -3,7 +3,7 @@
 import numpy as np
 
 from fsm_call.dfa.machine import ACCEPTS, CALL, EFFECT, HIGH, KEEP, LEAST, LOW, RULE, TARGET, Ints, Machine
-from fsm_call.jit import helper, kernel
+from fsm_call.jit import kernel
 
 
 def sources(machine: Machine) -> Ints:
@@ -162,7 +162,7 @@ def _refine(first: Ints, edges: Ints, blocks: Ints, into_first: Ints, into: Ints
     return out_first[: count + 1], out_edges[: out_first[count]], leaders[:count]
 
 
-@helper
+@kernel
 def _classify(
     first: Ints, edges: Ints, blocks: Ints, states: Ints, classes: Ints, leaders: Ints, out_first: Ints, out_edges: Ints
 ) -> int:

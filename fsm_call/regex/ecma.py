@@ -62,6 +62,11 @@ def parse(pattern: str) -> Node:
     return tree
 
 
+@cache
+def _compiled(expression: str) -> re.Pattern[str]:
+    return re.compile(expression, re.DOTALL)
+
+
 class _Parser:
     def __init__(self, pattern: str) -> None:
         self.pattern = pattern
@@ -72,7 +77,7 @@ class _Parser:
         return PatternError(f"has {what} at character {min(self.position + 1, len(self.pattern))}")
 
     def peek(self, expression: str) -> re.Match[str] | None:
-        return re.compile(expression, re.DOTALL).match(self.pattern, self.position)
+        return _compiled(expression).match(self.pattern, self.position)
 
     def take(self, expression: str) -> re.Match[str] | None:
         if found := self.peek(expression):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from fsm_call import limits
 
@@ -105,6 +105,7 @@ class Shared(Node):
     """A part that is worth minimising once and copying to wherever it is used."""
 
     item: Node
+    machine: Any = None  # its DFA, once there is one; the plainest parts outlive a compile
 
 
 @dataclass(slots=True, eq=False)

@@ -1,8 +1,6 @@
 """Read the keywords of one function's schema into shapes."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
-from fractions import Fraction
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from fsm_call import limits
@@ -17,6 +15,7 @@ from fsm_call.schema.shapes import (
     ANYTHING,
     EVERY_SHAPE,
     NO_VALUE,
+    WHOLE,
     Array,
     Bound,
     Constant,
@@ -33,6 +32,7 @@ from fsm_call.schema.shapes import (
     Values,
     Witness,
     capped,
+    changed,
     exact,
     meet,
     meet_all,
@@ -43,7 +43,7 @@ from fsm_call.schema.unevaluated import limit_items, limit_properties
 _OF_TYPE: dict[str, list[Shape]] = {
     "string": [String()],
     "number": [Number(floating=True)],
-    "integer": [Number(steps=(Fraction(1),))],
+    "integer": [Number(steps=WHOLE)],
     "boolean": [Constant(True), Constant(False)],
     "null": [Constant(None)],
     "array": [Array()],
@@ -55,6 +55,7 @@ _BEYOND_TYPE = KIND_OF.keys() - {"type"}
 _UNEVALUATED = {"unevaluatedItems", "unevaluatedProperties"}
 _COMBINATORS = {"$ref", "allOf", "anyOf", "oneOf", "not", "if", "dependentRequired", "dependentSchemas", "dependencies"}
 _SCALAR_TYPES = {str: "string", int: "integer", bool: "boolean", type(None): "null"}
+_ON_FREE_KEYS = ("minProperties", "maxProperties", "propertyNames", "patternProperties")
 _MOST_OVERLAPS = 6  # branches of an anyOf under those; each combination of them evaluates other members
 
 
@@ -89,26 +90,39 @@ class Patterns:
 
 
 class Reader:
-    def __init__(self, patterns: Patterns, skipped: set[tuple[int, str]], has_depth: bool) -> None:
+    def __init__(
+        self, patterns: Patterns, skipped: set[tuple[int, str]], has_depth: bool, known: Mapping[object, Values]
+    ) -> None:
+        """`known` has definitions that other functions of the set have too, as they read them."""
+        self.definitions: dict[object, Values] = {}
+        self._known = known
         self._has_depth = has_depth
         self._patterns = patterns
         self._skipped = skipped  # (schema id, keyword)
         self._targets: dict[tuple[int, Site | None, bool], Values] = {}
         self._open_refs = 0
+        self._readers: dict[type, Callable[..., Any]]
+        self._readers = {String: self._string, Number: _number, Array: self._array, Object: self._object}
 
     def values(self, schema: Any, context: Context) -> Values:
         if isinstance(schema, bool):
             return ANYTHING if schema else NO_VALUE
         if not isinstance(schema, dict):
             raise InputError(f'{context.place}: expected a schema such as {{"type": "string"}}')
-        if _BEYOND_TYPE.isdisjoint(schema) and isinstance(kind := schema.get("type"), str) and kind in _OF_TYPE:
-            return self._patterns.of_type[kind]
         return Values(lambda: self._read(schema, context))
 
+    def _member(self, schema: Any, key: str, context: Context) -> Values:
+        """Most are a plain type, which needs no place."""
+        if isinstance(schema, dict) and _BEYOND_TYPE.isdisjoint(schema) and str(schema.get("type")) in _OF_TYPE:
+            return self._patterns.of_type[schema["type"]]
+        return self.values(schema, context.at(f".{key}"))
+
     def _read(self, whole: dict[str, Any], context: Context) -> list[Shape]:
-        schema = {
-            key: value for key, value in whole.items() if key in KIND_OF and (id(whole), key) not in self._skipped
-        }
+        schema = {key: value for key, value in whole.items() if key in KIND_OF}
+        if self._skipped:
+            schema = {key: value for key, value in schema.items() if (id(whole), key) not in self._skipped}
+        if len(schema) == 1 and str(schema.get("type")) in _OF_TYPE:
+            return _OF_TYPE[schema["type"]]
         notes = context.notes or not _UNEVALUATED.isdisjoint(schema)
         context = Context(context.place, context.references.inside(whole), context.test, notes)
 
@@ -146,18 +160,15 @@ class Reader:
         if "type" in schema:
             names = dict.fromkeys(schema["type"] if isinstance(schema["type"], list) else [schema["type"]])
             shapes = [shape for name in names for shape in _OF_TYPE[name]]
-        kinds = {KIND_OF[keyword] for keyword in schema}
-        for keyword in schema.keys() & IMPOSSIBLE:
+        kinds = set(map(KIND_OF.__getitem__, schema))
+        for keyword in IMPOSSIBLE.intersection(schema):
             applies = KIND_OF[keyword] is None or any(type(shape) is KIND_OF[keyword] for shape in shapes)
             if applies and schema[keyword] is not True:
                 raise _refusal(site(keyword), keyword, "can't be enforced")
-        readers: dict[type, Callable[..., Any]]
-        readers = {String: self._string, Number: _number, Array: self._array, Object: self._object}
-        if not kinds & readers.keys():
+        if kinds <= {None}:
             return shapes
         return capped(
-            _narrowed(shape, readers[type(shape)](schema, context, site)) if type(shape) in kinds else shape
-            for shape in shapes
+            [_narrowed(s, self._readers[type(s)](schema, context, site)) if type(s) in kinds else s for s in shapes]
         )
 
     def _pattern(self, read: Callable[[str], Any], source: str, keyword: str, site: Callable[[str], Site]) -> Any:
@@ -207,16 +218,16 @@ class Reader:
         for source, inner in schema.get("patternProperties", {}).items():
             self._pattern(lambda source: self._patterns.pattern(source).language, source, "patternProperties", site)
             shape.rules += (KeyRule(self._patterns.pattern(source), (), self.values(inner, context.at(".*"))),)
-        shape.named = {
-            key: self.values(inner, context.at(f".{key}")) & shape.member(key) for key, inner in properties.items()
-        }
+        shape.named = {key: self._member(inner, key, context) for key, inner in properties.items()}
+        if shape.rules:
+            shape.named = {key: values & Object(rules=shape.rules).member(key) for key, values in shape.named.items()}
         if "additionalProperties" in schema:
             others = tuple(rule.pattern for rule in shape.rules if rule.pattern)
             shape.rules += (KeyRule(None, others, self.values(schema["additionalProperties"], context.at(".*"))),)
         if "propertyNames" in schema:
             shape.keys = self.values(schema["propertyNames"], context)
-        for keyword in ("minProperties", "maxProperties", "propertyNames", "patternProperties"):
-            shape.site = shape.site or (site(keyword) if keyword in schema else None)
+        if keyword := next(filter(schema.__contains__, _ON_FREE_KEYS), None):
+            shape.site = site(keyword)
         if context.notes:
             patterns = tuple(rule.pattern for rule in shape.rules if rule.pattern)
             shape.evaluated = Evaluated("additionalProperties" in schema, tuple(properties), patterns)
@@ -296,7 +307,11 @@ class Reader:
         target, references = found
         key = (id(target), context.test, context.notes)
         if key not in self._targets:
-            self._targets[key] = self.values(target, context._replace(references=references))
+            meaning = None if self._has_depth else context.references.meaning(reference)
+            shared = meaning, bool(context.test), context.notes
+            self._targets[key] = self._known.get(shared) or self.values(target, context._replace(references=references))
+            if meaning:
+                self.definitions[shared] = self._targets[key]
         self._open_refs += 1
         try:
             if self._open_refs > limits.REF_CHAIN:
@@ -308,7 +323,7 @@ class Reader:
             self._open_refs -= 1
         if not self._has_depth:
             return shapes
-        return [replace(s, refs=s.refs | {id(target)}) if isinstance(s, Array | Object) else s for s in shapes]
+        return [changed(s, refs=s.refs | {id(target)}) if isinstance(s, Array | Object) else s for s in shapes]
 
 
 def _refusal(site: Site, keyword: str, reason: str) -> Refusal:

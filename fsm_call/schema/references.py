@@ -1,9 +1,13 @@
 """Resolve `$ref` within one document. The registry has no way to fetch another."""
 
+import re
 from typing import Any
+
+from fsm_call.jsontext import spell
 
 # What the library raises when it walks over a malformed schema.
 _MALFORMED = (AttributeError, TypeError, ValueError, KeyError, IndexError)
+_REFERENCE = re.compile(r'"\$ref": "([^"]*)"')
 
 
 class References:
@@ -16,6 +20,7 @@ class References:
         self._scopes = scopes  # schemas with an id of their own, entered since `resolver` was made
         self._start: Any = root
         self._fallback: References | None = None  # for a schema that was pasted in with `$defs` of its own
+        self._texts: dict[str, str] = {}
         self._found: dict[str, tuple[Any, References] | None] = {}
 
     def inside(self, schema: dict[str, Any]) -> "References":
@@ -34,6 +39,18 @@ class References:
             found = self._pointed(reference) or self._resolve(reference)
             self._found[reference] = found or (self._fallback.lookup(reference) if self._fallback else None)
         return self._found[reference]
+
+    def meaning(self, reference: str) -> tuple[str, ...] | None:
+        """The texts of a definition and of all that it refers to. None unless those are all plain `#/$defs/name`."""
+        names, texts = [reference], []
+        for name in names:
+            if name not in self._texts:
+                self._texts[name] = spell(found[0]) if (found := self._pointed(name)) else '"$id"'
+            if '"$id"' in (text := self._texts[name]) or '"id": "' in text:
+                return None
+            texts.append(text)
+            names += [own for own in dict.fromkeys(_REFERENCE.findall(text)) if own not in names]
+        return tuple(texts)
 
     def _pointed(self, reference: str) -> tuple[Any, "References"] | None:
         """The usual `#/$defs/name`, without the library's cost."""

@@ -5,13 +5,14 @@ other spellings and key orders of an excluded value.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from fractions import Fraction
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
 from fsm_call import limits
 from fsm_call.regex.search import Pattern
-from fsm_call.regex.tree import Node, Text, union
+from fsm_call.regex.tree import Node
 
 
 class Site(NamedTuple):
@@ -110,7 +111,7 @@ class String:
     keep: tuple[Language, ...] = ()
     drop: tuple[Language, ...] = ()
     meanings: tuple[tuple[str, str], ...] = ()  # of choices; they test no value
-    besides: tuple[str, ...] = ()  # it is none of these; only the keys of an open object have them
+    besides: tuple[str, ...] = ()  # it is none of these
 
 
 class Bound(NamedTuple):
@@ -222,12 +223,20 @@ class Object:
 
 Shape = Constant | String | Number | Array | Object
 EVERY_SHAPE: list[Shape] = [String(), Number(), Constant(True), Constant(False), Constant(None), Array(), Object()]
+_FIELDS: dict[type, Any] = {kind: attrgetter(*kind.__slots__) for kind in (String, Array, Object)}
+WHOLE = (Fraction(1),)  # the steps of an integer
+
 Item = TypeVar("Item")
 
 
 def exact(number: int | float) -> Fraction:
     """A float stands for its shortest decimal, which is what its author wrote."""
     return Fraction(number if isinstance(number, int) else repr(number))
+
+
+def _comparable(number: int | float) -> int | Fraction:
+    """As `exact`, which is slow."""
+    return number if isinstance(number, int) else exact(number)
 
 
 def capped(shapes: Iterable[Item | None]) -> list[Item]:
@@ -238,6 +247,14 @@ def capped(shapes: Iterable[Item | None]) -> list[Item]:
             if len(result) > limits.ALTERNATIVES:
                 raise TooComplex
     return result
+
+
+def changed(shape: Item, **fields: Any) -> Item:
+    """As `dataclasses.replace`, in a fraction of its time."""
+    other = type(shape)(*_FIELDS[type(shape)](shape))
+    for name, value in fields.items():
+        setattr(other, name, value)
+    return other
 
 
 def meet_all(first: list[Shape], second: list[Shape]) -> list[Shape]:
@@ -256,6 +273,8 @@ def subtract_all(first: list[Shape], second: list[Shape], site: Site | None = No
 
 def meet(a: Any, b: Any) -> Any:
     """The intersection of two shapes of one type, or None if it is plainly empty."""
+    if a is b:
+        return a
     if isinstance(a, Constant):
         return a if a.value is b.value else None
     if isinstance(a, Number):
@@ -266,14 +285,11 @@ def meet(a: Any, b: Any) -> Any:
     if isinstance(a, String):
         choices = b.choices if a.choices is None else a.choices
         if choices is not None:
-            wanted = set(choices if b.choices is None else b.choices)
+            wanted = set(choices if b.choices is None else b.choices).difference(a.besides, b.besides)
             choices = tuple(c for c in choices if c in wanted and least <= len(c) <= (len(c) if most is None else most))
         keep, drop = _joined(a.keep, b.keep), _joined(a.drop, b.drop)
-        return (
-            None
-            if choices == ()
-            else String(least, most, choices, keep, drop, a.meanings + b.meanings, a.besides + b.besides)
-        )
+        besides = _joined(a.besides, b.besides) if choices is None else ()
+        return None if choices == () else String(least, most, choices, keep, drop, a.meanings + b.meanings, besides)
     if isinstance(a, Array):
         head = tuple(a.item(index) & b.item(index) for index in range(max(len(a.head), len(b.head))))
         witnesses, unless = _joined(a.witnesses, b.witnesses), _joined(a.unless, b.unless)
@@ -299,18 +315,21 @@ def meet(a: Any, b: Any) -> Any:
 
 
 def _joined(first: tuple[Item, ...], second: tuple[Item, ...]) -> tuple[Item, ...]:
-    return tuple(dict.fromkeys(first + second)) if first and second else first or second
+    return tuple(dict.fromkeys(first + second)) if first and second and first != second else first or second
 
 
 def _meet_numbers(a: Number, b: Number) -> Number | None:
-    low = max(filter(None, (a.low, b.low)), default=None)
-    high = min(filter(None, (a.high, b.high)), default=None, key=lambda bound: (bound.value, not bound.strict))
+    low = max(a.low, b.low) if a.low and b.low else a.low or b.low
+    high = min(a.high, b.high, key=lambda own: (own.value, not own.strict)) if a.high and b.high else a.high or b.high
     steps, not_steps = _joined(a.steps, b.steps), _joined(a.not_steps, b.not_steps)
     both = Number(low, high, None, steps, not_steps, a.floating or b.floating, a.site or b.site)
     choices = b.choices if a.choices is None else a.choices
     if choices is not None:
-        wanted = set(map(exact, choices if b.choices is None else b.choices))
-        both.choices = tuple(choice for choice in choices if exact(choice) in wanted and both.holds(exact(choice)))
+        if a.choices is not None and b.choices is not None:
+            wanted = set(map(_comparable, b.choices))
+            choices = tuple(choice for choice in choices if _comparable(choice) in wanted)
+        is_whole = not (low or high or not_steps) and steps in ((), WHOLE)
+        both.choices = tuple(own for own in choices if (is_whole and type(own) is int) or both.holds(exact(own)))
         return both if both.choices else None
     if low and high and (low.value > high.value or (low.value == high.value and (low.strict or high.strict))):
         return None
@@ -322,7 +341,7 @@ def _subtract(a: Any, b: Any, site: Site | None) -> Iterator[Any]:
         yield a
     elif type(a) in (Array, Object):
         # This waits until the object is closed, and until recursive schemas can be looked into.
-        yield replace(a, unless=(*a.unless, (b, site)), refs=a.refs | b.refs)
+        yield changed(a, unless=(*a.unless, (b, site)), refs=a.refs | b.refs)
     elif meet(a, b) is None:
         yield a
     elif isinstance(a, String):
@@ -342,8 +361,9 @@ def _other_strings(a: String, b: String) -> Iterator[String]:
     if b.choices is not None and a.choices is not None:
         yield String(choices=tuple(set(a.choices) - set(b.choices)))
     elif b.choices is not None:
-        listed = union(map(Text, b.choices))
-        yield String(drop=(Language(listed, listed),))
+        yield String(besides=b.choices)
+    if b.besides:
+        yield String(choices=b.besides)
     yield from other_sizes(b)
     yield from (String(drop=(language,)) for language in b.keep)
     yield from (String(keep=(language,)) for language in b.drop)

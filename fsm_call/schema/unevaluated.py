@@ -1,8 +1,6 @@
 """`unevaluatedItems` and `unevaluatedProperties`, on shapes that note what their keywords have looked at."""
 
-from dataclasses import replace
-
-from fsm_call.schema.shapes import Array, Evaluated, KeyRule, Object, Shape, Values, meet
+from fsm_call.schema.shapes import Array, Evaluated, KeyRule, Object, Shape, Values, changed, meet
 
 _ALL = Evaluated(is_all=True)
 
@@ -14,7 +12,7 @@ def limit_items(shape: Shape, values: Values) -> Shape | None:
         Values(lambda: [own for part in (values, *seen.contained) for own in part.shapes]) if seen.contained else values
     )
     limited: Array | None = meet(shape, Array(tuple(shape.item(index) for index in range(seen.items)), rest))
-    return limited and replace(limited, evaluated=_ALL)
+    return limited and changed(limited, evaluated=_ALL)
 
 
 def limit_properties(shape: Shape, values: Values, is_test: bool) -> Shape | None:
@@ -24,4 +22,4 @@ def limit_properties(shape: Shape, values: Values, is_test: bool) -> Shape | Non
     # The keyword says itself what else is allowed, so the object is open, and all that was evaluated is declared.
     rest.opened, rest.declared = not is_test, () if is_test else seen.names
     limited: Object | None = meet(shape, rest)
-    return limited and replace(limited, evaluated=_ALL)
+    return limited and changed(limited, evaluated=_ALL)

@@ -135,7 +135,7 @@ def _sampled(states: Ints, origins: Ints) -> Ints:
     return sample
 
 
-@helper
+@kernel
 def _with_room(pool: Ints, size: int) -> Ints:
     grown = np.empty(2 * size, np.int32)
     for index in range(len(pool)):

@@ -178,7 +178,8 @@ def _use_stack(rules: Ints, returns: Ints, states: Ints, cursor: Ints, rule: int
 def replay(step: Step, cursor: Ints, text: Bytes, begin: int, end: int) -> bool:
     """Run text[begin:end] from row 0 into row 1, and say whether a call can go on from there."""
     first, edges, rules = step.first, step.edges, step.rules
-    state = rewound(cursor)[1, STATE] if begin < end else -1
+    rewind(cursor)
+    state = cursor[0, STATE] if begin < end else -1
     while begin < end and state >= 0:
         byte, edge, last = text[begin], first[state], first[state + 1]
         state = -1
@@ -216,12 +217,11 @@ def commit(cursor: Ints) -> None:
 
 
 @inline
-def rewound(cursor: Ints) -> Ints:
-    """With row 1 at the place of row 0."""
+def rewind(cursor: Ints) -> None:
+    """Put row 1 at the place of row 0."""
     for column in range(KEPT):
         cursor[1, column] = cursor[0, column]
     cursor[1, KEPT] = cursor[0, TOP]
-    return cursor
 
 
 @inline

@@ -21,7 +21,7 @@ from fsm_call.tokens.replay import (
     commit,
     is_like_an_item,
     replay,
-    rewound,
+    rewind,
 )
 from fsm_call.tokens.tables import DISTANCE, FARTHEST, LIMIT, LIST, MASK, TRUST, TRUST_ALL, TRUST_NONE, TRUST_PLAIN
 from fsm_call.tokens.vocabulary import Bytes
@@ -160,7 +160,8 @@ def best_few(places: NDArray[np.int64], cursor: Ints, logits: Floats, count: int
 def fill_bitmask(step: Step, plain: Ints, cursor: Ints, row: Ints) -> None:
     state = cursor[0, 0]
     mask, trust, short = step.states[state, MASK], step.states[state, TRUST], _length_mask(step, cursor)
-    if cursor[0, DEPTH] > VALUE_NESTING // 2 or (cursor[0, ITEM] and is_like_an_item(rewound(cursor))):
+    rewind(cursor)
+    if cursor[0, DEPTH] > VALUE_NESTING // 2 or (cursor[0, ITEM] and is_like_an_item(cursor)):
         trust = TRUST_NONE
     for word in range(len(row)):
         row[word] = 0

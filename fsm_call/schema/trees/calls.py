@@ -19,10 +19,8 @@ from fsm_call.schema.shapes import (
     NO_VALUE,
     Array,
     Constant,
-    Number,
     Object,
     Refusal,
-    Shape,
     String,
     TooComplex,
     Values,
@@ -64,7 +62,7 @@ class _Expands(InputError):
 
 
 class CallTrees:
-    """Builds the trees of one set, which share their equal strings, numbers and free-form values.
+    """Builds the trees of one set, which share their equal strings, numbers, definitions and free-form values.
 
     Every array and object inside the arguments is a `Nested` part. Without a depth, those of a recursive schema form a
     cycle; with one, each level is a part of its own.
@@ -76,9 +74,12 @@ class CallTrees:
         self._given_depth = self._depth = depth
         self._lenient = lenient
         self._patterns, self._strings, self._numbers = Patterns(), Strings(), Numbers()
-        self._scalars: dict[Shape, Node] = {}
+        self._plain: dict[Values, Node] = {
+            self._patterns.of_type[kind]: NOTHING for kind in ("string", "integer", "number", "boolean")
+        }
         self._nested: dict[object, Nested] = {}
         self._unfilled: deque[tuple[Nested, list[Any], _Where]] = deque()
+        self._definitions: dict[object, Values] = {}
         self._unwritable: list[str] = []
         self._remembers = True
         self._steps = 0
@@ -100,13 +101,20 @@ class CallTrees:
         skipped: set[tuple[int, str]] = set()
         omitted = []
         self._steps = 0
+        known = self._definitions
         while True:
-            reader = Reader(self._patterns, skipped, self._depth != limits.NO_DEPTH)
+            reader = Reader(self._patterns, skipped, self._depth != limits.NO_DEPTH, known)
             arguments = reader.values(function.parameters, Context(place, References(function.parameters)))
             try:
                 node = self._arguments(arguments, _Where(place))
+                self._definitions.update({} if skipped else reader.definitions)
                 break
-            except Refusal as refusal:
+            except (Refusal, InputError) as refusal:
+                if known:  # it might name a place in another function
+                    known, self._steps = {}, 0
+                    continue
+                if isinstance(refusal, InputError):
+                    raise
                 site = refusal.site
                 message = f'{site.place}: "{site.keyword}" {refusal.reason}'
                 if not self._lenient or (site.schema, site.keyword) in skipped:
@@ -146,8 +154,6 @@ class CallTrees:
             self._steps += len(shapes)
             if self._steps > limits.SCHEMA_STEPS:
                 raise _Expands(f"{where.place}: the schema expands past the limit of {limits.SCHEMA_STEPS:,} values")
-            if len(shapes) == 1 and shapes[0] in self._scalars:
-                return Labelled(self._scalars[shapes[0]], where.place)
             options, containers = [], defaultdict[tuple[str, bool], list[Any]](list)
             for shape in shapes:
                 if isinstance(shape, Array):
@@ -161,13 +167,10 @@ class CallTrees:
         node = union([*options, *(self._part(*kind, own, where) for kind, own in containers.items())])
         return node if node is NOTHING else Labelled(node, where.place)
 
-    def _scalar(self, shape: String | Number | Constant) -> Node:
+    def _scalar(self, shape: Any) -> Node:
         if isinstance(shape, Constant):
             return _CONSTANTS[shape.value]
-        node = self._strings.node(shape) if isinstance(shape, String) else self._numbers.node(shape)
-        if node is not NOTHING:
-            self._scalars[shape] = node
-        return node
+        return self._strings.node(shape) if isinstance(shape, String) else self._numbers.node(shape)
 
     def _part(self, opener: str, is_distinct: bool, shapes: list[Any], where: _Where) -> Node:
         key: object = (is_distinct, *shapes)
@@ -196,13 +199,19 @@ class CallTrees:
                 bodies += [array_node(part, spell_value, is_distinct) for part in resolve(shape)]
                 continue
             bodies += [object_node(part, spell_value) for part in resolve(closed(shape, where.level == 0))]
-            if len(shapes) == 1:  # among several, one branch may well rule a parameter out
+            if (
+                len(shapes) == 1 and NOTHING in spelled.values()
+            ):  # among several, one branch may well rule a parameter out
                 self._unwritable += [
                     f"{where.place}.{key}" for key in shape.declared if _is_unwritable(shape.named[key], spelled)
                 ]
         return union(bodies)
 
     def _member(self, spelled: dict[Values, Node], around: _Where, values: Values, step: str) -> Node:
+        if values in self._plain:
+            if self._plain[values] is NOTHING:
+                self._plain[values] = union(map(self._scalar, values.shapes))
+            return self._plain[values]
         if values not in spelled:
             spelled[values] = self._value(values, _Where(around.place + step, *around[1:]))
         return spelled[values]

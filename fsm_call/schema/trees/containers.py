@@ -1,7 +1,6 @@
 """Spell arrays and objects, from after their opening bracket, given a way to spell the values in them."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from functools import reduce
 from itertools import product
 from operator import and_, le
@@ -13,10 +12,12 @@ from fsm_call.regex.tree import (
     ANY_TEXT,
     EMPTY,
     NOTHING,
+    Concat,
     Joined,
     Listed,
     Node,
     Repeat,
+    Shared,
     State,
     Text,
     TooLarge,
@@ -40,6 +41,7 @@ from fsm_call.schema.shapes import (
     TooComplex,
     Values,
     Witness,
+    changed,
     exact,
 )
 from fsm_call.schema.trees.numbers import decimal_text, multiples
@@ -49,9 +51,10 @@ _COMMA = ", "
 _SEPARATOR, _COLON, _CLOSE = Text(_COMMA), Text(": "), Text("}")
 # Every start of what may follow a value, and a string, which may be a key.
 _AFTER_MARK = optional(concat(Text(" "), ANY_TEXT))
-AFTER_VALUE = concat(Repeat(one_of("]}")), optional(concat(Text(","), _AFTER_MARK)))
+AFTER_VALUE = Shared(concat(Repeat(one_of("]}")), optional(concat(Text(","), _AFTER_MARK))))
 AFTER_STRING = union([AFTER_VALUE, concat(Text(":"), _AFTER_MARK)])
 _UNLISTED = {String: "these free strings", Number: "fractions", Array: "arrays"}
+_NO_OTHERS = (KeyRule(None, (), NO_VALUE),)
 _MOST_KEY_PATTERNS = 8  # every combination of them is a kind of key
 
 
@@ -135,7 +138,7 @@ def _distinct(shape: Array, spell_value: Speller) -> Node:
             if isinstance(part, Constant):
                 listed = [(spell(part.value).encode(), Text(spell(part.value)))]
             elif isinstance(part, String) and part.choices is not None:
-                listed = [(c, spell_value(_only(replace(part, choices=(c,))), "[]")) for c in part.choices]
+                listed = [(c, spell_value(_only(changed(part, choices=(c,))), "[]")) for c in part.choices]
             elif isinstance(part, Number) and part.choices is not None:
                 listed = [(exact(choice), Text(spell(choice))) for choice in part.choices]
             elif isinstance(part, Number) and (few := multiples(part)) is not None:
@@ -165,18 +168,19 @@ def closed(shape: Object, is_root: bool) -> Object:
     """Forbid the undeclared keys of an object that declares some. Arguments are closed even if none."""
     if shape.opened or not (shape.declared or (is_root and shape.least <= len(shape.demanded))):
         return shape
-    named = {key: shape.member(key) for key in (*shape.declared, *shape.demanded)}
-    return replace(shape, named=named, rules=(KeyRule(None, (), NO_VALUE),))
+    named = {key: shape.named.get(key) or shape.member(key) for key in (*shape.declared, *shape.demanded)}
+    return changed(shape, named=named, rules=_NO_OTHERS)
 
 
 def object_node(shape: Object, spell_value: Speller) -> Node:
     required = set(shape.required)
     names = dict.fromkeys((*shape.declared, *shape.demanded, *shape.named, *shape.required))
-    members = []
+    members: list[tuple[Node, bool]] = []
+    member: Node
     for key in names:
         value = spell_value(shape.member(key), f".{key}")
         if shape.keys is ANYTHING:
-            member = concat(Text(f"{spell(key)}: "), value)
+            member = value if value is NOTHING else Concat((Text(f"{spell(key)}: "), value))
         else:
             member = concat(spell_value(shape.keys & _only(String(choices=(key,))), ".*"), _COLON, value)
         if member is not NOTHING:
@@ -212,7 +216,9 @@ def _refusal(shape: Object, reason: str) -> Exception:
 
 def _extra_member(shape: Object, names: tuple[str, ...], spell_value: Speller, only: KeyRule | None = None) -> Node:
     """A member whose key is none of `names`. With `only`, one that this rule covers."""
-    if any(not rule.pattern and not rule.others and rule.values is NO_VALUE for rule in shape.rules):
+    if shape.rules is _NO_OTHERS or any(
+        not (rule.pattern or rule.others) and rule.values is NO_VALUE for rule in shape.rules
+    ):
         return NOTHING
     rules = (*shape.rules, only) if only else shape.rules
     patterns = list(dict.fromkeys(pattern for rule in rules for pattern in (rule.pattern, *rule.others) if pattern))

@@ -1,7 +1,6 @@
 """Rewrite "this array or object, unless it is that one" as the ways in which it can differ."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any, TypeVar
 
 from fsm_call import limits
@@ -16,6 +15,7 @@ from fsm_call.schema.shapes import (
     TooComplex,
     Values,
     Witness,
+    changed,
     meet,
     other_sizes,
 )
@@ -47,7 +47,7 @@ def resolve(shape: Container) -> list[Container]:
 
 def _without_first_exclusion(shape: Any) -> list[Any]:
     other, site = shape.unless[0]
-    rest = replace(shape, unless=shape.unless[1:])
+    rest = changed(shape, unless=shape.unless[1:])
     if _is_empty(meet(rest, other), _LOOKAHEAD):
         return [rest]
     ways = [*_differences(rest, other, site), *(inner for inner, _ in other.unless)]

@@ -4,7 +4,7 @@ import math
 import sys
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import reduce
+from functools import cache, reduce
 
 from fsm_call import limits
 from fsm_call.jsontext import spell
@@ -24,7 +24,7 @@ from fsm_call.regex.tree import (
     optional,
     union,
 )
-from fsm_call.schema.shapes import Bound, Number, Refusal, exact
+from fsm_call.schema.shapes import WHOLE, Bound, Number, Refusal, exact
 
 _DIGITS = 20  # on each side of the point: enough for 64-bit integers and for any double's repr
 _DOUBLE_DIGITS = 15  # any decimal this short survives being read as a double
@@ -45,15 +45,22 @@ class Numbers:
     def node(self, shape: Number) -> Node:
         if shape.choices is not None:
             return union(Text(spell(choice)) for choice in shape.choices)
+        if not (shape.low or shape.high or shape.not_steps) and shape.steps in ((), WHOLE):
+            return _unbounded(bool(shape.steps))
         key = (shape.low, shape.high, shape.steps, shape.not_steps)
         if key not in self._nodes:
             try:
-                node = _constrained(shape) if any(key) else _any_number()
+                node = _constrained(shape)
             except TooLarge:
                 assert shape.site  # only a multipleOf makes a graph that can grow
                 raise Refusal(shape.site, f"needs more than the limit of {limits.GRAPH_STATES:,} states") from None
             self._nodes[key] = node if node is NOTHING else Shared(node)
         return self._nodes[key]
+
+
+@cache
+def _unbounded(is_integer: bool) -> Node:
+    return Shared(_constrained(Number(steps=WHOLE)) if is_integer else _any_number())
 
 
 def multiples(shape: Number) -> list[Fraction] | None:

@@ -72,7 +72,7 @@ class Strings:
             case Text(text):
                 return Text(spell(text)[1:-1])
             case Chars(ranges):
-                return _spellings(ranges)
+                return _ANY_SPELLING if ranges == ANY_CHAR.ranges else _spellings(ranges)
             case Concat(parts):
                 return concat(*map(self._escape, parts))
             case Union(options):
@@ -101,3 +101,6 @@ def _spellings(ranges: Ranges) -> Node:
     options = [concat(Text(start), one_of(ends)) for start, ends in endings.items()]
     node = union([Chars(literal), *options] if literal else options)
     return Shared(node) if literal and literal[-1][1] > 0x7F else node
+
+
+_ANY_SPELLING = _spellings(ANY_CHAR.ranges)
