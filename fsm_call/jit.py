@@ -1,7 +1,10 @@
 """The one way in which kernels are compiled."""
 
+import subprocess
+import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -18,12 +21,24 @@ from fsm_call.versions import source_digest
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+@cache
+def _step_builder() -> subprocess.Popen[bytes] | None:
+    """While this process builds the compiler's kernels, another builds the step's, which are needed next."""
+    command, quiet = [sys.executable, "-m", "fsm_call.tokens.warm_up"], subprocess.DEVNULL
+    with suppress(OSError):  # they are then built here
+        return subprocess.Popen(command, cwd=Path(__file__).parent.parent, stdin=quiet, stdout=quiet, stderr=quiet)
+    return None
+
+
 class _Announcer(event.Listener):
     """numba only reports a compile that its cache couldn't spare."""
 
     def on_start(self, started: Any) -> None:
-        if started.data["dispatcher"].py_func.__module__.startswith("fsm_call."):
+        module = started.data["dispatcher"].py_func.__module__
+        if module.startswith("fsm_call."):
             notice(BUILDING_KERNELS)
+        if module.startswith("fsm_call.dfa.") and module != "fsm_call.dfa.walk":
+            _step_builder()
 
     def on_end(self, _: Any) -> None:
         pass
@@ -36,6 +51,9 @@ class _LightCache(caching.FunctionCache):
     def load_overload(self, signature: Any, context: Any) -> Any:
         """numba's own first imports its whole compiler, which takes time and memory that cached code doesn't need."""
         rtsys.initialize(context)
+        is_awaited = self._py_func.__module__ == "fsm_call.tokens.step" and _step_builder.cache_info().currsize
+        if is_awaited and (builder := _step_builder()):
+            builder.wait()
         with self._guard_against_spurious_io_errors():
             return self._load_overload(signature, context)
 
@@ -67,6 +85,11 @@ def inline(function: Function) -> Function:
     return cast(Function, _jitted(function, forceinline=True, no_cpython_wrapper=True, _nrt=False))
 
 
+def inline_array(function: Function) -> Function:
+    """As `inline`, for one that returns an array."""
+    return cast(Function, _jitted(function, forceinline=True, no_cpython_wrapper=True, _nrt=True))
+
+
 def helper(function: Function) -> Function:
     """A function that only kernels call, so that it needs no wrapper for Python.
 
@@ -85,7 +108,7 @@ def _as_pointer(_context: Any, address: Any) -> Any:
 _pointer = intrinsic(_as_pointer)
 
 
-@inline
+@inline_array
 def view(address: int, shape: Any, dtype: Any) -> NDArray[Any]:
     """An array over memory that the caller keeps alive. It has no reference count to update."""
     array: NDArray[Any] = numba.carray(_pointer(address), shape, dtype)

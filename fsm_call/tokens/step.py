@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from fsm_call.dfa.machine import HIGH, LOW, NEXT, RESUME, Ints
 from fsm_call.dfa.walk import follow
-from fsm_call.jit import inline, kernel, view
+from fsm_call.jit import inline, inline_array, kernel, view
 from fsm_call.limits import VALUE_NESTING
 from fsm_call.tokens.replay import (
     BASE,
@@ -98,12 +98,12 @@ def locate(step: Step) -> NDArray[np.int64]:
     return np.array([(array.ctypes.data, len(array), array.shape[-1]) for array in step], np.int64)
 
 
-@inline
+@inline_array
 def _vector(places: NDArray[np.int64], index: int) -> Ints:
     return view(places[index, 0], places[index, 1], np.int32)
 
 
-@inline
+@inline_array
 def _matrix(places: NDArray[np.int64], index: int) -> Ints:
     return view(places[index, 0], (places[index, 1], places[index, 2]), np.int32)
 

@@ -1,0 +1,30 @@
+"""Run as a program, this builds the step's kernels into numba's cache, on the smallest tables there are."""
+
+import numpy as np
+
+from fsm_call.dfa.machine import NO_RETURNS, NO_RULE, UNBOUNDED, Ints
+from fsm_call.tokens.matcher import start_of
+from fsm_call.tokens.tables import Tables
+from fsm_call.tokens.vocabulary import prepare
+
+
+def _ints(*values: object) -> Ints:
+    return np.array(values, np.int32)
+
+
+def main() -> None:
+    states = _ints([1, -1, 0, UNBOUNDED, 0, 0], [0, -1, 0, UNBOUNDED, 0, 0])
+    edges, rules, masks = _ints([0, 0, 1, NO_RULE]), np.empty((0, 4), np.int32), np.empty((0, 1), np.int32)
+    cursor = start_of(
+        Tables(_ints(0, 1, 1), edges, rules, states, masks, _ints(0, 1), _ints(0), NO_RETURNS), prepare([b"\0"])
+    )
+    cursor.best_few(np.zeros(1, np.float32), 1, 1.0)
+    cursor.forced()
+    cursor.allowed()
+    cursor.bitmask()
+    cursor.copy().advance(0)
+    cursor.advance_text(b"\0")
+
+
+if __name__ == "__main__":
+    main()
