@@ -16,6 +16,7 @@ import fsm_call
 from benchmarks import qwen
 from benchmarks.automaton import peers
 from benchmarks.automaton.functions import function_set
+from benchmarks.outside import SHARED
 from benchmarks.report import Table, target, targets
 from fsm_call.store.compiled import to_bytes
 
@@ -96,6 +97,23 @@ def _bounds() -> list[list[Any]]:
     ]
 
 
+def _real_lists() -> list[Table]:
+    paths = sorted((SHARED / "tools").glob("*.json"))
+    rounds = [[_seconds(Ours().compile, path) for path in paths] for _ in range(5)]
+    times = dict(zip(paths, map(statistics.median, zip(*rounds, strict=True)), strict=True))
+    rates = {path.stem: seconds / path.stat().st_size for path, seconds in times.items()}
+    rows = [
+        target(
+            f"{path.stem} ({1000 * times[path]:.0f} ms) / github, per byte",
+            rates[path.stem] / rates["github"],
+            2,
+            False,
+        )
+        for path in paths
+    ]
+    return [targets("Real tool lists", rows)] if paths else []
+
+
 def _loading() -> tuple[Table, list[Any]]:
     with tempfile.TemporaryDirectory() as folder:
         path, compiled = Path(folder, "functions.json"), Path(folder, "functions.fsm")
@@ -143,6 +161,10 @@ def measure() -> list[Table]:
     goals = [
         target(f"fsm-call / xgrammar, {n} functions", ours(n) / found["xgrammar", n]["ms"], 1, False) for n in SIZES[:3]
     ]
+    goals += [
+        target(f"fsm-call / llguidance, {n} functions", ours(n) / found["llguidance", n]["ms"], 1, False)
+        for n in SIZES[1:3]
+    ]
     goals.append(target("outlines-core / fsm-call, 50 functions", slowest / ours(50), 100))
     goals += [
         target(f"3,000 / 300 functions, {what}", ours(3000, key) / ours(300, key), 12, False)
@@ -150,7 +172,8 @@ def measure() -> list[Table]:
     ]
     commands, start_up = _loading()
     header = ["functions", "engine", "ms", "peak MiB", "file MiB"]
-    return [Table("Compiling", header, rows), commands, targets("Compile targets", [*goals, *_bounds(), start_up])]
+    goals += [*_bounds(), start_up]
+    return [Table("Compiling", header, rows), commands, targets("Compile targets", goals), *_real_lists()]
 
 
 if __name__ == "__main__":

@@ -99,7 +99,7 @@ def _decoder(automaton: Any, is_warm: bool) -> Callable[[list[Place]], peers.Ste
 
 
 def _naive(automaton: Any) -> peers.Step:
-    """Try every token's bytes on the DFA, in Python."""
+    """Try every token's bytes on the DFA, in Python. It has no stack, so it only takes a flat call."""
     first, edges = (
         automaton.__compiled_set__().tables.first.tolist(),
         automaton.__compiled_set__().tables.edges.tolist(),

@@ -1,0 +1,35 @@
+"""Model-labelled requests to GitHub's 114 MCP tools, end to end and one at a time."""
+
+import statistics
+import time
+from pathlib import Path
+
+import fsm_call
+from benchmarks.accuracy.commands import records
+from benchmarks.outside import SHARED
+from benchmarks.report import Table, share
+from benchmarks.workload import REFERENCE, short
+from fsm_call.evaluate.matching import equal_but_for_case
+
+MODELS = (REFERENCE,)
+
+
+def measure(model: str) -> list[Table]:
+    decoder, tools = fsm_call.Decoder(model), fsm_call.compile(SHARED / "tools" / "github.json", model)
+    rows, seconds, names, covered, whole = (
+        records(Path(__file__).parent.parent / "data", "github_requests"),
+        [],
+        0,
+        0,
+        0,
+    )
+    for row in rows:
+        began, wanted = time.perf_counter(), row["expected"]["parameters"]
+        call = decoder.decode(tools, row["prompt"])
+        seconds.append(time.perf_counter() - began)
+        if call.name == row["expected"]["name"]:
+            names, whole = names + 1, whole + equal_but_for_case(call.parameters, wanted)
+            covered += equal_but_for_case({key: call.parameters.get(key) for key in wanted}, wanted)
+    header = [short(model), "names", "with every expected value", "and no other", "first prompt, s", "median prompt, s"]
+    shares = [share(count, len(rows)) for count in (names, covered, whole)]
+    return [Table(f"GitHub: {short(model)}", header, [["114 tools", *shares, seconds[0], statistics.median(seconds)]])]
