@@ -8,6 +8,7 @@ from fsm_call.errors import InputError
 from fsm_call.functions.dialects import MEANINGS
 from fsm_call.regex.ecma import PatternError
 from fsm_call.regex.search import Pattern
+from fsm_call.schema.enums import choices, constants, explained
 from fsm_call.schema.formats import format_shape
 from fsm_call.schema.keywords import IMPOSSIBLE, KIND_OF, Malformed, check_form
 from fsm_call.schema.references import References
@@ -54,7 +55,6 @@ _OF_TYPE: dict[str, list[Shape]] = {
 _BEYOND_TYPE = KIND_OF.keys() - {"type"}
 _UNEVALUATED = {"unevaluatedItems", "unevaluatedProperties"}
 _COMBINATORS = {"$ref", "allOf", "anyOf", "oneOf", "not", "if", "dependentRequired", "dependentSchemas", "dependencies"}
-_SCALAR_TYPES = {str: "string", int: "integer", bool: "boolean", type(None): "null"}
 _ON_FREE_KEYS = ("minProperties", "maxProperties", "propertyNames", "patternProperties")
 _MOST_OVERLAPS = 6  # branches of an anyOf under those; each combination of them evaluates other members
 
@@ -137,11 +137,19 @@ class Reader:
         shapes = self._typed(schema, context, site)
         if "enum" in schema:
             shapes = meet_all(
-                _explained(_choices(schema["enum"], context), schema["enum"], whole.get(MEANINGS)), shapes
+                explained(
+                    choices(schema["enum"], context.place, bool(context.test)), schema["enum"], whole.get(MEANINGS)
+                ),
+                shapes,
             )
         if "const" in schema:
             shapes = meet_all(
-                _explained(_choices([schema["const"]], context), [schema["const"]], [whole.get("description")]), shapes
+                explained(
+                    choices([schema["const"]], context.place, bool(context.test)),
+                    [schema["const"]],
+                    [whole.get("description")],
+                ),
+                shapes,
             )
         for combined in () if _COMBINATORS.isdisjoint(schema) else self._combinators(schema, context, site):
             shapes = combined(shapes)
@@ -253,7 +261,7 @@ class Reader:
 
         def exactly_one(shapes: list[Shape]) -> list[Shape]:
             branches = schema["oneOf"]
-            if listed := _constants(branches, context, only_once=True):
+            if listed := constants(branches, context.place, bool(context.test), only_once=True):
                 return meet_all(listed, shapes)
             if len(branches) ** 2 > 5 * limits.SCHEMA_STEPS:
                 raise Refusal(site("oneOf"), "has too many branches to keep them apart")
@@ -265,7 +273,7 @@ class Reader:
             return capped(result)
 
         def at_least_one(shapes: list[Shape]) -> list[Shape]:
-            if listed := _constants(schema["anyOf"], context, only_once=False):
+            if listed := constants(schema["anyOf"], context.place, bool(context.test), only_once=False):
                 return meet_all(listed, shapes)
             if not context.notes:
                 return meet_all(shapes, capped(shape for inner in schema["anyOf"] for shape in read(inner)))
@@ -353,52 +361,3 @@ def _number(schema: dict[str, Any], _: Context, site: Callable[[str], Site]) -> 
     if "multipleOf" in schema:
         return Number(low, high, steps=(exact(schema["multipleOf"]),), site=site("multipleOf"))
     return Number(low, high)
-
-
-def _constants(branches: list[Any], context: Context, only_once: bool) -> list[Shape] | None:
-    """Branches that each name one scalar are an enum, however many they are."""
-    values = []
-    for branch in branches:
-        if not isinstance(branch, dict) or len(keys := (branch.keys() & KIND_OF.keys()) - {"type"}) != 1:
-            return None
-        listed = [branch["const"]] if "const" in keys else branch.get("enum")
-        if not isinstance(listed, list) or len(listed) != 1 or type(listed[0]) not in _SCALAR_TYPES:
-            return None
-        if branch.get("type", _SCALAR_TYPES[type(listed[0])]) != _SCALAR_TYPES[type(listed[0])]:
-            return None
-        values += listed
-    if only_once and len({(type(value), value) for value in values}) < len(values):
-        return None
-    return _explained(_choices(values, context), values, [branch.get("description") for branch in branches])
-
-
-def _explained(shapes: list[Shape], values: list[Any], meanings: Any) -> list[Shape]:
-    """Note what each string of an enum means."""
-    if isinstance(meanings, list) and shapes and isinstance(strings := shapes[0], String):
-        pairs = zip(values, meanings, strict=False)
-        strings.meanings = tuple((value, str(text)) for value, text in pairs if text and isinstance(value, str))
-    return shapes
-
-
-def _choices(values: list[Any], context: Context, depth: int = 0) -> list[Shape]:
-    """The shapes that hold exactly these values."""
-    if depth > limits.VALUE_NESTING:
-        raise InputError(f"{context.place}: nested deeper than the limit of {limits.VALUE_NESTING} values")
-
-    def only(value: Any) -> Values:
-        return Values(lambda: _choices([value], context, depth + 1))
-
-    shapes: list[Shape] = []
-    if strings := tuple(dict.fromkeys(value for value in values if isinstance(value, str))):
-        shapes.append(String(choices=strings))
-    if numbers := tuple(value for value in values if isinstance(value, int | float) and not isinstance(value, bool)):
-        shapes.append(Number(choices=numbers))
-    for value in values:
-        if isinstance(value, bool | None):
-            shapes.append(Constant(value))
-        elif isinstance(value, list):
-            shapes.append(Array(tuple(map(only, value)), NO_VALUE, len(value), len(value)))
-        elif isinstance(value, dict):
-            named, no_others = {key: only(inner) for key, inner in value.items()}, KeyRule(None, (), NO_VALUE)
-            shapes.append(Object(named, (no_others,), tuple(value), demanded=() if context.test else tuple(value)))
-    return shapes
