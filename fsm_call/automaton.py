@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import threading
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -38,7 +39,7 @@ class CompiledSet:
         self.stored = stored
         self.key = key  # under which a call has its arguments
         self.tables: Tables = stored.tables
-        self._remembers = remembers
+        self._few = () if remembers else (math.inf,)
         self._trees: dict[str, CallTree] = {}
         self._building = threading.Lock()
 
@@ -58,7 +59,7 @@ class CompiledSet:
         from fsm_call.schema.trees.calls import CallTrees
 
         builder = CallTrees(self.functions, self.printed_depth, True, self.key)
-        return to_regex(union(builder.of(function, remembers=False).node for function in self.functions.functions))
+        return to_regex(union(builder.of(function, few=math.inf).node for function in self.functions.functions))
 
     @cached_property
     def signatures(self) -> dict[str, Signature]:
@@ -82,9 +83,7 @@ class CompiledSet:
     def tree(self, name: str) -> CallTree:
         if name not in self._trees:
             with self._building:
-                self._trees[name] = self._trees.get(name) or self._builder.of(
-                    self.functions.by_name[name], self._remembers
-                )
+                self._trees[name] = self._trees.get(name) or self._builder.of(self.functions.by_name[name], *self._few)
         return self._trees[name]
 
     @cached_property
@@ -118,7 +117,7 @@ class Automaton:
     @property
     def omitted(self) -> tuple[str, ...]:
         """The constraints and the functions that a lenient compile left out."""
-        return self._compiled.stored.omitted
+        return self._compiled.stored.omitted + self._compiled.functions.faults
 
     def accepts(self, text: str) -> bool:
         """Whether the text is one whole valid call."""

@@ -3,18 +3,22 @@
 import logging
 import os
 import threading
-from collections.abc import Iterable
-from functools import cache, partial
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import cache, cached_property, partial
 from typing import Any
 
 from fsm_call import limits
-from fsm_call.batch.examples import example_records, examples_of, has_values
+from fsm_call.arguments.conformity import checked
+from fsm_call.automaton import CompiledSet
+from fsm_call.batch.examples import example_records, examples_of
 from fsm_call.decisions.decision import Decision, Thresholds
 from fsm_call.engine.assembly import Engine
 from fsm_call.engine.loading import load_engine
 from fsm_call.errors import InputError, OtherVocabulary, PromptError
 from fsm_call.functions.call import Call
-from fsm_call.functions.values import read_schema, schema_and_builder
+from fsm_call.functions.example import Example
+from fsm_call.functions.values import ValueForm, read_schema, schema_and_builder
 from fsm_call.notices import notice
 from fsm_call.tasks.request import Options, Request, Tools
 
@@ -45,14 +49,7 @@ class Decoder:
         if max_tokens < 1:
             raise InputError("max_tokens must be at least 1")
         self._examples = None if examples is None else example_records(examples)
-        self._not_calls: InputError | None = None  # why the examples only serve `extract`
-        try:
-            taught = examples_of(self._examples) if self._examples else ()
-        except InputError as error:
-            if not (self._examples and has_values(self._examples)):
-                raise
-            taught, self._not_calls = (), error
-        options = device, dtype, calibration, encoder, instructions, taught
+        options = device, dtype, calibration, encoder, instructions
         self._engine = load_engine(model, *options)
         self._other_engine = None if model is not None else cache(lambda name: load_engine(name, *options))
         self._max_tokens = max_tokens
@@ -60,17 +57,34 @@ class Decoder:
 
     def _prepare(self, functions: Any) -> tuple[Engine, Tools]:
         """With no model named, a compiled set gets its own: the default may have been another when it was made."""
-        if self._not_calls:
-            raise self._not_calls
+        engine = self._engine
         try:
-            return self._engine, self._engine.tools(functions)
+            tools = engine.tools(functions)
         except OtherVocabulary as error:
             if not (self._other_engine and error.model):
                 raise
             with self._running:
                 engine = self._other_engine(error.model)
             notice(f"using {error.model}, which these functions were compiled for")
-            return engine, engine.tools(functions)
+            tools = engine.tools(functions)
+        engine.guidance.examples = self._example_calls
+        return engine, tools
+
+    @cached_property
+    def _example_calls(self) -> tuple[Example, ...]:
+        """They are read on first use, since only that tells whether they are calls or values."""
+        return examples_of(self._examples) if self._examples else ()
+
+    def _example_values(self, form: ValueForm, compiled: CompiledSet) -> Sequence[Example]:
+        assert self._examples
+        try:
+            return checked(examples_of(self._examples, form), compiled)
+        except InputError:
+            with suppress(InputError):
+                if any(call.parameters for example in self._example_calls for call in example.calls):
+                    notice("the examples are calls, so they are not used to extract values")
+                    return ()
+            raise
 
     def decode(self, functions: Any, prompt: str) -> Call:
         """The call for a prompt. There always is one; `decide` can also say that nothing fits."""
@@ -105,8 +119,8 @@ class Decoder:
         tools = self._engine.tools(functions)
         request = Request.of_prompt(text, tools, Options(max_tokens=self._max_tokens))
         with self._running:
-            if self._examples and has_values(self._examples):
-                self._engine.guidance.teach(tools.compiled, partial(examples_of, self._examples, form))
+            if self._examples:
+                self._engine.guidance.teach(tools.compiled, partial(self._example_values, form, tools.compiled))
             (call,) = self._engine.finish(self._engine.reply(request)).calls
         if call.truncated:
             logging.getLogger(__name__).warning("the value was cut short by max_tokens, and closed by the shortest way")

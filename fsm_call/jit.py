@@ -6,10 +6,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import caching, event
+from numba.core import caching, codegen, compiler, event
 from numba.core.runtime import rtsys
 from numba.core.types.misc import unliteral
 from numba.extending import intrinsic
@@ -18,13 +19,14 @@ from numpy.typing import NDArray
 from fsm_call.notices import BUILDING_KERNELS, notice
 from fsm_call.versions import source_digest
 
+_SOURCES = ("jit.py", "limits.py", "dfa", "tokens")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 @cache
 def _step_builder() -> subprocess.Popen[bytes] | None:
     """While this process builds the compiler's kernels, another builds the step's, which are needed next."""
-    command, quiet = [sys.executable, "-m", "fsm_call.tokens.warm_up"], subprocess.DEVNULL
+    command, quiet = [sys.executable or "", "-m", "fsm_call.tokens.warm_up"], subprocess.DEVNULL
     with suppress(OSError):  # they are then built here
         return subprocess.Popen(command, cwd=Path(__file__).parent.parent, stdin=quiet, stdout=quiet, stderr=quiet)
     return None
@@ -58,7 +60,31 @@ class _LightCache(caching.FunctionCache):
             return self._load_overload(signature, context)
 
 
-def _jitted(function: Function, **options: bool) -> Any:
+class _LinkedOnly(codegen.JITCodeLibrary):
+    """A helper's code. Each kernel optimises and assembles a copy of its own, so doing that here would be in vain."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+    @property
+    def codegen(self) -> Any:
+        return SimpleNamespace(set_env=lambda *_: None)  # there is no machine code to tell
+
+
+class _HelperCompiler(compiler.Compiler):
+    def define_pipelines(self) -> Any:
+        self.state.library = _LinkedOnly(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
+        return super().define_pipelines()
+
+
+def _linked_only(function: Function, **options: bool) -> Function:
+    return cast(Function, _jitted(function, no_cpython_wrapper=True, pipeline_class=_HelperCompiler, **options))
+
+
+def _jitted(function: Function, **options: Any) -> Any:
     dispatcher = numba.njit(no_cfunc_wrapper=True, **options)(function)
     typed = dispatcher.get_call_template
     # Or numba compiles it again for each constant that another kernel passes to it.
@@ -70,7 +96,7 @@ def kernel(function: Function) -> Function:
     """Compile on first use, and keep the machine code on disk if some folder can hold it."""
     package = Path(__file__).parent
     # numba's cache only watches a function's own file, but it names its entries after the function.
-    function.__qualname__ += f"_{source_digest(Path(__file__), package / 'dfa', package / 'tokens')}"
+    function.__qualname__ += f"_{source_digest(*(package / own for own in _SOURCES))}"
     dispatcher = _jitted(function, nogil=True, _nrt=True)
     with suppress(RuntimeError):  # numba found no writable folder
         dispatcher._cache = _LightCache(function)  # noqa: SLF001
@@ -82,12 +108,12 @@ def inline(function: Function) -> Function:
 
     numba's own inlining, and closures, are avoided: they drop writes to arrays unpacked from tuples.
     """
-    return cast(Function, _jitted(function, forceinline=True, no_cpython_wrapper=True, _nrt=False))
+    return _linked_only(function, forceinline=True, _nrt=False)
 
 
 def inline_array(function: Function) -> Function:
     """As `inline`, for one that returns an array."""
-    return cast(Function, _jitted(function, forceinline=True, no_cpython_wrapper=True, _nrt=True))
+    return _linked_only(function, forceinline=True, _nrt=True)
 
 
 def helper(function: Function) -> Function:
@@ -95,7 +121,12 @@ def helper(function: Function) -> Function:
 
     It counts no references, which would cost more than most of them do. So it can neither make an array nor return one.
     """
-    return cast(Function, _jitted(function, no_cpython_wrapper=True, _nrt=False))
+    return _linked_only(function, _nrt=False)
+
+
+def array_helper(function: Function) -> Function:
+    """As `helper`, for one that makes arrays."""
+    return _linked_only(function, _nrt=True)
 
 
 def _as_pointer(_context: Any, address: Any) -> Any:

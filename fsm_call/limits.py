@@ -16,6 +16,7 @@ PATTERN_NESTING = 50
 ALTERNATIVES = 2_000  # that one value's combinators expand to
 SCHEMA_STEPS = 200_000  # values visited and merged for one function
 GRAPH_STATES = 10_000  # of one uniqueItems, multipleOf, property count or inner lookahead
+DISTINCT_MINIMUM = 200  # `minItems` beside `uniqueItems`; the shortest such list takes long to find
 FRAGMENT_STATES = 100_000  # of one string or number
 FUNCTION_STATES = 500_000
 STATES = 3_000_000

@@ -3,7 +3,7 @@
 import logging
 from functools import cache
 
-BUILDING_KERNELS = "building kernels for this CPU; that takes about 12 s, once"
+BUILDING_KERNELS = "building kernels for this CPU; that takes about 10 s, once"
 
 
 @cache

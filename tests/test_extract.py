@@ -67,6 +67,32 @@ def test_examples_and_instructions_reach_the_prompt(scripted, key):
         decoder.extract({"type": "integer"}, "Bo is 3.")
 
 
+@pytest.mark.parametrize(
+    ("schema", "expected", "shown"),
+    [
+        ({"additionalProperties": PERSON}, {"k": {"age": 3, "name": "A"}}, '{"k": {"name": "A", "age": 3}}'),
+        ({"type": "object"}, {"name": "Bolt", "parameters": {"size": 3}}, '"Bolt", "parameters"'),
+        (Tree, Tree(label="a", children=[]), '{"label": "a", "children": []}'),
+    ],
+)
+def test_any_value_is_an_example(scripted, schema, expected, shown):
+    model = scripted("")
+    fsm_call.Decoder(model, max_tokens=20, examples=[{"prompt": "a", "expected": expected}]).extract(schema, "b")
+    assert shown in model.decode(model.inputs[0])
+
+
+def test_a_long_optional_list_is_kept(scripted):
+    value = {"names": [f"name{letter}" for letter in "abcdefgh"]}
+    schema = {"type": "object", "properties": {"names": {"type": "array", "items": {"type": "string"}}}}
+    model = scripted(call_text(value, "extract"), margin=4.0)
+    assert fsm_call.Decoder(model).extract(schema, " ".join(value["names"])) == value
+
+
+def test_a_table_of_properties_is_no_schema(scripted):
+    with pytest.raises(fsm_call.InputError, match='under "properties"'):
+        fsm_call.Decoder(scripted("")).extract(PERSON["properties"], "Ada")
+
+
 def test_the_commands(cli, tmp_path):
     write_json(tmp_path / "s.json", PERSON), write_json(tmp_path / "in.json", list(PEOPLE))
     shared = "--schema", "s.json", "--model", GRANITE

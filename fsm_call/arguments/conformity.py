@@ -1,6 +1,7 @@
 """Hold arguments that didn't come from the decode loop against the automaton."""
 
-from collections.abc import Iterable, Sequence
+import json
+from collections.abc import Iterable
 from typing import Any
 
 from fsm_call.automaton import CompiledSet
@@ -8,28 +9,34 @@ from fsm_call.errors import InputError, PromptError
 from fsm_call.functions.call import Call
 from fsm_call.functions.example import Example
 from fsm_call.jsontext import spell
-from fsm_call.schema.parameters import Parameter
+from fsm_call.schema.floats import may_hold
+from fsm_call.schema.shapes import Array, Number, Object, Shape
 
 
-def in_declared_order(arguments: dict[str, Any], parameters: Sequence[Parameter]) -> dict[str, Any]:
-    known = {own.name: _spellable(arguments[own.name], own) for own in parameters if own.name in arguments}
-    return known | {name: value for name, value in arguments.items() if name not in known}
-
-
-def _spellable(value: Any, parameter: Parameter) -> Any:
-    """As the automaton spells it, which for an integer is without a fraction."""
+def _spellable(value: Any, shapes: list[Shape]) -> Any:
+    """As the automaton spells it: keys in declared order, and an integer without a fraction."""
     if isinstance(value, dict):
-        return in_declared_order(value, parameter.fields)
-    if isinstance(value, list) and parameter.items:
-        return [_spellable(item, parameter.items) for item in value]
+        objects = [shape for shape in shapes if isinstance(shape, Object)]
+        objects = [shape for shape in objects if may_hold(shape, value)] or objects
+        keys = dict.fromkeys([*(key for own in objects[:1] for key in (*own.declared, *own.demanded)), *value])
+        return {
+            key: _spellable(value[key], [inner for own in objects for inner in own.member(key).shapes])
+            for key in keys
+            if key in value
+        }
+    if isinstance(value, list):
+        arrays = [shape for shape in shapes if isinstance(shape, Array)]
+        return [_spellable(item, [s for own in arrays for s in own.item(n).shapes]) for n, item in enumerate(value)]
     if isinstance(value, int | float) and not isinstance(value, bool):
-        listed = [choice for choice in parameter.choices if choice == value and not isinstance(choice, bool)]
+        listed = [
+            choice for own in shapes if isinstance(own, Number) for choice in own.choices or () if choice == value
+        ]
         return listed[0] if listed else int(value) if abs(value) < 2**53 and value == int(value) else value
     return value
 
 
 def call_text(compiled: CompiledSet, name: str, arguments: dict[str, Any]) -> str:
-    return spell({"name": name, compiled.key: in_declared_order(arguments, compiled.signatures[name].parameters)})
+    return spell({"name": name, compiled.key: _spellable(arguments, compiled.tree(name).arguments.shapes)})
 
 
 def checked(examples: Iterable[Example], compiled: CompiledSet) -> list[Example]:
@@ -42,7 +49,7 @@ def _checked(call: Call, compiled: CompiledSet, place: str) -> Call:
         raise InputError(f"{place}: {spell(call.name)} is not among the functions")
     parameters, text = compiled.signatures[call.name].parameters, call_text(compiled, call.name, call.parameters)
     if (is_accepted := compiled.accepts(text)) and not compiled.stored.omitted:
-        return Call(call.name, in_declared_order(call.parameters, parameters))
+        return Call(call.name, json.loads(text)[compiled.key])
     from fsm_call.schema.checking import check_call
 
     try:
@@ -50,7 +57,7 @@ def _checked(call: Call, compiled: CompiledSet, place: str) -> Call:
     except PromptError as error:
         raise InputError(f"{place}: {error}") from None
     if is_accepted:
-        return Call(call.name, in_declared_order(call.parameters, parameters))
+        return Call(call.name, json.loads(text)[compiled.key])
     if unknown := call.parameters.keys() - {own.name for own in parameters}:
         raise InputError(f"{place}: {call.name} has no parameter {spell(min(unknown))}")
     raise InputError(f"{place}: the call {text} has a key or a value that {call.name} doesn't take")

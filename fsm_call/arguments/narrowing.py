@@ -42,8 +42,8 @@ def other_calls(whole: CompiledSet, made: Sequence[Call]) -> CompiledSet | None:
     for name, function in whole.functions.by_name.items():
         unlike = {"not": {"enum": [call.parameters for call in made if call.name == name]}}
         with suppress(InputError):
-            fresh += _compiled(whole, (_also(function, unlike),)).functions.functions
-    return _compiled(whole, tuple(fresh)) if fresh else None
+            fresh += _compiled(whole, (_also(function, unlike),), True).functions.functions
+    return _compiled(whole, tuple(fresh), True) if fresh else None
 
 
 def _also(function: Function, condition: dict[str, Any]) -> Function:
@@ -51,9 +51,11 @@ def _also(function: Function, condition: dict[str, Any]) -> Function:
     return function.model_copy(update={"parameters": schema})
 
 
-def _compiled(whole: CompiledSet, functions: tuple[Function, ...]) -> CompiledSet:
+def _compiled(whole: CompiledSet, functions: tuple[Function, ...], lenient: bool = False) -> CompiledSet:
     part, stored = FunctionSet(functions=functions, source=whole.functions.source), whole.stored
     return with_key(
-        compile_set(part, whole.vocabulary, False, lenient=stored.lenient, depth=stored.depth, is_derived=True),
+        compile_set(
+            part, whole.vocabulary, False, lenient=lenient or stored.lenient, depth=stored.depth, is_derived=True
+        ),
         whole.key,
     )

@@ -5,17 +5,18 @@ import os
 from collections.abc import Iterable
 from functools import partial
 from itertools import starmap
-from typing import Any, get_args
+from typing import Any
+
+from pydantic_core import PydanticSerializationError, to_jsonable_python
 
 from fsm_call.batch.prompts import Prompts, Record, read_prompts, record_of
-from fsm_call.decisions.decision import ABSTAINING, Status
+from fsm_call.decisions.decision import ABSTAINING
 from fsm_call.errors import InputError
 from fsm_call.functions.call import Call
 from fsm_call.functions.example import Example
 from fsm_call.functions.values import ValueForm
 from fsm_call.jsontext import spell
 
-_CALL_KEYS = {"parameters", "arguments", "calls"}
 _FORMS = 'null, {"name", "parameters"} or a list of those'
 
 
@@ -31,16 +32,6 @@ def example_records(source: Source) -> Prompts:
     if isinstance(source, str | os.PathLike):
         return read_prompts(os.fspath(source))
     return Prompts("examples", "", [record_of(value, "examples", line) for line, value in enumerate(source, 1)])
-
-
-def has_values(found: Prompts) -> bool:
-    """Whether they seem to be for a schema: some have an answer, and none has a call with its arguments."""
-    answers = [row.get("expected", row) for record in found.records if (row := record.extra)]
-    items = [item for answer in answers for item in (answer if isinstance(answer, list) else [answer])]
-    return any(item is not None for item in items) and not any(
-        isinstance(item, dict) and (item.keys() & _CALL_KEYS or item.get("status") in get_args(Status))
-        for item in items
-    )
 
 
 def examples_of(found: Prompts, form: ValueForm | None = None) -> tuple[Example, ...]:
@@ -61,7 +52,10 @@ def expected_value(record: Record, place: str) -> Any:
 def _value_example(form: ValueForm, record: Record, place: str) -> Example | None:
     if record.extra and record.extra.keys() == {"error"}:
         return _example(record, place)
-    call = form.call_of(expected_value(record, place), place)
+    try:
+        call = form.call_of(to_jsonable_python(expected_value(record, place)), place)
+    except PydanticSerializationError as error:
+        raise InputError(f"{place}: is no JSON value: {error}") from None
     return _example(record._replace(extra={"expected": call.to_dict()}), place)
 
 

@@ -7,6 +7,7 @@ import math
 import re
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,11 +19,8 @@ from fsm_call.functions.read import YAML_SUFFIXES, read_functions
 
 _BLANK = re.compile(r"[ \t\r\n]*")
 _LIKE_JSON = re.compile(r'\s*(\{\s*"|\[\s*[{"\]]|\[[ \t\r]*\n|("([^"\\\n]|\\.)*+"[ \t\r]*(\n\s*+|\Z))++\Z)')
-_LIKE_RECORDS = re.compile(
-    r'\s*(\[\s*)?\{(?=\s*")[^\0]{0,4000}?"(prompt|question)"\s*:|\s*\[\s*"([^"\\\n]|\\.)*"\s*[,\]]', re.I
-)
-_LIKE_YAML = re.compile(r"(\s*(#.*|---.*)\n)*\s*(- +(prompt|id): |prompts:\s*\n)", re.I)
-_DOCUMENTS = {"{\\rtf": "RTF", "%pdf-": "a PDF file", "<!doctype html": "HTML", "<?xml": "XML"}
+_LIKE_YAML = re.compile(r"(#.*\n|\s)*+(---\s*\n\s*- |prompts:\s*\n|-\s+(\w+:.*\n +)*prompt: )", re.I)
+_DOCUMENTS = {"{\\rtf": "RTF", "%pdf-": "a PDF file", "<!doctype html": "HTML", "<html": "HTML", "<?xml": "XML"}
 _EXPECTED = {"expected", "ground_truth"}
 _KEYS = {"prompt", "id", "context", "functions", "tools", "question", "function", *_EXPECTED}
 _RESULT = {"name", "parameters", "calls", "status", "error", "value"}  # a row of results may serve as an example
@@ -73,7 +71,7 @@ def _records(text: str, name: str, suffix: str) -> Iterator[Record]:
         from fsm_call.functions.yaml_text import items
 
         return (record_of(value, name, line) for line, value in items(text, name))
-    if suffix in (".json", ".jsonl", ".ndjson") or (_LIKE_RECORDS if suffix == ".txt" else _LIKE_JSON).match(text):
+    if suffix in (".json", ".jsonl", ".ndjson") or (_is_json(text) if suffix == ".txt" else _LIKE_JSON.match(text)):
         return (record_of(value, name, line) for line, value in json_values(text, name))
     if _LIKE_YAML.match(text):
         raise InputError(f"{name}: looks like YAML; name the file .yaml")
@@ -82,6 +80,16 @@ def _records(text: str, name: str, suffix: str) -> Iterator[Record]:
         if "prompt" in columns_of(re.split("[,;\t]", line.replace('"', ""))):
             raise InputError(f"{name}: line {number}: looks like the header of a table; name the file .csv or .tsv")
     return (Record(*line) for line in lines)
+
+
+def _is_json(text: str) -> bool:
+    """Whether it is one array, or its first and last lines are objects. A prompt may well start as JSON does."""
+    lines = text.strip().split("\n")
+    with suppress(ValueError, RecursionError):
+        if lines[0].startswith("["):
+            return all(isinstance(own, str | dict) for own in json.loads(text))
+        return all(isinstance(json.loads(line), dict) for line in (lines[0], lines[-1]))
+    return False
 
 
 def json_values(text: str, name: str) -> Iterator[tuple[int, Any]]:
@@ -135,7 +143,7 @@ def record_of(value: Any, name: str, line: int) -> Record:
         )
     if fields.get("tools") and fields.get("functions"):
         raise InputError(f'{name}: line {line}: has both "functions" and "tools"; keep one')
-    if (functions := fields.get("tools") or fields.get("functions")) is not None:
+    if (functions := fields.get("functions") or fields.get("tools", fields.get("functions"))) is not None:
         if not isinstance(functions, list | dict):  # a string would be opened as a path
             raise InputError(f'{name}: line {line}: "functions" must be a list of definitions')
         fields["functions"] = read_functions(functions, f"{name}: line {line}", keep_going=True)

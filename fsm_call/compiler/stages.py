@@ -1,6 +1,7 @@
 """The stages from functions to tables, and what is done about a function that one of them refuses."""
 
 import gc
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -16,6 +17,7 @@ from fsm_call.jsontext import spell
 from fsm_call.limits import NO_DEPTH
 from fsm_call.schema.trees.calls import CallTree, CallTrees, call_header
 from fsm_call.schema.trees.containers import AFTER_VALUE
+from fsm_call.schema.trees.distinct import FEASIBLE, FEW
 from fsm_call.store.compiled import Compiled
 from fsm_call.tokens.index import TooManyWideStates, build_tables
 from fsm_call.tokens.tables import DISTANCE, Tables
@@ -64,11 +66,11 @@ class _Stages:
         self._functions, self._vocabulary, self._depth, self._key = functions, vocabulary, plan.depth, key
         self._builder = CallTrees(functions, plan.depth, plan.lenient, key)
         for name in functions.by_name:
-            self._add_tree(name, remembers)
+            self._add_tree(name, FEW if remembers else math.inf)
 
-    def _add_tree(self, name: str, remembers: bool) -> None:
+    def _add_tree(self, name: str, few: float) -> None:
         try:
-            self.trees[name] = self._builder.of(self._functions.by_name[name], remembers)
+            self.trees[name] = self._builder.of(self._functions.by_name[name], few)
         except InputError as error:
             self._refuse(name, str(error))
 
@@ -99,13 +101,13 @@ class _Stages:
                         )
         return None
 
-    def _size_alone(self, name: str) -> int:
+    def _size_alone(self, name: str, few: float = FEASIBLE) -> int:
         try:
             tables = self._tables_of([name])
             return len(tables.states) + tables.masks.size
         except MixedLists:
-            self._add_tree(name, remembers=False)
-            return self._size_alone(name) if name in self.trees else 0
+            self._add_tree(name, few)
+            return self._size_alone(name, math.inf) if name in self.trees else 0
         except InputError as error:
             self._refuse(name, str(error))
             return 0

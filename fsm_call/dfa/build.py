@@ -167,7 +167,10 @@ class _Walk:
         self.may_be_stuck |= not node.ranges
         before: dict[tuple[tuple[int, int], ...], int] = {(): target}  # the state that reads these bytes
         for low, high in node.ranges:
-            for spans in byte_ranges(low, high) if high > 0x7F else [((low, high),)]:
+            if high <= 0x7F:
+                self.nfa.edge(source, target, low, high)
+                continue
+            for spans in byte_ranges(low, high):
                 for start in range(len(spans) - 1, 0, -1):
                     if spans[start:] not in before:
                         before[spans[start:]] = self.nfa.states()

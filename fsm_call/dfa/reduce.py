@@ -3,7 +3,7 @@
 import numpy as np
 
 from fsm_call.dfa.machine import ACCEPTS, CALL, EFFECT, HIGH, KEEP, LEAST, LOW, RULE, TARGET, Ints, Machine
-from fsm_call.jit import kernel
+from fsm_call.jit import array_helper, kernel
 
 
 def sources(machine: Machine) -> Ints:
@@ -107,7 +107,10 @@ def minimise(machine: Machine) -> Machine:
     """Merge the equivalent states of a trimmed DFA whose edges don't depend on a counter."""
     rules, edges = machine.rules, machine.edges
     if len(rules):
-        rules, numbers = np.unique(rules, axis=0, return_inverse=True)
+        ranked = np.lexsort(rules.view(np.int64).T)  # `np.unique` is far slower on rows
+        is_new = np.append(True, np.diff(rules[ranked], axis=0).any(1))
+        rules, numbers = rules[ranked[is_new]], np.empty_like(ranked)
+        numbers[ranked] = np.cumsum(is_new) - 1
         edges = edges.copy()
         edges[:, RULE] = np.append(numbers, -1)[edges[:, RULE]]
     blocks = distances(machine) + 1
@@ -122,10 +125,14 @@ def _refine(first: Ints, edges: Ints, blocks: Ints, into_first: Ints, into: Ints
 
     A round only looks at the predecessors of states that have just moved, or a long chain would be quadratic.
     """
-    states, fresh = len(blocks), blocks.max() + 1
+    states, fresh = len(blocks), 0
+    for block in blocks:
+        fresh = max(fresh, block + 1)
     out_first, out_edges = np.zeros(states + 1, np.int32), np.empty_like(edges)
     leaders, classes, following, renamed = np.empty((4, states), np.int32)
-    sizes, heirs = np.zeros(fresh + states, np.int32), np.full(fresh + states, -1, np.int32)
+    sizes, heirs = np.zeros(fresh + states, np.int32), np.empty(fresh + states, np.int32)
+    for block in range(len(heirs)):
+        heirs[block] = -1
     every, queued, rounds = np.empty(states, np.int32), np.zeros(states, np.int32), 0
     for place in range(states):
         sizes[blocks[place]] += 1
@@ -162,7 +169,7 @@ def _refine(first: Ints, edges: Ints, blocks: Ints, into_first: Ints, into: Ints
     return out_first[: count + 1], out_edges[: out_first[count]], leaders[:count]
 
 
-@kernel
+@array_helper
 def _classify(
     first: Ints, edges: Ints, blocks: Ints, states: Ints, classes: Ints, leaders: Ints, out_first: Ints, out_edges: Ints
 ) -> int:

@@ -57,9 +57,10 @@ def without_guesses(
         if not argument.is_given:
             return True
         others = [value for value in scalars(call) if not argument.start <= value.start < argument.end]
-        is_weak = (
-            call.endswith((b" true", b" false"), 0, argument.end) or argument.probability < weights.unmentioned_below
-        )
+        # A list's probability falls with its length, so it is taken for each of its values.
+        count = sum(argument.value <= own.start < argument.end and own.kind != "key" for own in scalars(call))
+        is_flag = call.endswith((b" true", b" false"), 0, argument.end)
+        is_weak = is_flag or argument.probability ** (1 / max(count, 1)) < weights.unmentioned_below
         return is_weak and not mentions.has(spelled(argument.name), others)
 
     text, kept = call, arguments

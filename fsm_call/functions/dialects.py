@@ -37,6 +37,7 @@ _MEANT |= {
     "min": "minimum",
     "max": "maximum",
 }
+_WRAPPER = re.compile("(input_?)?schema|json|arguments", re.IGNORECASE)
 _UNCHECKED_FORMATS = {"regex": "can't be enforced, so any text passes"}
 _UNCHECKED_FORMATS |= dict.fromkeys(("idn-hostname", "idn-email"), "is only enforced in outline")
 
@@ -45,19 +46,21 @@ def to_schema(parameters: Any, place: str, warnings: list[str]) -> dict[str, Any
     """Read JSON Schema, or the 42 exercise's table of parameters that are all required."""
     if not isinstance(parameters := parameters or {}, dict):
         raise InputError(f"{place}: the parameters must be an object")
-    if any(_is_keyword(_RESPELLED.get(key) or key, value) for key, value in parameters.items()):
+    if any(_is_keyword(key, value) for key, value in parameters.items()):
         if "properties" not in parameters and parameters.keys().isdisjoint({"$ref", *_BRANCHES}):
-            _refuse_stray_parameters(parameters, place)
+            refuse_stray_parameters(parameters, place)
         return dict(_Dialect(warnings, False).standard(parameters, place, 0))
     for name, value in parameters.items():
         if not isinstance(value, dict):
             raise InputError(f'{place}.{name}: expected a schema such as {{"type": "string"}}')
-        if len(parameters) == 1 and _meant(name) == "properties":
+        if len(parameters) == 1 and (
+            _meant(name) == "properties" or ("properties" in value and _WRAPPER.fullmatch(str(name)))
+        ):
             warnings.append(f"{place}: {spell(name)} is read as the name of its one parameter; is it a level too deep?")
     return dict(_Dialect(warnings, True).standard({"type": "object", "properties": parameters}, place, 0))
 
 
-def _refuse_stray_parameters(schema: dict[str, Any], place: str) -> None:
+def refuse_stray_parameters(schema: dict[str, Any], place: str) -> None:
     """In a mix of the two forms, parameters would pass for unknown keywords and be ignored."""
     for key, value in schema.items():
         kind = value.get("type") if isinstance(value, dict) else value
@@ -68,6 +71,7 @@ def _refuse_stray_parameters(schema: dict[str, Any], place: str) -> None:
 
 def _is_keyword(key: str, value: Any) -> bool:
     """A 42 parameter may be named like a keyword, but then its value has a type."""
+    key = key if isinstance(value, dict) else _RESPELLED.get(key, key)
     if key not in _ROOT_KEYWORDS or not isinstance(value, dict):
         return key in _ROOT_KEYWORDS
     if key == "additionalProperties":
@@ -142,6 +146,7 @@ def _stands_for_nothing(key: str, value: Any) -> bool:
 def _meant(key: Any) -> str | None:
     plain = str(key)[:40].lower().strip().lstrip("$")
     near = difflib.get_close_matches(plain, _MEANT, 1, 0.8 if len(plain) < 8 else 0.86) if len(plain) > 3 else []
+    near = near or [own for own in _MEANT if len(own) > 3 and sorted(own) == sorted(plain)]
     return _MEANT.get(plain) or (_MEANT[near[0]] if near and not plain.startswith("x-") else None)
 
 

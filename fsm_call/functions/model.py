@@ -8,6 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from fsm_call.jsontext import spell
 
+ANY_OBJECT = {"type": "object", "additionalProperties": True}
+
 
 class Function(BaseModel):
     model_config = ConfigDict(frozen=True, strict=True)
@@ -36,7 +38,8 @@ class FunctionSet(BaseModel):
         return isinstance(other, FunctionSet) and self.text == other.text
 
     def only(self, names: Container[str]) -> "FunctionSet":
-        return FunctionSet(functions=tuple(own for own in self.functions if own.name in names), source=self.source)
+        kept = tuple(own for own in self.functions if own.name in names)
+        return FunctionSet(functions=kept, source=self.source, faults=self.faults)
 
     @cached_property
     def by_name(self) -> dict[str, Function]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from typing import Any
 from urllib.parse import unquote
@@ -23,7 +24,11 @@ def operations(document: dict[str, Any], source: str) -> Iterator["partial[dict[
     if not isinstance(paths := document.get("paths") or {}, dict):
         raise InputError(f'{source}: "paths" must be an object')
     for path, given in paths.items():
-        item = _followed(document, given, f"{source}: {path}") if path.startswith("/") else {}
+        try:
+            item = _followed(document, given or {}, f"{source}: {path}") if path.startswith("/") else {}
+        except InputError:
+            yield partial(_followed, document, given, f"{source}: {path}")
+            continue
         for method in filter(item.__contains__, _METHODS):
             yield partial(_definition, document, item, method, path, f"{source}: {method.upper()} {path}")
 
@@ -35,7 +40,7 @@ def _definition(document: dict[str, Any], item: dict[str, Any], method: str, pat
             _followed(document, own, place) for holder in (item, operation) for own in holder.get("parameters") or ()
         ]
         inputs = {(own["name"] if own["in"] != "body" else "body", own["in"]): own for own in listed}
-        if "requestBody" in operation:
+        if operation.get("requestBody"):
             inputs["body", "body"] = _followed(document, operation["requestBody"], place)
         for (name, where), own in inputs.items():
             key = f"{where}_{name}" if name in schemas else name
@@ -56,6 +61,7 @@ def _schema_of(given: dict[str, Any]) -> Any:
     content = given.get("content") or {}
     media = content[min(content, key=lambda kind: "json" not in kind)] if content else given
     schema = media.get("schema", {key: value for key, value in media.items() if key not in _NO_SCHEMA})
+    schema = {} if schema is True else schema
     described = {"description": given["description"]} if given.get("description") else {}
     return schema | described | ({"type": "string"} if schema.get("type") == "file" else {})
 
@@ -96,11 +102,18 @@ class _Copy:
             table[self._names[reference]] = self._of(_pointed(self._document, reference, self._place))
         return dict(copied | ({"$defs": table} if table else {}))
 
+    def _is_read_only(self, schema: Any) -> bool:
+        with suppress(InputError):  # the compiler names a reference that is broken
+            return bool(_followed(self._document, schema, self._place).get("readOnly") or schema.get("readOnly"))
+        return False
+
     def _of(self, schema: Any) -> Any:
         if not isinstance(schema, dict):
             return list(map(self._of, schema)) if isinstance(schema, list) else schema
         copied = {
-            k: v if k in _DATA or k.startswith("x-") else self._of(v) for k, v in schema.items() if k != "properties"
+            k: v if k in _DATA or k.startswith("x-") else self._of(v)
+            for k, v in schema.items()
+            if k != "$id" and not (k == "properties" and isinstance(v, dict))
         }
         if isinstance(reference := schema.get("$ref"), str) and reference.startswith("#"):
             if reference not in self._names:
@@ -109,7 +122,7 @@ class _Copy:
                 self._references.append(reference)
             copied["$ref"] = f"#/$defs/{self._names[reference]}"
         if isinstance(properties := schema.get("properties"), dict):  # a request leaves out what is read-only
-            unsent = {key for key, own in properties.items() if isinstance(own, dict) and own.get("readOnly")}
+            unsent = {key for key, own in properties.items() if self._is_read_only(own)}
             copied["properties"] = {key: self._of(own) for key, own in properties.items() if key not in unsent}
             if isinstance(copied.get("required"), list):
                 copied["required"] = [key for key in copied["required"] if key not in unsent]

@@ -1,5 +1,6 @@
 """Recognise each format of function definitions by its shape."""
 
+import difflib
 import os
 import re
 from collections.abc import Callable, Iterator
@@ -63,7 +64,12 @@ def load_document(path: str) -> Any:
 
 
 def _are_servers(table: Any) -> bool:
-    return isinstance(table, dict) and all(isinstance(row, dict) for row in table.values()) and "args" not in table
+    return (
+        isinstance(table, dict)
+        and bool(table)
+        and all(isinstance(row, dict) for row in table.values())
+        and "args" not in table
+    )
 
 
 def _entries(document: Any, source: str, depth: int) -> Iterator[Any]:
@@ -132,10 +138,15 @@ def _parameters(entry: dict[str, Any], place: str) -> Any:
         return _closed_sets(entry["args"], place)
     if isinstance(entry.get("required"), list) and entry["required"]:
         raise InputError(f'{place}: "required" belongs inside the parameters, beside "properties"')
+    if given and entry.get("properties"):
+        raise InputError(f'{place}: "properties" belongs inside "{given[0]}"')
     if not given:
         # Reading a misspelt key as "no parameters" would drop them all in silence.
         for key, value in entry.items():
-            if value and re.match("param|arg|input|properties$|(?!out|re).*schema$", str(key).lower()):
+            is_near = difflib.get_close_matches(
+                str(key)[:40], (*_SCHEMAS, "properties"), 1, 0.8
+            ) and "output" not in str(key)
+            if value and (is_near or re.match("param|arg|input|properties$|(?!out|re).*schema$", str(key).lower())):
                 raise InputError(f'{place}: unknown key "{key}"; the parameters go under "parameters"')
     schema = entry[given[0]] if given else None
     if given == ["inputSchema"] and isinstance(schema, dict) and schema.keys() == {"json"}:  # Bedrock's

@@ -9,7 +9,8 @@ from typing import Any
 from fsm_call import jsontext
 from fsm_call.errors import InputError
 from fsm_call.functions.call import Call
-from fsm_call.functions.model import FunctionSet
+from fsm_call.functions.dialects import refuse_stray_parameters
+from fsm_call.functions.model import ANY_OBJECT, FunctionSet
 from fsm_call.functions.read import load_document, read_functions
 
 _KEY = "value"
@@ -55,7 +56,9 @@ def read_schema(schema: Any, source: str = "schema") -> tuple[FunctionSet, Value
     title, description = schema.get("title"), schema.get("description")
     name = re.sub(r"\W+", "_", title if isinstance(title, str) else "").strip("_")[:64] or "extract"
     body = {key: value for key, value in schema.items() if key not in ("title", "description")}
-    body |= {"additionalProperties": True} if body == {"type": "object"} else {}
+    body = ANY_OBJECT if body == {"type": "object"} else body
+    if body.keys().isdisjoint({"properties", "$ref", "allOf", "anyOf", "oneOf", "items", "const", "default"}):
+        refuse_stray_parameters(body, source)
     has_keys = body.get("properties") or body.get("additionalProperties") is True
     if is_wrapped := body.get("type") != "object" or not has_keys or bool(body.get("nullable")):
         body.pop("$schema", None)

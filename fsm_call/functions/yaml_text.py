@@ -9,7 +9,7 @@ from fsm_call import limits
 from fsm_call.errors import InputError
 
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
-_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,400})(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?")
+_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,400}|(?=\.[0-9]))(\.[0-9]+)?([eE][-+]?[0-9]{1,3})?")
 _MOST_VALUES = 5_000_000  # aliases may multiply them
 
 
@@ -19,7 +19,10 @@ def parse(text: str, name: str) -> Any:
 
 def items(text: str, name: str) -> list[tuple[int, Any]]:
     """Those of a list, each with its line. A prompt, alone or under its key, is text whatever it spells."""
-    if not isinstance(root := _composed(text, name), yaml.SequenceNode):
+    root = _composed(text, name)
+    if isinstance(root, yaml.MappingNode) and [key.value for key, _ in root.value] == ["prompts"]:
+        root = root.value[0][1]
+    if not isinstance(root, yaml.SequenceNode):
         raise InputError(f"{name}: line 1: expected a YAML list of prompts")
     converter = _Converter(name, text_key="prompt")
     return [(own.start_mark.line + 1, converter.value(own, 1, is_text=True)) for own in root.value]

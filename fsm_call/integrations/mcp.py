@@ -35,7 +35,11 @@ class _Entry(BaseModel):
     cwd: str | None = None
     url: str | None = Field(None, validation_alias=AliasChoices("url", "serverUrl", "httpUrl"))
     headers: dict[str, str] = {}
-    disabled: bool = False
+    excluded: list[str] = Field([], validation_alias=AliasChoices("excluded", "disabledTools", "excludeTools"))
+    included: list[str] | None = Field(None, validation_alias=AliasChoices("included", "enabledTools", "includeTools"))
+
+    def offers(self, tool: str) -> bool:
+        return tool not in self.excluded and (self.included is None or tool in self.included)
 
 
 class Servers:
@@ -87,7 +91,9 @@ def started(source: str) -> Iterator[Servers]:
             for name, entry in entries.items():
                 try:
                     client = stack.enter_context(portal.wrap_async_context_manager(_connected(entry)))
-                    tools += [(name, client, tool) for tool in portal.call(_tools_of, client)]
+                    tools += [
+                        (name, client, tool) for tool in portal.call(_tools_of, client) if entry.offers(tool.name)
+                    ]
                 except Exception as error:
                     raise InputError(f"{source}: {name}: its tools can't be listed: {_cause(error)}") from None
             yield Servers(portal, tools, source)
@@ -101,15 +107,17 @@ def _entries(source: str) -> dict[str, _Entry]:
     if not isinstance(table, dict):
         raise InputError(f'{source}: --mcp needs a file with "mcpServers"')
     for name, given in table.items():
+        if isinstance(given, dict) and (given.get("disabled") or not given.get("enabled", True)):
+            continue
         try:
             entry = _Entry.model_validate(given)
+            entry.excluded += _Entry.model_validate({"excluded": given.get("excludeTools", [])}).excluded  # it has both
         except ValidationError as error:
             problem = error.errors()[0]
             raise InputError(f"{source}: {'.'.join(map(str, [name, *problem['loc']]))}: {problem['msg']}") from None
         if not (entry.command or entry.url):
             raise InputError(f'{source}: {name}: needs a "command" or a "url"')
-        if not entry.disabled:
-            entries[name] = _Entry.model_validate(_expanded(entry.model_dump(), f"{source}: {name}"))
+        entries[name] = _Entry.model_validate(_expanded(entry.model_dump(), f"{source}: {name}"))
     return entries
 
 

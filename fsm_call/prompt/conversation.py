@@ -64,6 +64,9 @@ def without_calls(messages: Sequence[Message]) -> list[Message]:
             plain.append({"role": "user", "content": f"{heading}\n{message['content']}"})
         elif message["content"] or not message.get("tool_calls"):
             plain.append({"role": message["role"], "content": message["content"]})
+    if messages[-1]["role"] == "tool":  # or a small model takes the result for a question that it can't answer
+        asked = next(own["content"] for own in reversed(messages) if own["role"] == "user")
+        plain.append({"role": "user", "content": f"Using this result, answer: {asked}"})
     return plain
 
 

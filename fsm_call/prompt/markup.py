@@ -15,7 +15,7 @@ class Markup:
         self._codec, self._lead = codec, form.lead.lstrip()
         tags = re.findall(LIKE_CONTROL, "".join(own.lead + own.end for own in (form, tagged_format())))
         self.opener = tags[0] if self._lead.startswith(tags[0]) else self._lead  # what a call starts with
-        self.tags = list(dict.fromkeys([self.opener, *tags, "<tool_response>"]))
+        self.tags = list(dict.fromkeys([*tags, "<tool_response>"]))
         self.opener_token = {token: text.encode() for token, text in codec.controls.items() if text == self.opener}
 
     def rest_of_lead(self, beyond: str) -> list[int]:
@@ -28,7 +28,7 @@ class Markup:
 
     @cached_property
     def banned_first(self) -> Ids:
-        """Where no call may come. A small model would spell one out all the same, and so say nothing."""
-        starts = {tag[:1].encode() for tag in self.tags}
+        """For a model that spells a call out where none may come, and so says nothing."""
+        starts = {tag[:1].encode() for tag in (self.opener, *self.tags)}
         alike = [token for token, text in enumerate(self._codec.vocabulary.tokens) if text.lstrip()[:1] in starts]
         return np.array([*self.banned(False), *alike], np.int32)

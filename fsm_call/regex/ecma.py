@@ -16,6 +16,7 @@ from fsm_call.regex.tree import (
     EMPTY,
     SCALARS,
     Chars,
+    Concat,
     Node,
     Ranges,
     Repeat,
@@ -89,12 +90,14 @@ class _Parser:
             raise self.error(f"groups nested past the limit of {limits.PATTERN_NESTING}")
         options = []
         while True:
-            parts = []
+            parts: list[Node] = []
             while not self.peek(r"[|)]|\Z"):
-                parts.append(self.term(depth))
+                term = self.term(depth)
+                parts += term.parts if isinstance(term, Concat) else [term]
             options.append(concat(*parts))
             if not self.take(r"\|"):
-                return union(options)
+                classes = [own.ranges for own in options if isinstance(own, Chars)]
+                return Chars(merged(sum(classes, ()))) if len(classes) == len(options) > 1 else union(options)
 
     def term(self, depth: int) -> Node:
         if anchor := self.take(r"[$^]|\\[AbBzZ]"):

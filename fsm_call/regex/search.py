@@ -65,26 +65,34 @@ class Pattern:
             raise PatternError(f"takes more than the limit of {_STEPS:,} steps to match") from None
         return formula == _TRUE
 
-    def with_lengths_apart(self) -> tuple[int, int | None, Node]:
+    def with_lengths_apart(self, is_exact: bool) -> tuple[int, int | None, Node]:
         """Bounds on the length, and a language without them. A count over the whole text would multiply the states.
 
         Such a count is the `X{m,n}$`, of one class, that follows `^` and any lookaheads, or that is one of those.
+        Unless `is_exact`, a lookahead's `X{m,n}c?$` is narrowed to that too.
         """
         parts, runs = list(self._tree.parts) if isinstance(self._tree, Concat) else [], list[Repeat]()
 
-        def uncounted(rest: Sequence[Node]) -> Sequence[Node]:
+        def uncounted(rest: Sequence[Node], is_ahead: bool = False) -> Sequence[Node]:
             match rest:
-                case [Repeat(Chars()) as run, last] if last is END:
+                case [Repeat(Chars()) as run, end] if end is END:
                     runs.append(run)
                     return [Repeat(run.item), END]
+                case [Repeat(Chars()) as run, Repeat(Chars(), 0, 1), end] if end is END and is_ahead and not is_exact:
+                    return uncounted([run, END])
                 case [first, *others] if first is START:
-                    return [first, *uncounted(others)]
+                    return [first, *uncounted(others, is_ahead)]
                 case [Lookahead(Concat(inner), False), *others]:
-                    return [Lookahead(concat(*uncounted(inner)), False), *uncounted(others)]
+                    return [Lookahead(concat(*uncounted(inner, True)), False), *uncounted(others)]
                 case [Lookahead() as first, *others]:
                     return [first, *uncounted(others)]
             return rest
 
+        if parts and isinstance(parts[0], Lookahead) and children(parts[0].item)[:1] == (START,):
+            parts = [START, *parts] if isinstance(parts[0].item, Concat) and not parts[0].negated else parts
+        if parts and isinstance(last := parts[-1], Repeat) and last.most not in (None, last.least):
+            # A search is content with the fewest.
+            return Pattern(concat(*parts[:-1], Repeat(last.item, last.least, last.least))).with_lengths_apart(is_exact)
         tree = concat(*uncounted(parts)) if parts[:1] == [START] else self._tree
         if not runs:
             return 0, None, self.language

@@ -1,5 +1,7 @@
 """The shapes of values that a schema lists."""
 
+from collections import Counter
+from itertools import compress
 from typing import Any
 
 from fsm_call import limits
@@ -17,24 +19,33 @@ from fsm_call.schema.shapes import (
     Values,
 )
 
-_SCALAR_TYPES = {str: "string", int: "integer", bool: "boolean", type(None): "null"}
+_SCALAR_TYPES = {
+    str: ("string",),
+    int: ("integer", "number"),
+    float: ("number",),
+    bool: ("boolean",),
+    type(None): ("null",),
+}
 
 
 def constants(branches: list[Any], place: str, is_test: bool, only_once: bool) -> list[Shape] | None:
     """Branches that each name one scalar are an enum, however many they are."""
-    values = []
+    values, meanings = [], []
     for branch in branches:
-        if not isinstance(branch, dict) or len(keys := (branch.keys() & KIND_OF.keys()) - {"type"}) != 1:
+        if not isinstance(branch, dict) or len(keys := (branch.keys() & KIND_OF.keys()) - {"type"}) > 1:
             return None
-        listed = [branch["const"]] if "const" in keys else branch.get("enum")
+        is_null = not keys and branch.get("type") == "null"
+        listed = [branch["const"]] if "const" in keys else [None] if is_null else branch.get("enum")
         if not isinstance(listed, list) or len(listed) != 1 or type(listed[0]) not in _SCALAR_TYPES:
             return None
-        if branch.get("type", _SCALAR_TYPES[type(listed[0])]) != _SCALAR_TYPES[type(listed[0])]:
+        if "type" in branch and branch["type"] not in _SCALAR_TYPES[type(listed[0])]:
             return None
         values += listed
-    if only_once and len({(type(value), value) for value in values}) < len(values):
-        return None
-    return explained(choices(values, place, is_test), values, [branch.get("description") for branch in branches])
+        meanings.append(branch.get("description"))
+    counts = Counter((isinstance(value, bool), value) for value in values)
+    is_kept = [not only_once or counts[isinstance(value, bool), value] == 1 for value in values]
+    values, meanings = list(compress(values, is_kept)), list(compress(meanings, is_kept))
+    return explained(choices(values, place, is_test), values, meanings)
 
 
 def explained(shapes: list[Shape], values: list[Any], meanings: Any) -> list[Shape]:

@@ -10,7 +10,7 @@ def with_floats(value: Any, shapes: list[Shape]) -> Any:
     if shapes is EVERY_SHAPE or not shapes:
         return value
     if isinstance(value, dict):
-        objects = [shape for shape in shapes if isinstance(shape, Object) and _may_hold(shape, value)]
+        objects = [shape for shape in shapes if isinstance(shape, Object) and may_hold(shape, value)]
         return {key: with_floats(inner, _all([s.member(key).shapes for s in objects])) for key, inner in value.items()}
     if isinstance(value, list):
         arrays = [shape for shape in shapes if isinstance(shape, Array)]
@@ -22,7 +22,7 @@ def with_floats(value: Any, shapes: list[Shape]) -> Any:
     return value
 
 
-def _may_hold(shape: Object, value: dict[str, Any]) -> bool:
+def may_hold(shape: Object, value: dict[str, Any]) -> bool:
     is_open = shape.opened or not shape.declared
     return value.keys() >= set(shape.required) and (is_open or value.keys() <= {*shape.declared, *shape.demanded})
 

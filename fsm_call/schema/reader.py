@@ -1,6 +1,7 @@
 """Read the keywords of one function's schema into shapes."""
 
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 from fsm_call import limits
@@ -74,7 +75,7 @@ class Patterns:
 
     def __init__(self) -> None:
         self._patterns: dict[str, Pattern] = {}
-        self._shapes: dict[str, String] = {}
+        self._shapes: dict[tuple[str, bool], String] = {}
         self.of_type = {name: Values(shapes.copy) for name, shapes in _OF_TYPE.items()}
 
     def pattern(self, source: str) -> Pattern:
@@ -82,11 +83,12 @@ class Patterns:
             self._patterns[source] = Pattern(source)
         return self._patterns[source]
 
-    def shape(self, source: str) -> String:
-        if source not in self._shapes:
-            least, most, tree = self.pattern(source).with_lengths_apart()
-            self._shapes[source] = String(least, most, None, (Language(tree, tree),))
-        return self._shapes[source]
+    def shape(self, is_test: bool, source: str) -> String:
+        is_exact = is_test and "(?=" in source  # what a test rules out must not be narrowed, as a lookahead may be
+        if (source, is_exact) not in self._shapes:
+            least, most, tree = self.pattern(source).with_lengths_apart(is_exact)
+            self._shapes[source, is_exact] = String(least, most, None, (Language(tree, tree),))
+        return self._shapes[source, is_exact]
 
 
 class Reader:
@@ -185,10 +187,13 @@ class Reader:
         except PatternError as error:
             raise _refusal(site(keyword), keyword, f"{error}, so it can't be enforced") from None
 
-    def _string(self, schema: dict[str, Any], _: Context, site: Callable[[str], Site]) -> String | None:
+    def _string(self, schema: dict[str, Any], context: Context, site: Callable[[str], Site]) -> String | None:
         shape: String | None = String(*_counts(schema, "Length"))
         if "pattern" in schema:
-            shape = meet(shape, self._pattern(self._patterns.shape, schema["pattern"], "pattern", site))
+            shape = meet(
+                shape,
+                self._pattern(partial(self._patterns.shape, bool(context.test)), schema["pattern"], "pattern", site),
+            )
         if shape and "format" in schema and (formatted := format_shape(schema["format"])):
             shape = meet(shape, formatted)
         return shape

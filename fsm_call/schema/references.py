@@ -48,7 +48,7 @@ class References:
                 self._texts[name] = spell(found[0]) if (found := self._pointed(name)) else '"$id"'
             if '"$id"' in (text := self._texts[name]) or '"id": "' in text:
                 return None
-            texts.append(text)
+            texts.append(name + text)
             names += [own for own in dict.fromkeys(_REFERENCE.findall(text)) if own not in names]
         return tuple(texts)
 

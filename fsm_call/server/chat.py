@@ -38,6 +38,7 @@ class Chat:
     stop: Sequence[str] = ()
     format: Format | None = None
     replies: int = 1
+    messages_field: str = "messages"  # for errors
 
 
 class Exchange(Protocol):

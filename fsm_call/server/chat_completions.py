@@ -26,7 +26,7 @@ from fsm_call.tasks.request import Reply
 
 
 class _ToolCall(BaseModel):
-    id: str | None = None
+    id: str | int | None = None
     function: Json
 
 
@@ -34,17 +34,17 @@ class _Message(BaseModel):
     role: Literal["system", "developer", "user", "assistant", "tool"]
     content: Any = None
     tool_calls: list[_ToolCall] | None = None
-    tool_call_id: str | None = None
+    tool_call_id: str | int | None = None
 
     def plain(self, place: str) -> Message:
         role = "system" if self.role == "developer" else self.role
         message: Message = {"role": role, "content": text_of(self.content, f"{place}.content")}
         if self.tool_calls:
             message["tool_calls"] = [
-                past_call(call.id, call.function.get("name"), call.function.get("arguments"), place)
+                past_call(call.id and str(call.id), call.function.get("name"), call.function.get("arguments"), place)
                 for call in self.tool_calls
             ]
-        return message | ({"tool_call_id": self.tool_call_id} if self.tool_call_id else {})
+        return message | ({"tool_call_id": str(self.tool_call_id)} if self.tool_call_id else {})
 
 
 class _Body(SampledBody):

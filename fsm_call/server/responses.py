@@ -41,12 +41,15 @@ class _Body(SampledBody):
     text: Json = {"format": {"type": "text"}}
     previous_response_id: str | None = None
     store: bool = True
+    include: list[str] = []
     metadata: dict[str, str] = {}
 
 
 class ModelResponse:
     def __init__(self, data: bytes, model: str, store: ResponseStore) -> None:
         body = _Body.read(data)
+        if "message.output_text.logprobs" in body.include:
+            raise bad_field("include", "this server gives no logprobs")
         earlier = store.get(key, "previous_response_id").messages if (key := body.previous_response_id) else []
         items = [{"role": "user", "content": body.input}] if isinstance(body.input, str) else body.input
         self._messages = _extended(earlier, items)  # instructions are not carried over
@@ -59,10 +62,13 @@ class ModelResponse:
             body.sampling,
             body.max_output_tokens,
             format=format_of(body.text.get("format"), "text.format"),
+            messages_field="input",
         )
         self._head = {"id": new_id("resp_"), "object": "response", "created_at": int(time.time()), "model": model}
         self._head |= body.model_dump(include=_ECHOED) | {"error": None, "incomplete_details": None, "output": []}
-        self._head["tools"] = [{"type": "function", "parameters": None, "strict": True} | tool for tool in body.tools]
+        self._head["tools"] = [
+            {"type": "function", "parameters": None, "strict": True} | _flat(tool) for tool in body.tools
+        ]
         self._message = {"type": "message", "id": new_id("msg_"), "role": "assistant"}
         self._in_text = {"item_id": self._message["id"], "output_index": 0, "content_index": 0}
         self._numbers, self._has_text = count(), False
@@ -139,6 +145,10 @@ def _extended(earlier: list[Message], items: list[Json]) -> list[Message]:
         elif kind != "reasoning":  # another model's thoughts
             raise bad_field(place, "expected a message with a role, a function_call or a function_call_output")
     return messages
+
+
+def _flat(tool: Json) -> Json:
+    return tool["function"] if isinstance(tool.get("function"), dict) else tool
 
 
 def _part(text: str) -> Json:

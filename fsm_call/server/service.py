@@ -93,9 +93,11 @@ class Service:
         """One job for each reply. `emit` gets its number and each piece of its text."""
         messages, (mode, _, most_calls) = in_call_order(chat.messages), chat.tool_choice
         if all(own["role"] != "user" for own in messages) or messages[-1]["role"] not in ("user", "tool"):
-            raise bad_field("messages", "there must be a user message, and the last must be a user's or a tool's")
+            raise bad_field(
+                chat.messages_field, "there must be a user message, and the last must be a user's or a tool's"
+            )
         calls = [spell(call) for message in messages for call in called_in(message)]
-        self._check_length("messages", [message["content"] for message in messages] + calls)
+        self._check_length(chat.messages_field, [message["content"] for message in messages] + calls)
         tools, schema = self._offered(chat), None
         if chat.format:
             with _blaming(chat.format.field):

@@ -14,6 +14,7 @@ from fsm_call.evidence.precedents import Precedents
 from fsm_call.evidence.words import Words
 from fsm_call.functions.call import Call
 from fsm_call.functions.example import Example
+from fsm_call.functions.model import ANY_OBJECT
 from fsm_call.generate.dfa_constraint import Shortcuts
 from fsm_call.generate.drafts import Drafter
 from fsm_call.generate.loop import Generator, Watch
@@ -131,10 +132,11 @@ class Caller:
         prefix, rest = listing.prompter.prompt(briefing.messages, briefing.shared, opens_call)
         sequence = yield Open(prefix, rest, is_recurring and len(request.messages) == 1)
         said = "\n".join(message["content"] for message in request.messages if message["role"] in ("user", "tool"))
-        is_answer = len(request.messages) > 2 and request.messages[-3]["role"] == "user"  # perhaps to a question
-        asked = f"{request.earlier_prompts} {request.prompt}" if is_answer else request.prompt
         # A value may come from any turn, but only the last says which function is wanted now, until one has answered.
-        words, affinity = Words(said, briefing.background), listing.affinity.of(asked)
+        words, affinity = Words(said, briefing.background), listing.affinity.of(request.prompt)
+        may_answer = len(request.messages) > 2 and request.messages[-3]["role"] == "user"
+        if may_answer and max(affinity.values()) - min(affinity.values()) < 1:  # a bare reply to a question
+            affinity = listing.affinity.of(f"{request.earlier_prompts} {request.prompt}")
         affinity = {name: own + _VOTE_WORDS * (votes or {}).get(name, 0.0) for name, own in affinity.items()}
         affinity = dict.fromkeys(affinity, 0.0) if request.follows_result else affinity
         weights = replace(self._weights, moves_beyond=0) if briefing.examples else self._weights  # they do it better
@@ -151,5 +153,7 @@ class Caller:
     def _listing(self, compiled: CompiledSet, several: bool, narrowed: CompiledSet | None = None) -> Listing:
         """The model is shown `compiled`, and held to `narrowed` if that is given."""
         tools = [function.as_tool() for function in compiled.functions.functions]
+        # A schema that says nothing is not shown, or a small model gives it back as the arguments.
+        tools = [tool | {"parameters": {}} if tool["parameters"] == ANY_OBJECT else tool for tool in tools]
         prompter = Prompter(self._codec, self._model.template, self.format, tools, several)
         return Listing(narrowed or compiled, prompter, self._codec, self._model.embed, self._shortcuts)

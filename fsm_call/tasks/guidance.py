@@ -27,23 +27,23 @@ class Briefing(NamedTuple):
 class Guidance:
     def __init__(self, instructions: str | None, examples: Sequence[Example], similarity: Similarity) -> None:
         self._instructions = instructions
-        self._examples = examples
+        self.examples = examples
         self._similarity = similarity
         self._taught: WeakKeyDictionary[CompiledSet, Sequence[Example]] = WeakKeyDictionary()
         self.index = lru_cache(maxsize=32)(self._index)
 
     def teach(self, compiled: CompiledSet, examples: Callable[[], Sequence[Example]]) -> None:
-        """Give one set examples of its own, before its first request."""
+        """Give one set examples of its own that were checked, before its first request."""
         if compiled not in self._taught:
             self._taught[compiled] = examples()
 
     def _index(self, compiled: CompiledSet) -> ExampleIndex:
         """One decoder may meet several sets, so examples of other functions are only set aside."""
         if compiled in self._taught:
-            return ExampleIndex(checked(self._taught[compiled], compiled), self._similarity)
-        own = [example for example in self._examples if all(c.name in compiled.signatures for c in example.calls)]
-        if len(own) < len(self._examples):
-            first = next(example for example in self._examples if example not in own)
+            return ExampleIndex(self._taught[compiled], self._similarity)
+        own = [example for example in self.examples if all(c.name in compiled.signatures for c in example.calls)]
+        if len(own) < len(self.examples):
+            first = next(example for example in self.examples if example not in own)
             notice(f"{first.place}: its function is not on offer, so examples like it are not used")
         return ExampleIndex(checked(own, compiled), self._similarity)
 

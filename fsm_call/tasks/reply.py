@@ -26,6 +26,8 @@ from fsm_call.tasks.taught import Taught
 if TYPE_CHECKING:
     from fsm_call.tagger.proposal import Proposal
 
+_PREAMBLE = 24  # tokens
+
 
 class Replier:
     def __init__(
@@ -73,16 +75,18 @@ class Replier:
     def _by_model(self, request: Request) -> Work[Reply | None]:
         """The model writes freely, and the automaton takes over if it opens a call."""
         turn, options = (yield from self._caller.begin(request, opens_call=False)), request.options
-        if options.answer_schema:  # its text would be thrown away, so only its first tokens are asked for
-            budget = len(self._codec.continuation(self._markup.opener))
-            options = replace(options, max_tokens=budget, on_text=None, stop=())
+        if options.answer_schema:  # its text would be thrown away, so it only gets room to announce a call
+            options = replace(options, max_tokens=_PREAMBLE, on_text=None, stop=())
         said, stream = yield from self._write(turn.sequence, options, may_call=True)
         if stream.stop != self._markup.opener or stream.stop in options.stop:
             return None if options.answer_schema else said
         turn.sequence.push(self._markup.rest_of_lead(stream.beyond))
         reply = turn.reply((yield from self._caller.new_calls(request, turn)))
         text = None if options.answer_schema else said.text or None
-        return replace(reply, text=text) if reply.calls or text else None
+        if reply.calls or not text:
+            return replace(reply, text=text) if reply.calls else None
+        answer = yield from self._text(request)  # it announced a call that already has its result
+        return replace(answer, text=f"{text}{answer.text}")
 
     def _by_encoder(self, request: Request) -> Work[Reply | None]:
         """For a model that wasn't trained to choose."""
@@ -109,28 +113,30 @@ class Replier:
         schema = request.options.answer_schema
         assert schema
         options = replace(request.options, tool_choice="required", max_calls=1, answer_schema=None)
-        reply = yield from self.reply(replace(request, tools=schema.tools, options=options))
+        reply = yield from self.reply(replace(request, tools=schema.tools, options=options, is_for_value=True))
         text = spell(schema.form.value_of(reply.calls[0]))
         if options.on_text:
             options.on_text(text)
         return replace(reply, text=text, calls=[])
 
-    def _text(self, request: Request) -> Work[Reply]:
+    def _text(self, request: Request, is_strict: bool = False) -> Work[Reply]:
         """A model that was trained with tools keeps them in view, or it would not know its own calls."""
         if request.tools and self._caller.format.is_native:
             sequence = (yield from self._caller.begin(request, opens_call=False)).sequence
         else:
             sequence = yield Open(*self._without_tools.prompt(self._guidance.brief(request).messages, opens_call=False))
         has_tools = bool(request.tools) or any(map(called_in, request.messages))
-        return (yield from self._write(sequence, request.options, False, has_tools))[0]
+        reply, stream = yield from self._write(sequence, request.options, False, has_tools, is_strict)
+        is_only_markup = stream.stop and not (reply.stop or reply.text)
+        return (yield from self._text(request, is_strict=True)) if is_only_markup and not is_strict else reply
 
     def _write(
-        self, sequence: TokenSequence, options: Options, may_call: bool, has_tools: bool = True
+        self, sequence: TokenSequence, options: Options, may_call: bool, has_tools: bool = True, is_strict: bool = False
     ) -> Work[tuple[Reply, TextStream]]:
         markup, codec = self._markup, self._codec
         text = FreeText(codec, markup.banned(may_call), markup.opener_token)
-        text = FreeText(codec, markup.banned_first, {}, text) if has_tools and not may_call else text
-        stream = TextStream([*options.stop, *markup.tags * has_tools], options.on_text)
+        text = FreeText(codec, markup.banned_first, {}, text) if is_strict else text
+        stream = TextStream([*options.stop, *markup.tags * has_tools], options.on_text, markup.opener * has_tools)
         is_greedy = replace(options.sampling, seed=None) == Sampling()
         picker: Picker = Argmax(codec.vocabulary.tokens) if is_greedy else Sampler(options.sampling, is_text=True)
         generator = Generator(sequence, codec.vocabulary, picker, watch=lambda _, move: stream.add(move.text))

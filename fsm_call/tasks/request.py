@@ -68,6 +68,7 @@ class Request:
     tools: Tools | None
     options: Options
     context: str | None = None  # background for the last message
+    is_for_value: bool = False  # its function stands for a schema, so earlier calls are no reason to avoid one
 
     @classmethod
     def of_prompt(cls, prompt: str, tools: Tools, options: Options, context: str | None = None) -> "Request":
@@ -92,7 +93,12 @@ class Request:
     def calls_so_far(self) -> list[Call]:
         """Since the user's last message."""
         turn = takewhile(lambda message: message["role"] != "user", reversed(self.messages))
-        return [Call(own["name"], own["arguments"]) for message in turn for own in called_in(message)]
+        return [
+            Call(own["name"], own["arguments"])
+            for message in turn
+            for own in called_in(message)
+            if not self.is_for_value
+        ]
 
     @property
     def offered(self) -> Tools:
@@ -103,7 +109,7 @@ class Request:
         prompt = next(message["content"] for message in reversed(self.messages) if message["role"] == "user")
         if not isinstance(prompt, str):
             raise PromptError(f"the prompt must be text, not {type(prompt).__name__}")
-        if not prompt.strip():
+        if not prompt.strip() and self.tools and self.options.tool_choice != "none":
             raise PromptError("the prompt is empty")
         if len(prompt) + len(self.context or "") > 32 * context:  # not worth tokenising
             raise PromptError(f"the prompt is longer than the limit of the model's context, {context:,} tokens")

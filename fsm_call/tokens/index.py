@@ -13,6 +13,7 @@ from fsm_call.regex.tree import concat
 from fsm_call.schema.shapes import String
 from fsm_call.schema.trees.containers import AFTER_STRING
 from fsm_call.schema.trees.strings import Strings
+from fsm_call.tokens.class_walk import with_patterns
 from fsm_call.tokens.distances import distances_and_heights
 from fsm_call.tokens.tables import (
     DISTANCE,
@@ -43,7 +44,8 @@ def build_tables(dfa: Machine, vocabulary: Vocabulary) -> Tables:
         _PLAIN_WALKS[vocabulary] = _walk_plain_string(vocabulary)
     states, origins = _states_of(dfa, vocabulary), dfa.marks[:, ORIGIN].copy()
     narrow = 50 * len(states)  # a narrow state takes a few dozen steps
-    walk = partial(indexed, dfa, vocabulary.arrays, origins, _PLAIN_WALKS[vocabulary])
+    known = with_patterns(dfa, vocabulary.arrays, origins, states, _PLAIN_WALKS[vocabulary])
+    walk = partial(indexed, dfa, vocabulary.arrays, origins, known)
     stopped_at, walks, list_first, list_ids = walk(states, limits.TRIE_STEPS // 8 + narrow)
     if stopped_at >= 0:  # a long walk is tried on a sample first, so that a refusal comes quickly
         stopped_at = walk(_sampled(states, origins), (limits.TRIE_STEPS + narrow) // _THINNING)[0]

@@ -131,10 +131,17 @@ class Cursor(Matcher):
         return self.allowed() if self._made_room() else np.sort(tokens)
 
     def best_few(self, logits: Floats, count: int, margin: float) -> list[int]:
-        tokens: list[int] = kernels.best_few(self._places, self._cursor, logits, count, margin).tolist()
-        if self._made_room():
-            return self.best_few(logits, count, margin)
-        return tokens or [self.copy().select(logits)]  # which says why there is none
+        """The best allowed tokens, up to the first that is `margin` behind. The logits are left as they were."""
+        tokens = [self.copy().select(logits)]
+        saved = [logits[tokens[0]]]
+        while len(tokens) < count and (len(tokens) < 2 or saved[-1] > saved[0] - margin):
+            logits[tokens[-1]] = -np.inf
+            if (token := self.copy().select(logits)) in tokens:
+                break
+            tokens.append(token)
+            saved.append(logits[token])
+        logits[tokens] = saved
+        return tokens
 
     def forced(self) -> bytes:
         """The text that must come next."""

@@ -138,25 +138,6 @@ def select(places: NDArray[np.int64], cursor: Ints, logits: Floats) -> int:
 
 
 @kernel
-def best_few(places: NDArray[np.int64], cursor: Ints, logits: Floats, count: int, margin: float) -> Ints:
-    """The best allowed tokens, up to the first that is `margin` behind. It changes neither cursor nor logits."""
-    tokens, saved, found = np.empty(count, np.int32), np.empty(count, np.float32), 0
-    while found < count and (found < 2 or saved[found - 1] > saved[0] - margin):
-        ahead = cursor.copy()
-        token = select(places, ahead, logits)
-        cursor[1, FULL] |= ahead[1, FULL]
-        for earlier in range(found):
-            token = -1 if token == tokens[earlier] else token
-        if token < 0:
-            break
-        tokens[found], saved[found], logits[token] = token, logits[token], -np.inf
-        found += 1
-    for place in range(found):
-        logits[tokens[place]] = saved[place]
-    return tokens[:found]
-
-
-@kernel
 def fill_bitmask(step: Step, plain: Ints, cursor: Ints, row: Ints) -> None:
     state = cursor[0, 0]
     mask, trust, short = step.states[state, MASK], step.states[state, TRUST], _length_mask(step, cursor)

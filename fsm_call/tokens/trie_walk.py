@@ -10,7 +10,7 @@ import numpy as np
 
 from fsm_call.dfa.machine import ACCEPTS, HIGH, LOW, TARGET, Ints, Machine
 from fsm_call.dfa.walk import follow
-from fsm_call.jit import helper, inline, kernel
+from fsm_call.jit import array_helper, helper, inline, kernel
 from fsm_call.tokens.tables import (
     DISTANCE,
     LIST,
@@ -28,7 +28,7 @@ from fsm_call.tokens.vocabulary import (
     VocabularyArrays,
 )
 
-_LONGEST_LIST = 1024  # past this, scanning a bitmask is as quick as gathering
+LONGEST_LIST = 1024  # past this, scanning a bitmask is as quick as gathering
 _MASK, _TRUST, MEMO, _FOUND, LEFT = range(5)
 _QUOTE = ord('"')
 
@@ -58,7 +58,7 @@ def indexed(
     return stopped_at, Walks(shared, memos, masks[: starts[0, slots[0, -1]]]), list_first, lists[: list_first[-1]]
 
 
-@kernel
+@array_helper
 def _with_room(pool: Ints, size: int) -> Ints:
     grown = np.empty(2 * size, np.int32)
     for index in range(len(pool)):
@@ -212,7 +212,7 @@ def _index(
             steps -= seen + count
             if steps < 0:
                 return state, memos, masks, lists
-            if count > _LONGEST_LIST:
+            if count > LONGEST_LIST:
                 begin = mask_first[mask_slots[-1]]
                 if begin + words > len(masks):
                     masks = _with_room(masks, begin + words)

@@ -94,7 +94,7 @@ def bitmask(flags: NDArray[np.bool_]) -> Ints:
 
 
 def members(mask: Ints) -> NDArray[np.intp]:
-    return np.flatnonzero(np.unpackbits(mask.view(np.uint8), bitorder="little"))
+    return np.flatnonzero(np.unpackbits(mask.view(np.uint8), bitorder="little").view(bool))
 
 
 def _trie(tokens: list[bytes]) -> Ints:

@@ -18,7 +18,7 @@ def main() -> None:
     cursor = start_of(
         Tables(_ints(0, 1, 1), edges, rules, states, masks, _ints(0, 1), _ints(0), NO_RETURNS), prepare([b"\0"])
     )
-    cursor.best_few(np.zeros(1, np.float32), 1, 1.0)
+    cursor.copy().select(np.zeros(1, np.float32))
     cursor.forced()
     cursor.allowed()
     cursor.bitmask()

@@ -9,6 +9,8 @@ from fsm_call.functions.read import read_functions
 from tests.support import BYTES, call_text, compile_value, one_value, takes
 
 CITY = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}
+LABEL = "[a-zA-Z0-9](?:[-a-zA-Z0-9]{0,61}[a-zA-Z0-9])?"
+HOST = rf"^(?=.{{1,253}}\.?$){LABEL}(?:\.{LABEL})*\.?$"
 PASSWORD = r"^(?=.*[a-z])(?=.*[A-Z])(?=.*\d)(?=.*[^\w\s]).{8,64}$"
 
 
@@ -23,6 +25,12 @@ PASSWORD = r"^(?=.*[a-z])(?=.*[A-Z])(?=.*\d)(?=.*[^\w\s]).{8,64}$"
         ({"oneOf": [{"const": f"c{n}", "title": "t"} for n in range(2500)]}, "c2499", "c2500"),
         ({"oneOf": [{"const": 1}, {"const": 1}, {"const": True}]}, True, 1),
         ({"pattern": PASSWORD}, "aB3!" * 16, "aB3!" * 16 + "a"),
+        ({"pattern": f"^({PASSWORD[1:-1]})$"}, "aB3!" * 2, "aB3!"),
+        ({"pattern": r"(?=^.{8,64}$)(?=.*\d)(?=.*[a-z]).*$"}, "a1" * 32, "a1" * 33),
+        ({"pattern": r"(?=.*\d)(?=.*[a-z]).{8,64}"}, "a1" * 33, "a1"),
+        ({"pattern": r"^(.|\n){1,1000}$"}, "a\n" * 500, "a" * 1001),
+        ({"pattern": HOST}, "a-b.example.org.", "a." * 127 + "a"),
+        ({"oneOf": [{"type": "null"}, *({"type": "number", "const": n / 2} for n in [0, *range(2000)])]}, 1.5, 0.0),
         ({"format": "iri"}, "http://é.example/ü?q#ß", "not-an-iri"),
         ({"format": "iri-reference"}, "../é", "a b"),
         ({"format": "uri-reference"}, "//host/a?b#c", "é"),
@@ -57,6 +65,11 @@ def test_python_s_patterns(pattern):
         ({"properties": {"a": {"maxlength": 3}}}, 'is "maxLength" meant'),
         ({"properties": {"a": {"type": "integer", "enum": ["1"]}}}, "f.a: no value satisfies"),
         ({"properties": {"a": {"type": "integer", "minimum": 1.2, "maximum": 1.8}}}, "f.a: no value satisfies"),
+        ({"schema": CITY}, "a level too deep"),
+        ({"properties": {"a": {"tpye": "string"}}}, 'is "type" meant'),
+        ({"properties": {"a": {"items": {"type": "integer", "enum": ["1"]}}}}, "f.a[]: no value satisfies"),
+        ({"properties": {"a": {"type": "string", "format": "date", "maxLength": 8}}}, "f.a: no value satisfies"),
+        ({"properties": {"a": {"enum": ["a"], "pattern": "^b"}}}, "f.a: no value satisfies"),
         ({"properties": {"a": {"format": "regex"}}}, 'format "regex"'),
         ({"properties": {"a": {"multipleOf": 0.1}}}, "divides doubles"),
     ],
@@ -71,6 +84,17 @@ def test_usual_annotations_get_none(caplog):
     keys = "title default examples x-type markdownDescription enumNames discriminator contentEncoding propertyOrdering"
     fsm_call.compile(one_value(dict.fromkeys(keys.split(), "a") | {"properties": {"never": False}}), BYTES)
     assert not caplog.text
+
+
+@pytest.mark.parametrize("entry", [{"parmeters": CITY}, {"parameters": {"type": "object"}, "properties": {"a": {}}}])
+def test_parameters_in_the_wrong_place_are_refused(entry):
+    with pytest.raises(fsm_call.InputError, match="parameters"):
+        read_functions([{"name": "f", **entry}])
+
+
+def test_one_broken_path_spares_the_others():
+    document = {"openapi": "3.1.0", "paths": {"/a": {"get": {}}, "/b": {"$ref": "b.yaml"}}}
+    assert fsm_call.compile(document, BYTES, lenient=True).accepts(call_text({}, "get_a"))
 
 
 def test_bedrock():

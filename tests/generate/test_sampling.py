@@ -77,6 +77,17 @@ def test_a_seed_repeats_and_replies_differ(tiny_qwen):
         assert texts() == texts(temperature=0, seed=5) == texts(temperature=2, top_p=0) == texts()[:1] * 2
 
 
+@pytest.mark.parametrize(
+    ("text", "kept"), [(' {"name": 1', ""), ('So {"name": 1', 'So {"name": 1'), ('{"n": 1', '{"n": 1')]
+)
+def test_an_opening_only_stops_a_stream_at_its_start(text, kept):
+    stream = TextStream([], None, '{"name":')
+    for char in text:
+        stream.stop or stream.add(char.encode())
+    stream.finish()
+    assert stream.text == kept
+
+
 @pytest.mark.parametrize("size", [1, 2, 5, 99])
 def test_a_stream_ends_at_its_first_stop_however_it_is_cut(size):
     pieces, data = [], " aé <b <c> d".encode()

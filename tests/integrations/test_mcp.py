@@ -58,6 +58,8 @@ def test_calls_are_executed_in_order(run, tmp_path):
 def test_a_name_that_two_servers_have_gets_the_server_s(run):
     row = json.loads(run("Weather in Oslo?", "--mcp", servers={"a": {}, "b": {}}).stdout)
     assert row["name"] in ("a.get_weather", "b.get_weather")
+    others = {"a": {}, "b": {"excludeTools": ["get_weather"]}, "c": {"enabled": False, "type": "ws"}}
+    assert json.loads(run("Weather in Oslo?", "--mcp", servers=others).stdout)["name"] == "get_weather"
 
 
 @pytest.mark.parametrize(

@@ -107,6 +107,27 @@ def test_a_distinct_list_beside_another_is_exact_or_refused():
         either({"type": "string"})
 
 
+def test_a_mixed_union_spares_other_lists_and_may_be_shared():
+    def distinct(items):
+        return {"type": "array", "items": items, "uniqueItems": True}
+
+    mixed = having(t={"anyOf": [distinct({"enum": list("abcde")}), {"type": "array", "items": {"type": "integer"}}]})
+    schema = having(ids=distinct({"type": "string"}), m={"$ref": "#/$defs/A"}) | {"$defs": {"A": mixed}}
+    accepts = fsm_call.compile([{"name": "f", "parameters": schema}], BYTES, False).accepts
+    values = [(["a"], [1, 1]), (["a", "a"], []), ([], ["a", "a"])]
+    assert [accepts(call_text({"ids": ids, "m": {"t": t}})) for ids, t in values] == [True, False, False]
+
+
+def test_definitions_are_only_shared_if_they_mean_the_same():
+    body = {"properties": {key: {"$ref": f"#/$defs/{key}"} for key in "AB"}, "type": "object"}
+    functions = [
+        {"name": own, "parameters": having(v={"$ref": f"#/$defs/{own}"}) | {"$defs": {own: body, other: {"const": 1}}}}
+        for own, other in ("AB", "BA")
+    ]
+    accepts = fsm_call.compile(functions, BYTES, False).accepts
+    assert [accepts(call_text({"v": {"A": 1}}, name)) for name in "AB"] == [False, True]
+
+
 def test_open_objects_share_their_masks(qwen):
     def tool(number):
         properties = {f"{name}_{number}": {"type": "string"} for name in ("title", "body", "owner", "status", "rank")}
@@ -134,5 +155,5 @@ def test_one_run_names_every_refusal_and_lenient_gets_through(caplog):
         assert list(automaton._compiled.signatures) == ["good", "back"] and automaton.accepts(
             call_text({"a": ""}, "good")
         )
-        assert len(automaton.omitted) == 3
+        assert len(automaton.omitted) == 4
     assert caplog.text.count("typo") == 2

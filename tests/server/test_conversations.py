@@ -38,7 +38,9 @@ def gist(message):
         ([tagged(PARIS), "Dry."], {"tool_choice": "none"}, "Dry.", []),
         (["Dry.</tool_call>", "Dry."], {}, "Dry.", []),
         (["one two three"], {"stop": ["o th", "e t."]}, "one tw", []),
-        ([tagged(PARIS)], {"response_format": FORMAT}, None, [PARIS]),
+        ([f"One moment.\n{tagged(PARIS)}"], {"response_format": FORMAT}, None, [PARIS]),
+        (["<p>Dry.</p>"], {"tool_choice": "none"}, "<p>Dry.</p>", []),
+        (["Hello."], {"messages": [{"role": "user", "content": ""}], "tools": []}, "Hello.", []),
         (["Dry.", tagged(("done", {"city": "Rome"}))], {"response_format": FORMAT}, '{"city": "Rome"}', []),
         (
             [tagged(PARIS), tagged(("done", {"city": "Paris"}))],

@@ -67,6 +67,20 @@ def check(automaton, text, tokens):
     )
 
 
+@pytest.mark.parametrize(
+    ("schema", "starts"),
+    [
+        ({"format": "hostname"}, [b"", b"a-", b"a." + b"b" * 58, b"c" * 63]),
+        ({"format": "uri"}, [b"http", b"http://a/%", b"http://a/?b=%2"]),
+        ({"pattern": "^[a-z]{3}[a-z\\n]{3}.*$"}, [b"ab", b"abc\\", b"abcdef"]),
+    ],
+)
+def test_states_that_are_walked_together(qwen, qwen_tokens, schema, starts):
+    automaton = compile_value({"type": "string", **schema}, qwen)
+    for start in starts:
+        check(automaton, START.encode() + b'"' + start, qwen_tokens)
+
+
 def test_a_long_walk_is_judged_on_a_sample_and_then_done_in_full(qwen, qwen_tokens, monkeypatch):
     schema = {"type": "string", "pattern": "^[^,]{0,40},[^,]{0,40}$"}
     check(compile_value(schema, qwen), START.encode() + b'"' + b"a" * 35 + b",bb", qwen_tokens)

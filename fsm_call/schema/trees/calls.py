@@ -2,11 +2,14 @@
 
 from collections import defaultdict, deque
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
 from fsm_call import limits
+from fsm_call.dfa.build import build_dfa
+from fsm_call.dfa.machine import TooManyStates
 from fsm_call.errors import InputError
 from fsm_call.functions.model import Function, FunctionSet
 from fsm_call.jsontext import spell
@@ -26,12 +29,13 @@ from fsm_call.schema.shapes import (
     Values,
 )
 from fsm_call.schema.trees.containers import array_node, closed, object_node
-from fsm_call.schema.trees.distinct import can_remember
+from fsm_call.schema.trees.distinct import FEW, can_remember
 from fsm_call.schema.trees.exclusions import resolve
 from fsm_call.schema.trees.numbers import Numbers
 from fsm_call.schema.trees.strings import Strings
 
 _CONSTANTS = {value: Text(spell(value)) for value in (True, False, None)}
+_SHORT = 40  # a `maxLength` under this may leave a pattern or a format no room
 _END = Text("}")
 _LIMITS = (TooComplex, RecursionError, TooLarge, PatternError)
 
@@ -81,12 +85,12 @@ class CallTrees:
         self._unfilled: deque[tuple[Nested, list[Any], _Where]] = deque()
         self._definitions: dict[object, Values] = {}
         self._unwritable: list[str] = []
-        self._remembers = True
+        self._few: float = FEW
         self._steps = 0
 
-    def of(self, function: Function, remembers: bool = True) -> CallTree:
-        """Unless it `remembers`, `uniqueItems` is only enforced by states, and not by the stack."""
-        self._remembers, self._depth = remembers, self._given_depth
+    def of(self, function: Function, few: float = FEW) -> CallTree:
+        """`uniqueItems` over so `few` values is enforced by states, and not by the stack."""
+        self._few, self._depth = few, self._given_depth
         try:
             return self._tree(function, ())
         except _Expands:
@@ -157,7 +161,7 @@ class CallTrees:
             options, containers = [], defaultdict[tuple[str, bool], list[Any]](list)
             for shape in shapes:
                 if isinstance(shape, Array):
-                    containers["[", self._remembers and can_remember(shape)].append(shape)
+                    containers["[", can_remember(shape, self._few)].append(shape)
                 elif isinstance(shape, Object):
                     containers["{", False].append(shape)
                 else:
@@ -173,11 +177,11 @@ class CallTrees:
         return self._strings.node(shape) if isinstance(shape, String) else self._numbers.node(shape)
 
     def _part(self, opener: str, is_distinct: bool, shapes: list[Any], where: _Where) -> Node:
-        key: object = (is_distinct, *shapes)
+        key: object = (self._few, *shapes)
         if self._depth != limits.NO_DEPTH:
             where = _Where(where.place, where.level, free=where.free) if shapes[0] in EVERY_SHAPE else where
             shapes = [own for own in shapes if max(self._inside(own, where)[3:]) <= self._depth]
-            key = is_distinct, *shapes, where[2:]
+            key = self._few, *shapes, where[2:]
         if shapes and key not in self._nested:
             if where.level >= limits.VALUE_NESTING:
                 raise _Expands(f"{where.place[:200]}: nested deeper than the limit of {limits.VALUE_NESTING} values")
@@ -197,14 +201,19 @@ class CallTrees:
             spell_value = partial(self._member, spelled, self._inside(shape, where))
             if isinstance(shape, Array):
                 bodies += [array_node(part, spell_value, is_distinct) for part in resolve(shape)]
-                continue
-            bodies += [object_node(part, spell_value) for part in resolve(closed(shape, where.level == 0))]
-            if (
-                len(shapes) == 1 and NOTHING in spelled.values()
-            ):  # among several, one branch may well rule a parameter out
+            else:
+                bodies += [object_node(part, spell_value) for part in resolve(closed(shape, where.level == 0))]
+            if len(shapes) == 1 and spelled:  # among several, one branch may well rule a parameter out
+                members = (
+                    {"[]": shape.rest}
+                    if isinstance(shape, Array)
+                    else {f".{k}": shape.named[k] for k in shape.declared}
+                )
                 self._unwritable += [
-                    f"{where.place}.{key}" for key in shape.declared if _is_unwritable(shape.named[key], spelled)
+                    where.place + step for step, own in members.items() if _is_unwritable(own, spelled)
                 ]
+        if bodies == [NOTHING] and where.level and self._depth == limits.NO_DEPTH and not shapes[0].unless:
+            self._unwritable.append(where.place)
         return union(bodies)
 
     def _member(self, spelled: dict[Values, Node], around: _Where, values: Values, step: str) -> Node:
@@ -219,8 +228,15 @@ class CallTrees:
 
 def _is_unwritable(values: Values, spelled: dict[Values, Node]) -> bool:
     """`false` says so on purpose, and a depth may rule an array or an object out."""
-    is_empty = values is not NO_VALUE and spelled.get(values) is NOTHING
-    return is_empty and not any(isinstance(shape, Array | Object) for shape in values.shapes)
+    if values is NO_VALUE or values not in spelled:
+        return False
+    if spelled[values] is NOTHING:
+        return not any(isinstance(shape, Array | Object) for shape in values.shapes)
+    shape, *others = values.shapes
+    is_doubtful = isinstance(shape, String) and shape.keep and (shape.choices or (shape.most or _SHORT) < _SHORT)
+    with suppress(TooManyStates):
+        return bool(is_doubtful and not others and not len(build_dfa([spelled[values]])[0].edges))
+    return False
 
 
 def _past_limit(error: Exception, place: str) -> InputError:
