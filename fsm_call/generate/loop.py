@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from fsm_call.generate.constraint import Choice, Move
-from fsm_call.generate.drafts import Drafter
+from fsm_call.generate.drafts import Drafter, TextTest
 from fsm_call.generate.picking import Pick, Picker
 from fsm_call.runtime.sequence import TokenSequence, Work
 from fsm_call.tokens.vocabulary import Vocabulary
@@ -40,8 +40,13 @@ class Generator:
     drafter: Drafter | None = None
     watch: Watch | None = None
 
-    def generate(self, move: Move, budget: int, pause: Callable[[bytes], object] | None = None) -> Work[Output]:
-        """Decode from a constraint's first move, within `budget` tokens, or to a choice where `pause` holds."""
+    def generate(
+        self, move: Move, budget: int, pause: TextTest | None = None, drafts_end: TextTest = lambda _: False
+    ) -> Work[Output]:
+        """Decode from a constraint's first move, within `budget` tokens, or to a choice where `pause` holds.
+
+        Nothing is drafted past a choice where `drafts_end` holds.
+        """
         output, choice, used = Output(b""), None, 0
         while True:
             if self.watch and (choice or move.tokens or move.unfed):
@@ -61,7 +66,7 @@ class Generator:
                 output.picks.append(Picked(choice, len(output.text), used, Pick(-1, 1.0)))
                 return self._cut_short(output, move, budget)
             scores = yield from self.sequence.answer(
-                choice, self.drafter.at(choice, output.text) if self.drafter else None
+                choice, self.drafter.at(choice, output.text, drafts_end) if self.drafter else None
             )
             pick = self.picker.pick(choice, scores, output.text)
             output.picks.append(Picked(choice, len(output.text), used, pick))

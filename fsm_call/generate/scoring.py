@@ -8,7 +8,7 @@ from os.path import commonprefix
 import numpy as np
 from numpy.typing import NDArray
 
-from fsm_call.generate.constraint import finite
+from fsm_call.generate.constraint import Choice, finite
 from fsm_call.model.protocol import Floats, Ids, LogitsQuery
 from fsm_call.runtime.sequence import Open, Room, TokenSequence, Work
 from fsm_call.runtime.tree import TokenTree
@@ -72,17 +72,28 @@ def probabilities(logits: Floats) -> Floats:
     return shares
 
 
-def next_token_probabilities(sequence: TokenSequence, paths: Sequence[Path]) -> Work[dict[Path, dict[int, float]]]:
-    """After each of these continuations, the tokens that are not negligible. Whole rows would take megabytes."""
+def next_token_probabilities(
+    sequence: TokenSequence, paths: Sequence[Path], choice: Choice
+) -> Work[dict[Path, dict[int, float]]]:
+    """After each of these continuations, the tokens that are not negligible. Whole rows would take megabytes.
+
+    The pass also answers `choice`, which comes next, and the narrow choices after it that lie on these paths.
+    """
     question, places = _Everything(), dict[Path, int]()
 
     def plant(tree: TokenTree, _room: Room) -> None:
         places.update((path, tree.grow(tree.root, path, question)) for path in paths)
+        pending = [(tree.root, choice)]
+        for place, own in pending:
+            if not (query := own.query(place, False)).wide:
+                tree.grow(place, (), own)
+                moves = [own.move(token) for token in query.ids.tolist() if (place, token) in tree.children]
+                within = [move for move in moves if not tree.missing(place, move.tokens)]
+                pending += [(tree.grow(place, move.tokens), move.choice) for move in within if move.choice]
 
     answers = yield from sequence.explore(plant, len({path[:end] for path in paths for end in range(len(path))}))
-    found = {path: _likely(answers[place, question][1]) for path, place in places.items()}
-    answers.clear()
-    return found
+    found = {place: _likely(answers.pop((place, question))[1]) for place in set(places.values())}
+    return {path: found[place] for path, place in places.items()}
 
 
 def _likely(logits: Floats) -> dict[int, float]:

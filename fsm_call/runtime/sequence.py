@@ -3,6 +3,8 @@
 from collections.abc import Callable, Generator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
+import numpy as np
+
 from fsm_call.model.protocol import Extension, Runtime, Scores
 from fsm_call.runtime.tree import Question, TokenTree
 
@@ -80,15 +82,27 @@ class TokenSequence:
 
     def answer(self, question: Question, draft: Draft | None = None) -> Work[Scores]:
         """The logits after the tokens so far: from the last pass if a draft came true, or else from a new one."""
-        if self._pending or (self._path[-1], question) not in self._answers:
+        if not self._pending and (known := self._known(question)):
+            return known
 
-            def plant(tree: TokenTree, room: Room) -> None:
-                tree.grow(tree.root, (), question)
-                if draft and room.tokens > 0:
-                    draft(tree, room)
+        def plant(tree: TokenTree, room: Room) -> None:
+            tree.grow(tree.root, (), question)
+            if draft and room.tokens > 0:
+                draft(tree, room)
 
-            yield from self.explore(plant)
-        return self._answers[self._path[-1], question]
+        return (yield from self.explore(plant))[self._path[-1], question]
+
+    def _known(self, question: Question) -> Scores | None:
+        """Its own answer from the last pass, or a part of the answer to a question with more tokens."""
+        place = self._path[-1]
+        if (place, question) in self._answers:
+            return self._answers[place, question]
+        for (other, _), (ids, logits) in self._answers.items():
+            if other != place or ids is None or (query := question.query(place, False)).wide:
+                continue
+            if np.count_nonzero(is_asked := np.isin(ids, query.ids)) == len(query.ids):
+                return ids[is_asked], logits[is_asked]
+        return None
 
     def explore(self, plant: Draft, size: int = 0) -> Work[dict[tuple[int, Question], Scores]]:
         """Run a pass over the pending tokens and a tree of `size` more, and return its answers by place."""

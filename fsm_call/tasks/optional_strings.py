@@ -11,6 +11,7 @@ import numpy as np
 from fsm_call.evidence.penalties import Weights
 from fsm_call.evidence.suggestions import optional_strings, suggestions
 from fsm_call.evidence.words import Words, spelled
+from fsm_call.generate.constraint import Choice
 from fsm_call.generate.scoring import Path, next_token_probabilities
 from fsm_call.jsontext import spell
 from fsm_call.prompt.codec import Codec
@@ -22,6 +23,7 @@ _MANY = 3
 
 class OptionalStrings:
     def __init__(self, function: Signature, prompt: str, codec: Codec, weights: Weights) -> None:
+        self.function = function.name
         self._codec = codec
         self._weights = weights
         self._suggested = suggestions(function, prompt) if weights.suggested_from else []
@@ -31,7 +33,11 @@ class OptionalStrings:
         self._chances: dict[Path, dict[int, float]] = {}
         self.settled: dict[str, str] = {}
 
-    def ask(self, sequence: TokenSequence, written: bytes, header: str) -> Work[None]:
+    @property
+    def has_questions(self) -> bool:
+        return bool(self._rivals or self._suggested)
+
+    def ask(self, sequence: TokenSequence, written: bytes, header: str, choice: Choice) -> Work[None]:
         """`written` is the call so far, which may stop short of the end of its `header`, or pass it."""
         keys = dict.fromkeys([*self._rivals, *(own.key for own in self._suggested)])
         # Without the space, the colon and the quote are one token, which saves one for each key.
@@ -42,7 +48,7 @@ class OptionalStrings:
         suggested = [own for own in self._suggested if own.key in self._paths]
         steps = [path for own in suggested for path in self._steps(own.key, own.value)]
         if self._paths:
-            self._chances = yield from next_token_probabilities(sequence, [*self._paths.values(), *steps])
+            self._chances = yield from next_token_probabilities(sequence, [*self._paths.values(), *steps], choice)
         taken: set[int] = set()
         for chance, own in sorted(
             ((self._whole(own.key, own.value), own) for own in suggested), key=lambda pair: -pair[0]

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from functools import cache
 from os.path import commonprefix
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from fsm_call.automaton import CompiledSet
 from fsm_call.evidence.guesses import Argument, arguments_of, without_guesses
 from fsm_call.evidence.mentions import Mentions
 from fsm_call.evidence.penalties import Weights
-from fsm_call.evidence.scanner import NAMED, scalars
+from fsm_call.evidence.scanner import NAMED
 from fsm_call.evidence.words import Words
 from fsm_call.functions.call import Call
 from fsm_call.functions.model import FunctionSet
@@ -64,13 +65,19 @@ class Turn:
         budget = min(options.max_tokens - self.sequence.generated * options.is_budget_shared, self.sequence.room)
         limit = self.sequence.length + budget - len(self._codec.exact(OPENING.encode()))  # the opening is in the prompt
         first = self.listing.constraint(self.watchful).start(OPENING.encode())
-        output = yield from self.generator.generate(first, limit - self.sequence.length, pause=NAMED.match)
-        strings, compiled = None, self.listing.compiled
-        if start := output.paused:
-            if options.max_calls == 1:  # with several calls, a word may belong to another of them
-                name = json.loads(b'"%b"' % scalars(output.text)[1].text)
-                strings = OptionalStrings(compiled.signatures[name], self.prompt, self._codec, self._weights)
-                yield from strings.ask(self.sequence, output.text, self.listing.header(name))
+        compiled, strings_of = self.listing.compiled, cache(self._strings_of)
+
+        def questions_after(text: bytes) -> OptionalStrings | None:
+            """With several calls, a word may belong to another of them, so none are asked."""
+            named = NAMED.match(text) if options.max_calls == 1 else None
+            return strings_of(named[0]) if named else None
+
+        strings, room = None, limit - self.sequence.length
+        output = yield from self.generator.generate(first, room, pause=NAMED.match, drafts_end=questions_after)
+        if (start := output.paused) and start.choice:
+            if strings := questions_after(output.text):
+                name = strings.function
+                yield from strings.ask(self.sequence, output.text, self.listing.header(name), start.choice)
                 narrowed = settle(compiled, name, strings.settled) if strings.settled else None
                 if narrowed and narrowed.cursor().advance_text(output.text):
                     start = self.listing.constraint_of(narrowed, self.watchful).start(output.text)
@@ -80,6 +87,11 @@ class Turn:
         text = without_guesses(output.text, arguments, self.words, self._mentions, self._weights, compiled.accepts)
         written = WrittenCall(text, arguments, output.last)
         return self._rearranged(written, strings) if strings and output.last else written
+
+    def _strings_of(self, named: bytes) -> OptionalStrings | None:
+        function = self.listing.compiled.signatures[json.loads(named + b"}")["name"]]
+        strings = OptionalStrings(function, self.prompt, self._codec, self._weights)
+        return strings if strings.has_questions else None
 
     def _rearranged(self, call: WrittenCall, strings: OptionalStrings) -> WrittenCall:
         name, arguments = json.loads(call.text).values()
