@@ -103,4 +103,4 @@ def measure(model: str) -> list[Table]:
             return _compare(padded_granite(), f"{NAME}, Snips", snips[:25], False)
         return _compare(model, f"{short(model)}, Snips", snips[:25], False)
     tables = _compare(model, f"{short(model)}, Snips", snips[:41], True)
-    return tables + _compare(model, f"{short(model)}, assistant", assistant_cases(33), False)
+    return tables + _compare(model, f"{short(model)}, assistant", assistant_cases(33), True)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import logging
 import re
 from collections.abc import Iterator
 
@@ -33,7 +34,7 @@ def table_rows(text: str, name: str, delimiters: str) -> Iterator[tuple[int, dic
         if sum(cell.strip().lower() == key for cell in header) > 1:
             raise InputError(f'{name}: line {skipped}: has more than one "{key}" column')
     if delimiter == "\t" or len(header) == 1:
-        rows = _loosely_quoted(stream.read(), skipped + 1, "\t" * (len(header) > 1))
+        rows = _loosely_quoted(stream.read(), skipped + 1, "\t" * (len(header) > 1), name)
     else:
         rows = _strictly_quoted(stream, skipped + 1, delimiter, name)
     for number, row in rows:
@@ -60,12 +61,15 @@ def _strictly_quoted(stream: io.StringIO, first: int, delimiter: str, name: str)
         raise InputError(f"{name}: line {number}: broken quoting: {error}") from None
 
 
-def _loosely_quoted(text: str, number: int, tab: str) -> Iterator[tuple[int, list[str]]]:
+def _loosely_quoted(text: str, number: int, tab: str, name: str) -> Iterator[tuple[int, list[str]]]:
     """Where no comma needs quotes, people and programs leave them out. So only those around a whole cell count."""
     padding = " " if tab else " ,;\t"  # a spreadsheet may fill a row with empty cells
     cell = rf'(?: *"((?:[^"]++|"")*+)"[{padding}]*|[{padding}]*|([^{tab}\r\n]*))({tab}{"|" * bool(tab)}\r\n?|\n|\Z)'
     row, lines = [], 0
     for found in re.finditer(cell, text):
+        if tab and tab in (found[1] or "") and "\n" in found[1]:
+            cause = "a quoted cell runs over tabs and lines, and is read as one; if those are rows, close its quote"
+            logging.getLogger(__name__).warning("%s: line %d: %s", name, number + lines, cause)
         row.append((found[1] or "").replace('""', '"') + (found[2] or ""))
         lines += len(re.findall(r"\r\n?|\n", found[0]))
         if found[3] != "\t":

@@ -52,7 +52,10 @@ def compile_set(
         return _adopt(functions.functions, functions.stored, functions.vocabulary if model is None else model, cache)
     if is_compiled(functions):
         stored = read_compiled(os.fspath(functions))
-        return _adopt(definitions_of(stored, os.fspath(functions)), stored, model, cache)
+        definitions = definitions_of(stored, os.fspath(functions))
+        if stored.tables and not is_derived:  # whoever runs it may not have compiled it
+            _warn(definitions, stored)
+        return _adopt(definitions, stored, model, cache)
     function_set = read_functions(functions, keep_going=True)
     try:
         model = model_name(model) if model is None or isinstance(model, os.PathLike) else model

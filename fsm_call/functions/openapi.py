@@ -1,7 +1,7 @@
 """An OpenAPI 3 or Swagger 2 document, as one function for each operation."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -12,6 +12,7 @@ from fsm_call.errors import InputError
 
 _METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace")
 _NO_SCHEMA = {"name", "in", "required", "schema", "content", "collectionFormat", "allowEmptyValue", "style", "explode"}
+_INHERITANCE = 8  # levels; schemas may take each other in
 _DATA = ("const", "default", "enum", "example", "examples")
 
 
@@ -102,17 +103,33 @@ class _Copy:
             table[self._names[reference]] = self._of(_pointed(self._document, reference, self._place))
         return dict(copied | ({"$defs": table} if table else {}))
 
-    def _is_read_only(self, schema: Any) -> bool:
-        with suppress(InputError):  # the compiler names a reference that is broken
-            return bool(_followed(self._document, schema, self._place).get("readOnly") or schema.get("readOnly"))
-        return False
+    def _parts(self, schema: Any, depth: int = 0) -> Iterator[dict[str, Any]]:
+        """A schema, and those that it takes in by `$ref` and `allOf`."""
+        if isinstance(schema, dict) and depth < _INHERITANCE:
+            yield schema
+            inner = list(schema["allOf"]) if isinstance(schema.get("allOf"), list) else []
+            with suppress(InputError, KeyError):  # the compiler names a reference that is broken
+                inner.append(_pointed(self._document, str(schema["$ref"]), self._place))
+            for own in inner:
+                yield from self._parts(own, depth + 1)
 
-    def _of(self, schema: Any) -> Any:
+    def _read_only(self, schema: dict[str, Any]) -> set[str]:
+        tables = [part["properties"] for part in self._parts(schema) if isinstance(part.get("properties"), dict)]
+        return {
+            key
+            for table in tables
+            for key, own in table.items()
+            if any(part.get("readOnly") is True for part in self._parts(own))
+        }
+
+    def _of(self, schema: Any, unsent: Set[str] = frozenset()) -> Any:
+        """A request leaves out what is read-only. `unsent` has those keys of a schema that this is a part of."""
         if not isinstance(schema, dict):
-            return list(map(self._of, schema)) if isinstance(schema, list) else schema
+            return [self._of(own, unsent) for own in schema] if isinstance(schema, list) else schema
+        unsent = unsent | self._read_only(schema)
         copied = {
-            k: v if k in _DATA or k.startswith("x-") else self._of(v)
-            for k, v in schema.items()
+            k: v if k in _DATA or k.startswith("x-") else self._of(v, unsent if k == "allOf" else frozenset())
+            for k, v in _tagged(schema).items()
             if k != "$id" and not (k == "properties" and isinstance(v, dict))
         }
         if isinstance(reference := schema.get("$ref"), str) and reference.startswith("#"):
@@ -121,9 +138,23 @@ class _Copy:
                 self._names[reference] = f"{name}_{len(self._names)}" if name in self._names.values() else name
                 self._references.append(reference)
             copied["$ref"] = f"#/$defs/{self._names[reference]}"
-        if isinstance(properties := schema.get("properties"), dict):  # a request leaves out what is read-only
-            unsent = {key for key, own in properties.items() if self._is_read_only(own)}
+        if isinstance(properties := schema.get("properties"), dict):
             copied["properties"] = {key: self._of(own) for key, own in properties.items() if key not in unsent}
-            if isinstance(copied.get("required"), list):
-                copied["required"] = [key for key in copied["required"] if key not in unsent]
+        if isinstance(copied.get("required"), list):
+            copied["required"] = [key for key in copied["required"] if key not in unsent]
         return copied
+
+
+def _tagged(schema: dict[str, Any]) -> dict[str, Any]:
+    """Where a `discriminator` maps its values to the branches, each branch is held to its own."""
+    tag, keyword = schema.get("discriminator"), "oneOf" if "oneOf" in schema else "anyOf"
+    if not (isinstance(tag, dict) and isinstance(tag.get("mapping"), dict) and keyword in schema):
+        return schema
+
+    def held(branch: Any) -> Any:
+        reference = branch.get("$ref", "")
+        names = [name for name, target in tag["mapping"].items() if target in (reference, reference.split("/")[-1])]
+        own = {"properties": {tag["propertyName"]: {"enum": names}}, "required": [tag["propertyName"]]}
+        return {"allOf": [branch, own]} if names else branch
+
+    return schema | {keyword: list(map(held, schema[keyword]))}

@@ -50,7 +50,7 @@ class _Converter:
             return [self.value(own, depth + 1) for own in node.value]
         if isinstance(node, yaml.MappingNode):
             return self._mapping(node, depth)
-        if node.style or is_text:
+        if node.style or is_text or node.start_mark.buffer.startswith("!!str", node.start_mark.pointer):
             return node.value
         if number := _NUMBER.fullmatch(node.value):
             return float(node.value) if number[1] or number[2] else int(node.value)

@@ -6,7 +6,7 @@ from collections import OrderedDict
 from typing import Any, NamedTuple
 
 from fsm_call.checkpoint.template import Message
-from fsm_call.server.errors import ApiError
+from fsm_call.server.errors import ApiError, bad_field
 
 
 class Stored(NamedTuple):
@@ -26,6 +26,14 @@ class ResponseStore:
             self._stored[response["id"]] = Stored(response, messages, len(json.dumps([response, messages])))
             while len(self._stored) > self._most or sum(own.size for own in self._stored.values()) > self._most_bytes:
                 self._stored.popitem(last=False)
+
+    def item(self, key: Any, place: str) -> dict[str, Any]:
+        """A part of some response's output."""
+        with self._lock:
+            for item in (item for own in reversed(self._stored.values()) for item in own.response["output"]):
+                if item["id"] == key:
+                    return dict(item)
+        raise bad_field(place, f"no item {str(key)[:80]!r} is stored, or no longer")
 
     def get(self, key: str, param: str | None = None, remove: bool = False) -> Stored:
         with self._lock:

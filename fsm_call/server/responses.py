@@ -52,6 +52,10 @@ class ModelResponse:
             raise bad_field("include", "this server gives no logprobs")
         earlier = store.get(key, "previous_response_id").messages if (key := body.previous_response_id) else []
         items = [{"role": "user", "content": body.input}] if isinstance(body.input, str) else body.input
+        items = [
+            store.item(own.get("id"), f"input.{number}") if own.get("type") == "item_reference" else own
+            for number, own in enumerate(items)
+        ]
         self._messages = _extended(earlier, items)  # instructions are not carried over
         self._store = store if body.store else None
         self.is_streamed = body.stream

@@ -70,6 +70,11 @@ class Service:
         assert tools.compiled.signatures  # working them out may be as slow as compiling
         return tools
 
+    def _load_encoder(self) -> None:
+        """The first time may take a download, which must not hold up the model's thread."""
+        if not self.engine.taught:
+            assert self.engine.similarity.encoder
+
     def _check_length(self, field: str, texts: list[str]) -> None:
         context = self.engine.model.runtime.context
         if len(texts) > context // 2 or self.engine.codec.exceeds(" ".join(texts), context):
@@ -80,6 +85,7 @@ class Service:
         self._check_length("prompt", [body.prompt, body.context or ""])
         with _blaming("tools"):
             tools = self._compile(read_functions(body.tools, "tools", self._settings.lenient))
+        self._load_encoder()
         options = Options(max_tokens=self._settings.max_tokens, thresholds=self._thresholds)
         return [Job(self._decision(Request.of_prompt(body.prompt, tools, options, body.context), body.trace))]
 
@@ -99,6 +105,8 @@ class Service:
         calls = [spell(call) for message in messages for call in called_in(message)]
         self._check_length(chat.messages_field, [message["content"] for message in messages] + calls)
         tools, schema = self._offered(chat), None
+        if tools and mode == "auto" and not self.engine.caller.format.chooses_itself:
+            self._load_encoder()
         if chat.format:
             with _blaming(chat.format.field):
                 if isinstance(chat.format.schema, str):  # it would be taken for a path

@@ -152,3 +152,36 @@ def test_bad_yaml(tmp_path, text, message):
     (path := tmp_path / "f.yaml").write_text(text)
     with pytest.raises(fsm_call.InputError, match=message):
         read_functions(path)
+
+
+def test_openapi_inheritance(tmp_path):
+    (path := tmp_path / "pets.yaml").write_text("""
+openapi: 3.0.0
+paths:
+  /pets:
+    post:
+      operationId: add
+      requestBody:
+        content:
+          application/json:
+            schema:
+              oneOf: [$ref: "#/components/schemas/Cat", $ref: "#/components/schemas/Pet"]
+              discriminator: {propertyName: kind, mapping: {cat: "#/components/schemas/Cat", other: Pet}}
+components:
+  schemas:
+    Id: {type: integer, readOnly: true}
+    Pet: {type: object, properties: {id: {allOf: [$ref: "#/components/schemas/Id"]}, kind: {type: string}}}
+    Cat:
+      allOf:
+        - $ref: "#/components/schemas/Pet"
+        - {properties: {lives: {enum: [!!str 9]}}, required: [id, lives]}
+""")
+    automaton = fsm_call.compile(path, BYTES)
+    bodies = {
+        '{"kind": "cat", "lives": "9"}': True,
+        '{"kind": "other"}': True,
+        '{"kind": "dog"}': False,
+        '{"kind": "cat"}': False,
+        '{"id": 1, "kind": "other"}': False,
+    }
+    assert {own: automaton.accepts(f'{{"name": "add", "arguments": {{"body": {own}}}}}') for own in bodies} == bodies

@@ -62,6 +62,9 @@ def test_a_response_goes_on_from_a_stored_one(client):
     body = BODIES["responses"] | {"input": [result], "previous_response_id": first["id"]}
     assert Response.model_validate(client.post("/v1/responses", json=body).json()).output_text == "Oslo has sleet."
     assert client.get(f"/v1/responses/{first['id']}").json() == first
+    references = [{"type": "item_reference", "id": item["id"]} for item in first["output"]]
+    by_items = BODIES["responses"] | {"input": [{"role": "user", "content": "Oslo?"}, *references, result]}
+    assert "sleet" in client.post("/v1/responses", json=by_items).text
     assert client.delete(f"/v1/responses/{first['id']}").is_success
     assert client.post("/v1/responses", json=body).json()["error"]["code"] == "previous_response_not_found"
     unstored = client.post("/v1/responses", json=BODIES["responses"] | {"store": False}).json()
