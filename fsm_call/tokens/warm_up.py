@@ -1,5 +1,7 @@
 """Run as a program, this builds the step's kernels into numba's cache, on the smallest tables there are."""
 
+import gc
+
 import numpy as np
 
 from fsm_call.dfa.machine import NO_RETURNS, NO_RULE, UNBOUNDED, Ints
@@ -13,6 +15,7 @@ def _ints(*values: object) -> Ints:
 
 
 def main() -> None:
+    gc.disable()  # numba's many objects make collections slow, and this process is soon over
     states = _ints([1, -1, 0, UNBOUNDED, 0, 0], [0, -1, 0, UNBOUNDED, 0, 0])
     edges, rules, masks = _ints([0, 0, 1, NO_RULE]), np.empty((0, 4), np.int32), np.empty((0, 1), np.int32)
     cursor = start_of(
