@@ -9,11 +9,15 @@ from benchmarks.outside import ROOT
 from fsm_call.kernels import attention, linear, rows
 from fsm_call.kernels.building import machine_code
 from fsm_call.kernels.target import Target
+from tests.support import CPU_FEATURES
+
+PLATFORMS = [(triple, "generic") for triple in ("aarch64-unknown-linux-gnu", "arm64-apple-darwin")]
+PLATFORMS += [("x86_64-pc-windows-msvc", kind) for kind in CPU_FEATURES]
 
 
-@pytest.mark.parametrize("triple", ["aarch64-unknown-linux-gnu", "arm64-apple-darwin", "x86_64-pc-windows-msvc"])
-def test_the_kernels_compile_for_other_platforms(triple):
-    target = Target(triple, "generic", "")
+@pytest.mark.parametrize(("triple", "kind"), PLATFORMS)
+def test_the_kernels_compile_for_other_platforms(triple, kind):
+    target = Target(triple, "generic", CPU_FEATURES[kind])
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
     heads = {"dim": 16, "is_rounded": True}

@@ -116,11 +116,12 @@ def test_a_conversation_loses_nothing(folders, name):
     assert all(part in text for part in ("Be brief.", "Look it up.", '"Bergen"', "result 0", "result 2"))
 
 
-def test_only_end_tokens_end_a_reply(folders):
-    tokenizer = folders[1]
+def test_only_end_tokens_end_a_reply_and_no_tag_is_written(folders):
+    tokenizer, ids = folders[1], np.arange(len(folders[1]))
     script = iter(tokenizer.encode("One\n\n\n\u2003<think>two<|user|> three<end_of_turn>four"))
-    decoder = with_logits(folders[0] / "google-gemma-2-2b-it", lambda _: np.arange(len(tokenizer)) == next(script))
-    assert reply_to(decoder, messages=[REQUEST])["content"] == "One\n\n\n\u2003<think>two three"
+    runner_up = ids == tokenizer.convert_tokens_to_ids("*")
+    decoder = with_logits(folders[0] / "google-gemma-2-2b-it", lambda _: 2 * (ids == next(script)) + runner_up)
+    assert reply_to(decoder, messages=[REQUEST])["content"] == "One\n\n\n\u2003*two* three"
 
 
 @pytest.mark.parametrize(
