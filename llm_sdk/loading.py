@@ -12,6 +12,7 @@ from fsm_call.checkpoint.files import Checkpoint
 from fsm_call.checkpoint.template import load_template
 from fsm_call.checkpoint.tokenizer import load_tokenizer
 from fsm_call.errors import InputError
+from fsm_call.heap import trim_heap
 from fsm_call.model.protocol import Embed, Floats, Model
 from fsm_call.notices import notice
 from llm_sdk.backend import Backend
@@ -25,8 +26,7 @@ def load_model(checkpoint: Checkpoint, device: Any, dtype: Any) -> Model:
     """`device` and `dtype` are names, torch's objects, or None."""
     device = f"cuda:{device}" if isinstance(device, int) else device and str(device)
     tokenizer = load_tokenizer(checkpoint)
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)  # parsing a tokenizer leaves tens of megabytes free in glibc's heap
+    trim_heap()
     runtime, embeddings, storage = _backend(checkpoint, device, dtype and str(dtype).split(".")[-1])
     embed = embeddings and _embed(embeddings, tokenizer.size)
     return Model(tokenizer, load_template(checkpoint), runtime, tokenizer.file("tokenizer.json"), embed, storage)

@@ -65,10 +65,9 @@ class Generator:
             if used >= budget and choice.may_close(output.text):
                 output.picks.append(Picked(choice, len(output.text), used, Pick(-1, 1.0)))
                 return self._cut_short(output, move, budget)
-            scores = yield from self.sequence.answer(
-                choice, self.drafter.at(choice, output.text, drafts_end) if self.drafter else None
-            )
-            pick = self.picker.pick(choice, scores, output.text)
+            draft = self.drafter.at(choice, output.text, drafts_end) if self.drafter else None
+            # A variable would keep the logits of the whole batch alive through the next pass.
+            pick = self.picker.pick(choice, (yield from self.sequence.answer(choice, draft)), output.text)
             output.picks.append(Picked(choice, len(output.text), used, pick))
             move = choice.move(pick.token)
 

@@ -40,7 +40,7 @@ class Lookback:
 
 class _Everything:
     def query(self, place: int, on_device: bool) -> LogitsQuery:
-        return LogitsQuery(place, np.empty(0, np.int32), True)
+        return LogitsQuery(place, np.empty(0, np.int32), True, summary=_likely)
 
 
 @dataclass(eq=False)
@@ -92,14 +92,19 @@ def next_token_probabilities(
                 pending += [(tree.grow(place, move.tokens), move.choice) for move in within if move.choice]
 
     answers = yield from sequence.explore(plant, len({path[:end] for path in paths for end in range(len(path))}))
-    found = {place: _likely(answers.pop((place, question))[1]) for place in set(places.values())}
+    found = {place: _by_token(*answers.pop((place, question))) for place in set(places.values())}
     return {path: found[place] for path, place in places.items()}
 
 
-def _likely(logits: Floats) -> dict[int, float]:
+def _likely(logits: Floats) -> tuple[Ids, Floats]:
     shares = probabilities(logits)
-    ids = np.flatnonzero(shares > _NEGLIGIBLE)
-    return defaultdict(lambda: _NEGLIGIBLE, zip(ids.tolist(), shares[ids].tolist(), strict=True))
+    ids = np.flatnonzero(shares > _NEGLIGIBLE).astype(np.int32)
+    return ids, shares[ids]
+
+
+def _by_token(ids: Ids | None, scores: Floats) -> dict[int, float]:
+    ids, shares = _likely(scores) if ids is None else (ids, scores)
+    return defaultdict(lambda: _NEGLIGIBLE, zip(ids.tolist(), shares.tolist(), strict=True))
 
 
 def log_probabilities(

@@ -22,6 +22,7 @@ class LogitsQuery(NamedTuple):
     ids: Ids
     wide: bool  # every logit is wanted, and not only those of `ids`
     bitmask: Ids | None = None  # lets a device return only `ids` and the best few of these
+    summary: Callable[[Floats], Scores] | None = None  # a runtime may return this in place of every logit
 
 
 class Extension(NamedTuple):

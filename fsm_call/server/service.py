@@ -15,6 +15,7 @@ from fsm_call.functions.model import FunctionSet
 from fsm_call.functions.read import read_functions
 from fsm_call.functions.values import read_schema
 from fsm_call.generate.constraint import Choice, Move
+from fsm_call.heap import trim_heap
 from fsm_call.jsontext import spell
 from fsm_call.prompt.conversation import in_call_order
 from fsm_call.prompt.formats import OPENING
@@ -55,6 +56,7 @@ class Service:
         self._thresholds = settings.thresholds or Thresholds()
         self.engine = settings.engine(Tuning(Batching(prefill_in_steps=True)))
         self._warm_up()
+        trim_heap()
 
     def _warm_up(self) -> None:
         """Load the kernels now, and not under the first client. A learned folder's model stays lazy."""

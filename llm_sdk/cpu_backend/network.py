@@ -14,11 +14,10 @@ from fsm_call.kernels.target import Target
 from fsm_call.kernels.tiles import Longs, Tiles
 from fsm_call.model.protocol import Floats, LogitsQuery, Scores
 from fsm_call.store.files import Arrays
+from llm_sdk.cpu_backend.head import Head
 from llm_sdk.cpu_backend.kv_cache import Pages
 from llm_sdk.families.architecture import Architecture
 from llm_sdk.families.tensors import PRODUCTS
-
-_WIDE_FROM = 0.25  # of the head's panels; a query that touches more joins those that take all
 
 
 class Layout(NamedTuple):
@@ -33,7 +32,8 @@ class Network:
     def __init__(self, shape: Architecture, weights: Arrays, pages: Pages, target: Target) -> None:
         self.shape, self.target, self._weights, self._pages = shape, target, weights, pages
         self.embedding = Matrix(weights["embedding"], None, target)
-        self._head = Matrix(weights["head"], None, target) if "head" in weights else self.embedding
+        head = Matrix(weights["head"], None, target) if "head" in weights else self.embedding
+        self._head = Head(head, shape.logits, target)
 
         def of_layers(name: str) -> list[Any]:
             return [weights.get(f"{layer}.{name}", 0) for layer in range(shape.layers)]
@@ -58,25 +58,17 @@ class Network:
         if shape.unrotated_layers:
             unturned = self._turns(layout.positions * 0, 1.0)
             turns = Each([unturned if layer in shape.unrotated_layers else turned for layer in range(shape.layers)])
-        order, runs = self._plan_head(layout.queries, program.threads)
         with program.repeated(range(last)):
             self._finish_layer(program, x, self._attend(program, self._store(program, x, turns, layout), layout))
         with program.repeated(range(last, last + 1)):
             qkv = self._store(program, x, turns, layout)
-            if order:  # no later layer reads the other rows
-                wanted = np.array([layout.queries[number].place for number in order], np.int64)
+            if layout.queries:  # no later layer reads the other rows
+                wanted = np.array([query.place for query in layout.queries], np.int64)
                 attended = self._gather(program, "attended", self._attend(program, qkv, layout), wanted)
                 self._finish_layer(program, x := self._gather(program, "x", x, wanted), attended)
-        logits = np.empty((len(order), self._head.outputs), np.float32)
-        if order:
-            normed = self._normalised(program, x, self._weights["norm"])
-            self._head.multiply(program, normed, logits, self._spare(normed), runs=runs)
+                x = self._normalised(program, x, self._weights["norm"])
         program.run()
-        found = dict(zip(order, logits[:, : shape.logits], strict=True))
-        return [
-            (None, found[number]) if query.wide else (query.ids, found[number][query.ids])
-            for number, query in enumerate(layout.queries)
-        ]
+        return self._head.scores(x, layout.queries)
 
     def _spare(self, x: Floats) -> Floats:
         return self._buffer("spare", len(x), 2 * max(matrix.depth for matrix in self._products))
@@ -125,16 +117,6 @@ class Network:
         kept = self._buffer(f"wanted {name}", len(wanted), source.shape[1])
         program.add(rows.gather, len(wanted), source, wanted, kept, source.shape[1])
         return kept
-
-    def _plan_head(self, queries: Sequence[LogitsQuery], threads: int) -> tuple[list[int], Longs]:
-        """The queries, with those that take the whole head first. The others only get the panels of their tokens."""
-        most = _WIDE_FROM * self._head.outputs / self.target.panel
-        touched = {n: set((own.ids // self.target.panel).tolist()) for n, own in enumerate(queries) if not own.wide}
-        narrow = [number for number, panels in touched.items() if len(panels) <= most]
-        wide = sorted(set(range(len(queries))).difference(narrow))
-        single = [(row, 1, panel, 1) for row, number in enumerate(narrow, len(wide)) for panel in touched[number]]
-        runs = [self._head.runs(len(wide), threads), np.array(single, np.int64).reshape(-1, 4)]
-        return wide + narrow, np.concatenate(runs)
 
     def _turns(self, positions: Longs, scale: float) -> Floats:
         angles = positions[:, None].astype(np.float32) * self.shape.rotary.frequencies
