@@ -9,9 +9,10 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, TypeVar, cast
 
+import llvmlite.binding as llvm
 import numba
 from numba.core import caching, codegen, compiler, event
-from numba.core.runtime import rtsys
+from numba.core.runtime._nrt_python import c_helpers
 from numba.core.types.misc import unliteral
 from numba.extending import intrinsic
 from numpy.typing import NDArray
@@ -49,10 +50,17 @@ class _Announcer(event.Listener):
 event.register("numba:compile", _Announcer())
 
 
+@cache
+def _export_runtime() -> None:
+    """The C part of numba's runtime. A kernel has its own copy of the rest, which LLVM would take 20 MiB to build."""
+    for name, address in c_helpers.items():
+        llvm.add_symbol(name if name.startswith("_") else f"NRT_{name}", address)
+
+
 class _LightCache(caching.FunctionCache):
     def load_overload(self, signature: Any, context: Any) -> Any:
         """numba's own first imports its whole compiler, which takes time and memory that cached code doesn't need."""
-        rtsys.initialize(context)
+        _export_runtime()
         is_awaited = self._py_func.__module__ == "fsm_call.tokens.step" and _step_builder.cache_info().currsize
         if is_awaited and (builder := _step_builder()):
             builder.wait()

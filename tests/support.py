@@ -169,7 +169,7 @@ def retune(decoder, **changes):
 
 def client_of(decoder, **limits):
     """A client of a server in this process."""
-    from fastapi.testclient import TestClient
+    from starlette.testclient import TestClient
 
     from fsm_call.batch.answers import Settings
     from fsm_call.server.app import create_app

@@ -8,16 +8,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from fastapi import APIRouter, Depends, FastAPI, Request
-from fastapi.responses import HTMLResponse, JSONResponse, Response, StreamingResponse
+from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import HTMLResponse, JSONResponse, Response, StreamingResponse
+from starlette.routing import Route
 
 from fsm_call.batch.answers import Settings
 from fsm_call.errors import InputError
 from fsm_call.runtime.scheduler import Job
 from fsm_call.server.bodies import DecideBody
-from fsm_call.server.chat import Exchange, Json
+from fsm_call.server.chat import Exchange
 from fsm_call.server.chat_completions import ChatCompletion
 from fsm_call.server.errors import ApiError, as_api_error
 from fsm_call.server.messages import AnthropicMessage
@@ -31,7 +32,7 @@ _Piece = tuple[int, str]  # the number of a reply, and some of its text
 _POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; connect-src 'self'; img-src data:"
 
 
-def create_app(settings: Settings, *, api_key: str | None, max_queue: int, max_body: int) -> FastAPI:
+def create_app(settings: Settings, *, api_key: str | None, max_queue: int, max_body: int) -> Starlette:
     service, store = Service(settings), ResponseStore()
     worker, model = Worker(service.engine.scheduler), str(settings.model)
     under_way: set[asyncio.Task[Any]] = set()
@@ -40,16 +41,19 @@ def create_app(settings: Settings, *, api_key: str | None, max_queue: int, max_b
     card |= {"created_at": "1970-01-01T00:00:00Z", "lifecycle": "active"}
 
     @asynccontextmanager
-    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+    async def lifespan(_: Starlette) -> AsyncIterator[None]:
         yield
         worker.stop()
 
-    async def authorise(request: Request) -> None:
-        given = request.headers.get("authorization", ""), f"Bearer {request.headers.get('x-api-key', '')}"
-        if api_key and not any(
-            secrets.compare_digest(g.encode("latin-1"), f"Bearer {api_key}".encode()) for g in given
-        ):
-            raise ApiError(401, "the API key is missing or wrong", code="invalid_api_key")
+    def guarded(method: str, path: str, endpoint: Callable[[Request], Awaitable[Response]]) -> Route:
+        async def authorised(request: Request) -> Response:
+            given = request.headers.get("authorization", ""), f"Bearer {request.headers.get('x-api-key', '')}"
+            wanted = f"Bearer {api_key}".encode()
+            if api_key and not any(secrets.compare_digest(own.encode("latin-1"), wanted) for own in given):
+                raise ApiError(401, "the API key is missing or wrong", code="invalid_api_key")
+            return await endpoint(request)
+
+        return Route(path, authorised, methods=[method])
 
     def start(make_jobs: Callable[[], list[Job]]) -> asyncio.Task[list[Any]]:
         async def run() -> list[Any]:
@@ -67,7 +71,7 @@ def create_app(settings: Settings, *, api_key: str | None, max_queue: int, max_b
         task.add_done_callback(under_way.discard)
         return task
 
-    async def converse(request: Request, translate: Callable[[bytes, str], Exchange]) -> Response:
+    async def converse(translate: Callable[[bytes, str], Exchange], request: Request) -> Response:
         exchange = await asyncio.to_thread(translate, await _body(request, max_body), model)
         loop, pieces = asyncio.get_running_loop(), asyncio.Queue[_Piece | None]()
 
@@ -84,58 +88,48 @@ def create_app(settings: Settings, *, api_key: str | None, max_queue: int, max_b
             return JSONResponse(exchange.whole(replies))
         return StreamingResponse(_stream(exchange, first, pieces, task), media_type="text/event-stream")
 
-    app, api = FastAPI(lifespan=lifespan, openapi_url=None), APIRouter(prefix="/v1", dependencies=[Depends(authorise)])
-    for kind in (ApiError, InputError, HTTPException, ClientDisconnect, Exception):
-        app.add_exception_handler(kind, _refusal)
+    async def health(_: Request) -> Response:
+        return JSONResponse({"status": "ok", "requests": len(under_way)})
 
-    @app.get("/")
-    async def page() -> Response:
-        text = Path(__file__).with_name("page.html").read_text("utf-8")
-        return HTMLResponse(text, headers={"content-security-policy": _POLICY})
+    async def models(_: Request) -> Response:
+        return JSONResponse({"object": "list", "data": [card], "has_more": False, "first_id": model, "last_id": model})
 
-    @app.get("/health")
-    async def health() -> Json:
-        return {"status": "ok", "requests": len(under_way)}
-
-    @api.get("/models")
-    async def models() -> Json:
-        return {"object": "list", "data": [card], "has_more": False, "first_id": model, "last_id": model}
-
-    @api.get("/models/{name:path}")
-    async def one_model(name: str) -> Json:
-        if name != model:
+    async def one_model(request: Request) -> Response:
+        if request.path_params["name"] != model:
             raise ApiError(404, f"this server only has the model {model}", "model", "model_not_found")
-        return card
+        return JSONResponse(card)
 
-    @api.post("/decide")
     async def decide(request: Request) -> Response:
         data = await _body(request, max_body)
         task = start(lambda: service.decide(DecideBody.read(data)))
         return JSONResponse(*await _while_connected(request, task, task))
 
-    @api.post("/chat/completions")
-    async def chat_completions(request: Request) -> Response:
-        return await converse(request, ChatCompletion)
+    async def stored_response(request: Request) -> Response:
+        return JSONResponse(store.get(request.path_params["key"]).response)
 
-    @api.post("/messages")
-    async def messages(request: Request) -> Response:
-        return await converse(request, AnthropicMessage)
+    async def delete_response(request: Request) -> Response:
+        store.get(key := request.path_params["key"], remove=True)
+        return JSONResponse({"id": key, "object": "response", "deleted": True})
 
-    @api.post("/responses")
-    async def responses(request: Request) -> Response:
-        return await converse(request, partial(ModelResponse, store=store))
+    routes = [
+        Route("/", _page),
+        Route("/health", health),
+        guarded("GET", "/v1/models", models),
+        guarded("GET", "/v1/models/{name:path}", one_model),
+        guarded("POST", "/v1/decide", decide),
+        guarded("POST", "/v1/chat/completions", partial(converse, ChatCompletion)),
+        guarded("POST", "/v1/messages", partial(converse, AnthropicMessage)),
+        guarded("POST", "/v1/responses", partial(converse, partial(ModelResponse, store=store))),
+        guarded("GET", "/v1/responses/{key}", stored_response),
+        guarded("DELETE", "/v1/responses/{key}", delete_response),
+    ]
+    refused = ApiError, InputError, HTTPException, ClientDisconnect, Exception
+    return Starlette(routes=routes, exception_handlers=dict.fromkeys(refused, _refusal), lifespan=lifespan)
 
-    @api.get("/responses/{key}")
-    async def stored_response(key: str) -> Json:
-        return store.get(key).response
 
-    @api.delete("/responses/{key}")
-    async def delete_response(key: str) -> Json:
-        store.get(key, remove=True)
-        return {"id": key, "object": "response", "deleted": True}
-
-    app.include_router(api)
-    return app
+async def _page(_: Request) -> Response:
+    text = Path(__file__).with_name("page.html").read_text("utf-8")
+    return HTMLResponse(text, headers={"content-security-policy": _POLICY})
 
 
 async def _body(request: Request, limit: int) -> bytes:
