@@ -23,7 +23,7 @@ class Head:
         most = _WIDE_FROM * self._matrix.outputs / self._target.panel
         touched = {n: set((own.ids // self._target.panel).tolist()) for n, own in enumerate(queries) if not own.wide}
         narrow = {number: panels for number, panels in touched.items() if len(panels) <= most}
-        order, found = sorted(range(len(queries)), key=narrow.__contains__), {}
+        order, found = sorted(range(len(queries)), key=narrow.__contains__), dict[int, Scores]()
         for start in range(0, len(order), _ROWS):
             part, program = order[start : start + _ROWS], Program(self._target)
             single = [(row, 1, panel, 1) for row, number in enumerate(part) for panel in narrow.get(number, ())]

@@ -150,7 +150,7 @@ class PackedRuntime:
         wide = [row for row, query in enumerate(queries) if query.wide]
         full = iter(hidden[wide] @ self._network.head.T if wide else ())
         results: list[Scores] = []
-        for row, (_, ids, is_wide, bitmask) in enumerate(queries):
+        for row, (_, ids, is_wide, bitmask, _) in enumerate(queries):
             if not is_wide:
                 results.append((ids, _host(self._network.head[self._tensor(ids)] @ hidden[row])))
             elif bitmask is None:
