@@ -72,7 +72,7 @@ class _KeepingRuntime:
         backlog = sequence.tokens[sequence.fed :]
         shift = sequence.backlog = len(backlog)
         parents = [*range(-1, shift - 1), *(parent + shift for parent in extension.parents)]
-        queries = [query._replace(place=query.place + shift) for query in extension.queries]
+        queries = [query._replace(place=query.place + shift, summary=None) for query in extension.queries]
         return Extension(sequence.inner, backlog + extension.tokens, parents, queries)
 
     def keep(self, sequence: _Sequence, path: Sequence[int]) -> None:

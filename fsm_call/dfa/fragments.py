@@ -8,7 +8,9 @@ from fsm_call import limits
 from fsm_call.dfa.machine import (
     ACCEPTS,
     CEILING,
+    HIGH,
     INCREMENT,
+    LOW,
     NO_RULE,
     ORIGIN,
     PLAIN_ORIGINS,
@@ -16,6 +18,7 @@ from fsm_call.dfa.machine import (
     RULE,
     TARGET,
     UNBOUNDED,
+    Ints,
     Machine,
 )
 from fsm_call.dfa.nfa import Nfa
@@ -63,14 +66,16 @@ class Fragments:
     def _body(self, unit: Node, within: Node | None, least: int) -> Machine:
         """Units whose first bytes have a rule, which is yet to be given its bounds."""
         if (unit, within, least) not in self._bodies:
-            one = self.of(unit)
-            edges = one.edges.copy()
-            edges[: one.first[1], RULE] = 0
-            nfa = Nfa(limits.FRAGMENT_STATES)
-            nfa.copy(0, 0, one._replace(edges=edges, rules=np.array([[0, 0, UNBOUNDED, INCREMENT]], np.int32)))
-            body = smallest(nfa, {0: 1})
-            for other in (within, Repeat(unit, least) if least else None):
-                body = _product(body, self.of(other), wanted=0b11) if other else body
+            pattern = within and self.of(within)
+            if pattern and _is_unescaped_ascii(pattern):  # as most are: each byte is a unit
+                body = _counting(pattern, len(pattern.edges))
+            else:
+                one, nfa = self.of(unit), Nfa(limits.FRAGMENT_STATES)
+                nfa.copy(0, 0, _counting(one, one.first[1]))
+                body = smallest(nfa, {0: 1})
+                body = _product(body, pattern, wanted=0b11) if pattern else body
+            if least and distances(body, _counts(body))[0] < least:
+                body = _product(body, self.of(Repeat(unit, least)), wanted=0b11)
             self._bodies[unit, within, least] = body
         return self._bodies[unit, within, least]
 
@@ -79,7 +84,7 @@ class Fragments:
         least = 0 if node.within else node.least
         most = UNBOUNDED if node.most is None else node.most
         body = self._body(node.unit, node.within, node.least - least)
-        counts = (body.edges[:, RULE] != NO_RULE).astype(np.int32)
+        counts = _counts(body)
         needed = distances(body, counts)  # the fewest units that must still come
         if not 0 <= max(needed[0], least) <= most or needed[0] < 0:
             return self.of(union(()))
@@ -114,6 +119,23 @@ class Fragments:
                 self._next_origin += last - 1
             marks[1:last, ORIGIN] = self._origins[shape] + np.arange(last - 1)
         return Machine(first, edges, rules if counted else rules[:0], marks)
+
+
+def _is_unescaped_ascii(machine: Machine) -> bool:
+    lows, highs, escape = machine.edges[:, LOW], machine.edges[:, HIGH], ord("\\")
+    return not ((highs > 0x7F) | ((lows <= escape) & (escape <= highs))).any()
+
+
+def _counting(machine: Machine, first_edges: int) -> Machine:
+    edges = machine.edges.copy()
+    edges[:first_edges, RULE] = 0
+    return machine._replace(edges=edges, rules=np.array([[0, 0, UNBOUNDED, INCREMENT]], np.int32))
+
+
+def _counts(body: Machine) -> Ints:
+    """[edges] 1 where a unit starts."""
+    counts: Ints = (body.edges[:, RULE] != NO_RULE).astype(np.int32)
+    return counts
 
 
 def _plain_origins(body: Machine, plain: Machine) -> dict[int, int] | None:

@@ -1,7 +1,7 @@
 """Walk the trie once for all the wide states of a pattern, such as the 250 that count a host name's letters.
 
-A pattern tells few classes of bytes apart. Tokens whose bytes are of the same classes are of one kind, and do the same
-from every state. So only the kinds, of which there are hundreds, are followed from each state.
+Tokens that do the same from each of those states are of one kind. A pattern tells few classes of bytes apart, so there
+are only hundreds of kinds, and only they are followed from each state.
 """
 
 from collections.abc import Iterator
@@ -13,11 +13,12 @@ from numpy.typing import NDArray
 from fsm_call.dfa.machine import HIGH, LOW, PLAIN_ORIGINS, TARGET, Ints, Machine
 from fsm_call.jit import kernel
 from fsm_call.tokens.tables import DISTANCE, TRUST_NONE, TRUST_PLAIN
-from fsm_call.tokens.trie_walk import LONGEST_LIST, MEMO, Walks
+from fsm_call.tokens.trie_walk import LONGEST_LIST, MEMO, Walks, intern
 from fsm_call.tokens.vocabulary import BEGIN, CHILDREN, LABEL, OWN_END, VocabularyArrays, members
 
 _FEWEST_WIDE = 4  # fewer are as quickly walked one by one
 _MOST_ORIGINS, _MOST_CELLS = 4096, 2**22  # past these, the walks one by one take less memory
+_MOST_KINDS = 2**14
 _LEFT, _DEAD = -2, -1  # as indices, the last two rows of a table of moves
 Indices = NDArray[Any]
 
@@ -81,11 +82,14 @@ def _fragments(moves: Indices) -> Iterator[tuple[int, int]]:
 
 @kernel
 def _sort_into_kinds(
-    trie: Ints, order: Ints, classes: Ints, moves: Ints, arrivals: Ints, longer: Ints, of_nodes: Ints, of_tokens: Ints
+    trie: Ints, order: Ints, classes: Ints, moves: Ints, arrivals: Ints, longer: Ints, of_tokens: Ints
 ) -> int:
-    """The number of kinds, or -1 if `arrivals` [kinds, starts] has no room for them. Kind 0 is allowed nowhere, and
-    kind 1 is the empty text. `longer` [kinds, classes] remembers, plus one, the kind that a further byte makes."""
-    count = 2
+    """The number of kinds, or -1 if `longer` has no room for them. `longer` [kinds, classes] remembers, plus one, the
+    kind that a further byte makes. `arrivals` is [kinds, starts], flat; kind 0 is allowed nowhere, and 1 is no text."""
+    width, of_nodes = len(arrivals) // len(longer), np.zeros(len(trie), np.int32)
+    first, slots = np.zeros(len(longer) + 1, np.int32), np.zeros(1 + 2 * _MOST_KINDS, np.int32)
+    for _ in range(2):
+        of_nodes[0] = intern(arrivals, first, slots, width)
     for node in range(len(trie) - 1):
         kind = of_nodes[node]
         if not kind:
@@ -95,16 +99,13 @@ def _sort_into_kinds(
         for child in range(trie[node, CHILDREN], trie[node + 1, CHILDREN]):
             byte = trie[child, LABEL]
             if not longer[kind, classes[byte]]:
-                if count == len(arrivals):
+                if slots[-1] == len(longer):
                     return -1
-                is_alive = 0
-                for start in range(arrivals.shape[1]):
-                    arrivals[count, start] = arrival = moves[arrivals[kind, start], byte]
-                    is_alive |= arrival != _DEAD
-                longer[kind, classes[byte]] = 1 + count * is_alive
-                count += is_alive
+                for start in range(width):
+                    arrivals[slots[-1] * width + start] = moves[arrivals[kind * width + start], byte]
+                longer[kind, classes[byte]] = 1 + intern(arrivals, first, slots, width)
             of_nodes[child] = longer[kind, classes[byte]] - 1
-    return count
+    return int(slots[-1])
 
 
 @kernel
@@ -124,11 +125,10 @@ def _kinds(vocabulary: VocabularyArrays, moves: Indices, starts: Indices) -> tup
     numbered: dict[bytes, int] = {}
     classes = np.array([numbered.setdefault(column.tobytes(), len(numbered)) for column in moves.T], np.int32)
     table = np.concatenate([moves, np.full((2, 256), [[_LEFT], [_DEAD]])], dtype=np.int32)
-    room = min(_MOST_CELLS // max(len(starts), len(numbered)), 2**16 - 1)
+    room = min(_MOST_CELLS // max(len(starts), len(numbered)), _MOST_KINDS)
     arrivals, longer = np.empty((room, len(starts)), np.int32), np.zeros((room, len(numbered)), np.int32)
-    of_nodes, of_tokens = np.zeros(len(vocabulary.trie), np.int32), np.zeros(len(vocabulary.offsets) - 1, np.int32)
-    arrivals[0], arrivals[1], of_nodes[0] = _DEAD, starts, 1
-    count = _sort_into_kinds(vocabulary.trie, vocabulary.order, classes, table, arrivals, longer, of_nodes, of_tokens)
+    arrivals[0], arrivals[1], of_tokens = _DEAD, starts, np.zeros(len(vocabulary.offsets) - 1, np.int32)
+    count = _sort_into_kinds(vocabulary.trie, vocabulary.order, classes, table, arrivals.ravel(), longer, of_tokens)
     return (of_tokens, arrivals[:count].T) if count >= 0 else None
 
 

@@ -67,7 +67,7 @@ def _with_room(pool: Ints, size: int) -> Ints:
 
 
 @helper
-def _intern(pool: Ints, starts: Ints, slots: Ints, length: int) -> int:
+def intern(pool: Ints, starts: Ints, slots: Ints, length: int) -> int:
     """Number the `length` values just past the end of the pool, keeping them only if they are new.
 
     The last slot counts the entries.
@@ -197,7 +197,7 @@ def _index(
     masks, memos = _with_room(known.masks, len(known.masks)), _with_room(known.memos, memo_end)
     lists = np.empty(4096, np.int32)
     for _ in range(len(known.masks) // words):
-        _intern(masks, mask_first, mask_slots, words)
+        intern(masks, mask_first, mask_slots, words)
     for state in range(len(states)):
         is_walked = states[state, DISTANCE] > 0 and dfa.marks[state, ACCEPTS] == 0
         origin = origins[state] if is_walked else -1
@@ -220,7 +220,7 @@ def _index(
                     masks[begin + word] = 0
                 for index in range(count):
                     masks[begin + (found[index] >> 5)] |= 1 << (found[index] & 31)
-                mask, count = _intern(masks, mask_first, mask_slots, words), 0
+                mask, count = intern(masks, mask_first, mask_slots, words), 0
             if origin >= 0:
                 if looping == plain_count and follow(dfa.first, dfa.edges, state, _QUOTE) >= 0:
                     trust = TRUST_PLAIN
@@ -237,5 +237,5 @@ def _index(
         _copy(found, 0, lists, begin, count)
         end = _append_surviving(dfa, vocabulary, states, state, leaving[:left], lists, begin + count)
         states[state, MASK], states[state, TRUST] = mask, trust
-        states[state, LIST] = _intern(lists, list_first, list_slots, end - begin)
+        states[state, LIST] = intern(lists, list_first, list_slots, end - begin)
     return -1, memos[:memo_end], masks, lists
