@@ -14,6 +14,7 @@ from fsm_call.relevance.similarity import CALL_FEATURES, FEATURES, Table
 SHIPPED = Path(__file__).with_name("calibration.json")
 _ALL = len(FEATURES) + len(CALL_FEATURES)
 _WithCall = Annotated[list[FiniteFloat], Field(min_length=_ALL, max_length=_ALL)]
+_WithOpinions = Annotated[list[FiniteFloat], Field(min_length=7, max_length=7)]
 
 
 class Calibration(BaseModel):
@@ -29,10 +30,10 @@ class Calibration(BaseModel):
     free_value: tuple[FiniteFloat, FiniteFloat, FiniteFloat]  # bias, log probability, whether the request holds it
     # Files from before these have none of them, and go on without.
     closed_marks: tuple[FiniteFloat, FiniteFloat] = (0, 0)  # of a value that the request names, and of the decoded one
-    # Bias, the log odds so far, and the signal.
+    # Bias, the log odds so far, and the signals.
     with_own_choice: tuple[FiniteFloat, FiniteFloat, FiniteFloat] | None = None
-    with_preference: tuple[FiniteFloat, FiniteFloat, FiniteFloat] | None = None
-    with_likelihood: tuple[FiniteFloat, FiniteFloat, FiniteFloat] | None = None
+    with_opinions: _WithOpinions | None = None
+    with_lone_opinions: _WithOpinions | None = None
 
 
 def load_calibration(path: str | os.PathLike[str] | None) -> Calibration:

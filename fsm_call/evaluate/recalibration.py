@@ -9,7 +9,7 @@ import numpy as np
 from fsm_call.batch.journal import Row
 from fsm_call.decisions.calibration import Calibration
 from fsm_call.decisions.decision import Thresholds
-from fsm_call.decisions.signals import LATER_SIGNALS, Signals
+from fsm_call.decisions.signals import LATER_WEIGHTS, Signals
 from fsm_call.decisions.weighing import weigh
 from fsm_call.evaluate.cases import Expectation
 from fsm_call.evaluate.matching import Expected
@@ -18,11 +18,12 @@ from fsm_call.evaluate.regression import Pull, Sample, fit_weights, yes_or_no
 Labelled = Sequence[tuple[Signals, Expectation]]
 _REFIT = Pull(0.3, 0.0)  # a few dozen cases move the weights; a handful hardly do
 _FROM_SCRATCH = Pull(0.01, 4.0)
-_ABOUT_COMMANDS = {"is_command", "with_call", "with_lone_call"}
+_CAUTION = 2  # the odds against a command in a set of several with free values, where one always shares the topic
+_ABOUT_COMMANDS = {"is_command", "with_call", "with_lone_call", *LATER_WEIGHTS}
 
 
 def refit(labelled: Labelled, prior: Calibration, from_scratch: bool = False) -> Calibration:
-    """`from_scratch` takes little from `prior`, and assumes even odds of a command, whatever the cases' share."""
+    """`from_scratch` takes little from `prior`, and assumes fixed odds of a command, whatever the cases' share."""
     samples: dict[str, list[Sample]] = defaultdict(list)
     for signals, wanted in labelled:
         samples["is_command"].append(yes_or_no(signals.features, wanted.is_command))
@@ -46,23 +47,24 @@ def refit(labelled: Labelled, prior: Calibration, from_scratch: bool = False) ->
     def fitted(name: str, found: list[Sample], before: Sequence[float]) -> list[float]:
         weights, commands = fit_weights(found, before, pull), sum(answer for _, answer in found)
         if from_scratch and name in _ABOUT_COMMANDS:
-            weights[0] = round(weights[0] - math.log(commands / (len(found) - commands)), 4)
+            odds = commands / (len(found) - commands) * (_CAUTION if name == "with_opinions" else 1)
+            weights[0] = round(weights[0] - math.log(odds), 4)
         return weights
 
     weights = start | {name: fitted(name, found, start[name]) for name, found in samples.items()}
     weights |= {"closed_value": weights["closed_value"][:2], "closed_marks": weights["closed_value"][2:]}
-    weights |= {f"with_{name}": None for name in LATER_SIGNALS}
-    commands = sum(wanted.is_command for _, wanted in labelled)
-    for name in LATER_SIGNALS:
-        so_far, key = Calibration.model_validate(weights), f"with_{name}"
+    weights |= dict.fromkeys(LATER_WEIGHTS)
+    for name in LATER_WEIGHTS:
+        so_far = Calibration.model_validate(weights)
         found = [
-            yes_or_no(np.array([1, signals.log_odds(so_far), signal]), wanted.is_command)
+            yes_or_no(np.array([1, signals.log_odds(so_far), *signals.later[name]]), wanted.is_command)
             for signals, wanted in labelled
-            if (signal := getattr(signals, name)) is not None
+            if name in signals.later
         ]
-        weights[key] = fit_weights(found, start[key] or (0, 1, 0), pull) if found else start[key]
-        if found and from_scratch:
-            weights[key][0] = round(weights[key][0] - math.log(commands / (len(labelled) - commands)), 4)
+        if found:
+            unmoved = np.eye(found[0][0].shape[1])[1].tolist()
+            start[name] = fitted(name, found, start[name] or unmoved)
+        weights[name] = start[name]
     return Calibration.model_validate(weights)
 
 

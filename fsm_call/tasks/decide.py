@@ -1,13 +1,15 @@
 """Decode a request's call as a plain run would, and gather the signals that say whether to trust it."""
 
 import json
+import re
+from typing import Any
 
 import numpy as np
 
 from fsm_call.decisions.calibration import Calibration, sigmoid
 from fsm_call.decisions.decision import Decision
 from fsm_call.decisions.doubts import LOWEST
-from fsm_call.decisions.signals import HOPELESS, Signals
+from fsm_call.decisions.signals import HOPELESS, Opinions, Signals
 from fsm_call.decisions.weighing import status_of, weigh
 from fsm_call.evidence.words import spaced, spelled
 from fsm_call.generate.scoring import Lookback, Path, log_probabilities
@@ -15,7 +17,7 @@ from fsm_call.jsontext import spell
 from fsm_call.model.protocol import Model
 from fsm_call.prompt.codec import Codec
 from fsm_call.prompt.formats import OPENING
-from fsm_call.relevance.profiles import closed_sets
+from fsm_call.relevance.profiles import closed_sets, flattened
 from fsm_call.relevance.similarity import FEATURES, Similarity, Table
 from fsm_call.runtime.sequence import Pause, Work
 from fsm_call.schema.parameters import Signature
@@ -111,11 +113,14 @@ class Decider:
             signals.with_call = np.array(
                 [*features, *self._similarity.echoes(request.prompt, chosen, arguments), max(weakest, _WEAKEST)]
             )
-        if is_open and self._runtime.batches:  # or it would take a pass for each token
-            signals.likelihood = yield from self._opinions.likelihood(request.prompt, chosen)
+        # Without batches, the likelihood would take a pass for each token.
+        if is_open and self._runtime.batches and self._opinions.suit(turn.listing.compiled):
             is_recurring = request.offered.is_recurring and len(names) == len(offered)
-            signals.preference = yield from self._opinions.preference(
-                request.prompt, turn.listing.compiled, is_recurring
+            signals.opinions = Opinions(
+                (yield from self._opinions.preference(request.prompt, turn.listing.compiled, is_recurring)),
+                (yield from self._opinions.likelihood(request.prompt, chosen)),
+                _share_used(request.prompt, arguments),
+                float(np.mean([own.probability for own in signals.values.values()] or [1.0])),
             )
         return signals
 
@@ -146,6 +151,11 @@ class Decider:
             [self._path(f"{header}{{{spell(group.name)}: {spell(value)},") for value in group.values]
             for group in closed_sets(function)
         ]
+
+
+def _share_used(prompt: str, arguments: dict[str, Any]) -> float:
+    words, values = (re.findall(r"[\w']+", text.lower()) for text in (prompt, flattened(arguments)))
+    return sum(map(set(values).__contains__, words)) / max(len(words), 1)
 
 
 def _table(log_chances: Table, cosines: Table) -> Table:

@@ -19,8 +19,10 @@ from fsm_call.schema.parameters import Signature
 _READ = 24  # tokens of a request whose likelihood is taken; a command is plain by then
 _DESCRIBED = 200  # characters of a description
 _ASKED = 400  # and of a request
+_SUREST = 15.0  # the bound on a log ratio, which grows with the request's length
+_QUESTIONS = "answer_question"
 _CATCH_ALLS = {
-    "answer_question": "Answer a question of general knowledge, or give advice.",
+    _QUESTIONS: "Answer a question of general knowledge, or give advice.",
     "other_request": "Handle small talk, or any request that no other function covers.",
 }
 
@@ -30,20 +32,26 @@ class SecondOpinions:
         self._codec, self._template, self._form = codec, template, form
         self._prompter = lru_cache(maxsize=32)(self._with_catch_alls)
 
-    def likelihood(self, prompt: str, function: Signature) -> Work[float]:
-        """The log of how much likelier its description makes a token. Names, which dilute a cosine, cancel out."""
-        codec, ability = self._codec, f"{spaced(function.name)}. {function.description[:_DESCRIBED]}"
-        described = codec.encode(f"The assistant can do this: {codec.shield(ability)}\nA user asks it to do that")
-        blank = codec.encode("The assistant can do anything.\nA user asks it to do something")
-        if len(tokens := codec.continuation(f":\n{codec.shield(prompt[:_ASKED])}")[:_READ]) < 2:
-            return 0.0
-        gain = (yield from log_likelihood(tuple(described), tokens)) - (yield from log_likelihood(tuple(blank), tokens))
-        return gain / (len(tokens) - 1)
+    def suit(self, shown: CompiledSet) -> bool:
+        return self._form.chooses_itself and shown.signatures.keys().isdisjoint(_CATCH_ALLS)
 
-    def preference(self, prompt: str, shown: CompiledSet, is_recurring: bool) -> Work[float | None]:
+    def likelihood(self, prompt: str, function: Signature) -> Work[float]:
+        """The log of how much likelier it is after this function's description than after a question-answering one's.
+
+        Names, which dilute a cosine, cancel out.
+        """
+        if len(tokens := self._codec.continuation(f":\n{self._codec.shield(prompt[:_ASKED])}")[:_READ]) < 2:
+            return 0.0
+        own = yield from log_likelihood(self._asking_for(function.name, function.description), tokens)
+        general = yield from log_likelihood(self._asking_for(_QUESTIONS, _CATCH_ALLS[_QUESTIONS]), tokens)
+        return float(np.clip(own - general, -_SUREST, _SUREST))
+
+    def _asking_for(self, name: str, description: str) -> tuple[int, ...]:
+        ability = self._codec.shield(f"{spaced(name)}. {description[:_DESCRIBED]}")
+        return tuple(self._codec.encode(f"The assistant can do this: {ability}\nA user asks it to do that"))
+
+    def preference(self, prompt: str, shown: CompiledSet, is_recurring: bool) -> Work[float]:
         """The log odds that it names one of these functions, when functions for everything else are on offer too."""
-        if not self._form.is_native or shown.signatures.keys() & _CATCH_ALLS:
-            return None
         prefix, rest = self._prompter(shown).prompt([{"role": "user", "content": prompt[:_ASKED]}])
         names = [self._codec.exact(f" {spell(name)},".encode()) for name in (*shown.signatures, *_CATCH_ALLS)]
         (chances,) = yield from log_probabilities((yield Open(prefix, rest, is_recurring)), [names])
