@@ -90,6 +90,8 @@ class Answerer:
     def _answer(self, number: int, record: Record, thorough: bool) -> Work[Answer]:
         settings, engine, tools = self._settings, self.engine, self._shared
         if record.functions is not None:
+            if not record.functions.functions:
+                raise InputError("; ".join(record.functions.faults))
             tools = engine.tools(record.functions, False, settings.lenient, settings.depth)
         assert tools
         request = Request.of_prompt(record.prompt, tools, self._options, record.context)

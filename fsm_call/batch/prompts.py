@@ -19,10 +19,16 @@ from fsm_call.functions.read import YAML_SUFFIXES, read_functions
 
 _BLANK = re.compile(r"[ \t\r\n]*")
 _LIKE_JSON = re.compile(r'\s*(\{\s*"|\[\s*[{"\]]|\[[ \t\r]*\n|("([^"\\\n]|\\.)*+"[ \t\r]*(\n\s*+|\Z))++\Z)')
-_LIKE_YAML = re.compile(r"(#.*\n|\s)*+(---\s*\n\s*- |prompts:\s*\n|-\s+(\w+:.*\n +)*prompt: )", re.I)
+_LIKE_YAML = re.compile(
+    r"(#.*\n|\s)*+(---\s*\n\s*(- |prompt: )|prompts:\s*\n|(\w+:\s*\n\s*)?-\s+(\w+:.*\n +)*prompt: )", re.I
+)
+_LIKE_RECORDS = re.compile(
+    r'(#.*\n|\s)*+(\[[ \t\r]*\n\s*+"|(\[\s*)?\{\s*("\w+"\s*:[^{}]{1,200}?,\s*)?"prompts?"\s*:)', re.I
+)
 _DOCUMENTS = {"{\\rtf": "RTF", "%pdf-": "a PDF file", "<!doctype html": "HTML", "<html": "HTML", "<?xml": "XML"}
 _EXPECTED = {"expected", "ground_truth"}
-_KEYS = {"prompt", "id", "context", "functions", "tools", "question", "function", *_EXPECTED}
+_OWN_FUNCTIONS = "functions", "tools", "toolconfig"
+_KEYS = {"prompt", "id", "context", "question", "function", *_OWN_FUNCTIONS, *_EXPECTED}
 _RESULT = {"name", "parameters", "calls", "status", "error", "value"}  # a row of results may serve as an example
 
 
@@ -84,6 +90,8 @@ def _records(text: str, name: str, suffix: str) -> Iterator[Record]:
 
 def _is_json(text: str) -> bool:
     """Whether it is one array, or its first and last lines are objects. A prompt may well start as JSON does."""
+    if _LIKE_RECORDS.match(text):  # even if it is torn, which its reader then says
+        return True
     lines = text.strip().split("\n")
     with suppress(ValueError, RecursionError):
         if lines[0].startswith("["):
@@ -134,19 +142,19 @@ def record_of(value: Any, name: str, line: int) -> Record:
                 raise InputError(f'{name}: line {line}: has more than one "{known}" key')
             fields[known] = inner
     if "prompt" not in fields and isinstance(fields.get("question"), list):
-        fields |= {"prompt": _bfcl_prompt(fields["question"]), "functions": fields.get("function")}
+        fields |= {"prompt": _bfcl_prompt(fields["question"]), "functions": fields.pop("function", None)}
     if "prompt" not in fields:
         raise InputError(f'{name}: line {line}: has no "prompt" key')
     if not isinstance(fields["prompt"], str):
         raise InputError(
             f'{name}: line {line}: "prompt" must be text in quotes, not {json.dumps(fields["prompt"])[:40]}'
         )
-    if fields.get("tools") and fields.get("functions"):
-        raise InputError(f'{name}: line {line}: has both "functions" and "tools"; keep one')
-    if (functions := fields.get("functions") or fields.get("tools", fields.get("functions"))) is not None:
+    if len(given := [key for key in _OWN_FUNCTIONS if fields.get(key) and isinstance(fields[key], list | dict)]) > 1:
+        raise InputError(f'{name}: line {line}: has both "{given[0]}" and "{given[1]}"; keep one')
+    if (functions := fields[given[0]] if given else fields.get("tools") or fields.get("functions")) is not None:
         if not isinstance(functions, list | dict):  # a string would be opened as a path
             raise InputError(f'{name}: line {line}: "functions" must be a list of definitions')
-        fields["functions"] = read_functions(functions, f"{name}: line {line}", keep_going=True)
+        fields["functions"] = read_functions(functions, f"{name}: line {line}", keep_going=True, may_be_empty=True)
     if isinstance(fields.get("id"), float) and math.isinf(fields["id"]):
         raise InputError(f'{name}: line {line}: "id" is too large a number; put it in quotes')
     extra = {key: fields[key] for key in fields.keys() & _EXPECTED} or {k: value[k] for k in value.keys() & _RESULT}

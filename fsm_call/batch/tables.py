@@ -33,6 +33,10 @@ def table_rows(text: str, name: str, delimiters: str) -> Iterator[tuple[int, dic
     for key in _FIELDS:
         if sum(cell.strip().lower() == key for cell in header) > 1:
             raise InputError(f'{name}: line {skipped}: has more than one "{key}" column')
+    for key in columns.keys() & {"tools", "functions"}:
+        logging.getLogger(__name__).warning(
+            '%s: the "%s" column is ignored; only JSON and YAML records have it', name, key
+        )
     if delimiter == "\t" or len(header) == 1:
         rows = _loosely_quoted(stream.read(), skipped + 1, "\t" * (len(header) > 1), name)
     else:
@@ -44,6 +48,9 @@ def table_rows(text: str, name: str, delimiters: str) -> Iterator[tuple[int, dic
             raise InputError(
                 f"{name}: line {number}: has more cells than the header; put a cell with {delimiter!r} in quotes"
             )
+        if header[-2:] == [header[columns["prompt"]], ""] and "".join(row[len(header) - 1 :]).strip():
+            cause = "has text after the prompt, in a column with no name; if it is a part of it, put it in quotes"
+            logging.getLogger(__name__).warning("%s: line %d: %s", name, number, cause)
         if any(cell.strip() for cell in row) and row != header:
             if len(row) <= columns["prompt"]:
                 raise InputError(f'{name}: line {number}: ends before the "prompt" column')

@@ -90,6 +90,8 @@ def answer_prompts(
         raise InputError(f"{prompts.name}: line {own.line}: has functions of its own, which --execute can't invoke")
     for path in () if output == "-" else (output, str(journal_path(Path(output)))):
         check_writable(path, inputs)
+    if output.lower().endswith((".csv", ".tsv", ".yaml", ".yml", ".xlsx")):
+        say(f"warning: {output} will hold JSON, whatever its name")
     if output != "-" and os.path.exists(output):
         say(f"warning: {output} exists, and will be replaced")
 

@@ -55,6 +55,8 @@ def compile_set(
         definitions = definitions_of(stored, os.fspath(functions))
         if stored.tables and not is_derived:  # whoever runs it may not have compiled it
             _warn(definitions, stored)
+        if depth not in (limits.NO_DEPTH, stored.depth):
+            logging.getLogger(__name__).warning("%s: keeps its depth; compile the definitions for another", functions)
         return _adopt(definitions, stored, model, cache)
     function_set = read_functions(functions, keep_going=True)
     try:

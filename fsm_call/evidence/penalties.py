@@ -4,6 +4,7 @@ To add a penalty, give it a weight and a method, and list the two in `Penalties.
 particular word.
 """
 
+import json
 import math
 import re
 from collections.abc import Callable
@@ -24,6 +25,7 @@ class Weights:
     name_bias: float = 3.0  # for each word of the request that a function explains less than the best one does
     copy_bias: float = 2.5  # against a value that stops being a piece of the request
     repeat_penalty: float = 6.0  # against text that loops, or a string that runs on over the end of its call
+    escape_bias: float = 10.0  # against a \u escape of another character than the request has
     mention_bias: float = 4.0  # against leaving out what the request mentions, or listing more than it does
     unstated_below: float = 0.8  # an optional value that the request doesn't hold is left out below this probability
     unmentioned_below: float = 0.2  # and below this even if it does, unless the request mentions the parameter
@@ -52,6 +54,8 @@ class Penalties:
         self._mentions = mentions
         self._weights = weights
         self._scanner = Scanner()
+        foreign = {char for char in words.text.decode() if not char.isascii()}
+        self._escapes = [json.dumps(char)[1:-1].encode() for char in foreign]
         top = max(affinity.values())
         costs = {b'{"name": "%b"' % spelled(name): weights.name_bias * (top - own) for name, own in affinity.items()}
         self._names = sorted(costs.items(), key=lambda entry: entry[1])
@@ -70,10 +74,18 @@ class Penalties:
         text = written + added
         if not NAMED.match(written):
             return next(cost for header, cost in self._names if header.startswith(text[: len(header)]))
+        if added.startswith(b"\\u") and self._escapes:  # small models misremember code points
+            return self._weights.escape_bias * all(
+                not own.startswith(added[: len(own)].lower()) for own in self._escapes
+            )
         if self._weights.repeat_penalty and self._loops(text):
             return self._weights.repeat_penalty
         values = self._scanner.scalars(text)
         return sum([weight for weight, applies in self._on_values if weight and applies(text, len(written), values)])
+
+    def copies_literally(self, written: bytes, added: bytes) -> bool:
+        is_foreign = self._weights.escape_bias and not added[:1].isascii() and NAMED.match(written)
+        return bool(is_foreign and self._words.holds(self._scanner.scalars(written + added)[-1]))
 
     def _runs_on(self, text: bytes, start: int, values: list[Scalar]) -> bool:
         """A model that takes an apostrophe for the closing quote writes the call's braces into the string."""

@@ -2,12 +2,12 @@
 
 import difflib
 import re
-from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
 from fsm_call import limits
 from fsm_call.errors import InputError
+from fsm_call.functions.doubts import doubts
 from fsm_call.jsontext import spell
 
 TYPES = ("string", "number", "integer", "boolean", "null", "array", "object")
@@ -30,16 +30,9 @@ _CONSTRAINTS |= {"exclusiveMinimum", "exclusiveMaximum", "uniqueItems"}
 _RESPELLED = {re.sub("[A-Z]", lambda big: f"_{big[0].lower()}", key): key for key in _CONSTRAINTS if not key.islower()}
 _RESPELLED |= {"type_": "type", "format_": "format"}
 _MEANT = {key.lower().lstrip("$"): key for key in sorted(_CONSTRAINTS)}
-_MEANT |= {
-    "parameters": "properties",
-    "params": "properties",
-    "props": "properties",
-    "min": "minimum",
-    "max": "maximum",
-}
+_MEANT |= dict.fromkeys(("parameters", "params", "props", "arguments", "args", "fields", "property"), "properties")
+_MEANT |= {"min": "minimum", "max": "maximum"}
 _WRAPPER = re.compile("(input_?)?schema|json|arguments", re.IGNORECASE)
-_UNCHECKED_FORMATS = {"regex": "can't be enforced, so any text passes"}
-_UNCHECKED_FORMATS |= dict.fromkeys(("idn-hostname", "idn-email"), "is only enforced in outline")
 
 
 def to_schema(parameters: Any, place: str, warnings: list[str]) -> dict[str, Any]:
@@ -91,7 +84,7 @@ class _Dialect:
             raise InputError(f"{place[:120]}...: nested deeper than the limit of {limits.JSON_NESTING // 2} schemas")
         if not isinstance(schema, dict):
             return [self.standard(inner, place, depth + 1) for inner in schema] if isinstance(schema, list) else schema
-        result = {}
+        schema, result = _without_vertex_names(schema), {}
         for key, value in schema.items():
             if key in _ANNOTATIONS or (key == "type" and value in TYPES):
                 result[key] = value
@@ -108,27 +101,41 @@ class _Dialect:
         if result.get("type") == "any":
             del result["type"]
         if self._all_required and isinstance(result.get("properties"), dict) and result["properties"]:
-            result.setdefault("required", list(result["properties"]))
+            table = result["properties"].items()
+            result.setdefault(
+                "required", [k for k, own in table if not isinstance(own, dict) or own.get("required") is not False]
+            )
+        self._warnings += [f"{place}: {doubt}" for doubt in doubts(result)]
         return result
 
     def _keyword(self, key: str, value: Any, place: str, depth: int) -> Any:
         if (key == "properties" or key in _NAMED) and isinstance(value, dict):
             return {
-                name: {} if inner == [] and key == "properties" else self.standard(inner, f"{place}.{name}", depth + 1)
+                name: {}
+                if inner in ([], None) and key != "dependencies"
+                else self.standard(inner, f"{place}.{name}", depth + 1)
                 for name, inner in value.items()
             }
         if key == "type":
-            names = [_type_name(name, place) for name in (value if isinstance(value, list) else [value])]
+            names = [
+                _type_name("null" if name is None else name, place)
+                for name in (value if isinstance(value, list) else [value])
+            ]
             return "any" if "any" in names else names if isinstance(value, list) else names[0]
+        if key in _BRANCHES and isinstance(value, list):
+            value = [{} if own == [] else own for own in value]
         if key in _NESTED:
             return {} if value == [] and key == "additionalProperties" else self.standard(value, place, depth + 1)
-        if key == "format" and isinstance(value, str) and value in _UNCHECKED_FORMATS:
-            self._warnings.append(f"{place}: the format {spell(value)} {_UNCHECKED_FORMATS[value]}")
-        if key == "multipleOf" and type(value) is float and value < 1e15 and Fraction(value).denominator > 2**20:
-            self._warnings.append(
-                f'{place}: "multipleOf" is exact in decimal; a check that divides doubles may disagree'
-            )
         return int(value) if key in _COUNTS and isinstance(value, str) and re.fullmatch("[0-9]{1,20}", value) else value
+
+
+def _without_vertex_names(schema: dict[str, Any]) -> dict[str, Any]:
+    """Vertex AI writes `$ref` and `$defs` with no dollar."""
+    if str(schema.get("ref")).startswith("#/defs/") and "$ref" not in schema:
+        schema = {key: own for key, own in schema.items() if key != "ref"} | {"$ref": f"#/${schema['ref'][2:]}"}
+    if isinstance(schema.get("defs"), dict) and "$defs" not in schema and "'$ref': '#/defs/" not in repr(schema):
+        schema = {"$defs" if key == "defs" else key: own for key, own in schema.items()}
+    return schema
 
 
 def _stands_for_nothing(key: str, value: Any) -> bool:

@@ -1,5 +1,6 @@
 """An OpenAPI 3 or Swagger 2 document, as one function for each operation."""
 
+import difflib
 import re
 from collections.abc import Iterator, Set
 from contextlib import suppress
@@ -9,10 +10,13 @@ from urllib.parse import unquote
 
 from fsm_call import limits
 from fsm_call.errors import InputError
+from fsm_call.jsontext import spell
 
-_METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace")
+_METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
+_INPUTS = "parameters", "requestBody"
 _NO_SCHEMA = {"name", "in", "required", "schema", "content", "collectionFormat", "allowEmptyValue", "style", "explode"}
 _INHERITANCE = 8  # levels; schemas may take each other in
+_CHOOSING = "discriminator", "oneOf", "anyOf"
 _DATA = ("const", "default", "enum", "example", "examples")
 
 
@@ -30,6 +34,7 @@ def operations(document: dict[str, Any], source: str) -> Iterator["partial[dict[
         except InputError:
             yield partial(_followed, document, given, f"{source}: {path}")
             continue
+        item = {key.lower(): own for key, own in item.items()}
         for method in filter(item.__contains__, _METHODS):
             yield partial(_definition, document, item, method, path, f"{source}: {method.upper()} {path}")
 
@@ -37,6 +42,9 @@ def operations(document: dict[str, Any], source: str) -> Iterator["partial[dict[
 def _definition(document: dict[str, Any], item: dict[str, Any], method: str, path: str, place: str) -> dict[str, Any]:
     try:
         operation, schemas, required = item[method], {}, []
+        for key in operation.keys() - {*_INPUTS}:
+            if near := difflib.get_close_matches(key[:40], _INPUTS, 1, 0.8):
+                raise InputError(f'{place}: unknown key "{key}"; is "{near[0]}" meant?')
         listed = [
             _followed(document, own, place) for holder in (item, operation) for own in holder.get("parameters") or ()
         ]
@@ -60,11 +68,23 @@ def _definition(document: dict[str, Any], item: dict[str, Any], method: str, pat
 def _schema_of(given: dict[str, Any]) -> Any:
     """Swagger 2 has a parameter's keywords on the parameter itself."""
     content = given.get("content") or {}
-    media = content[min(content, key=lambda kind: "json" not in kind)] if content else given
+    media = (
+        content[
+            min(
+                content,
+                key=lambda kind: (
+                    not kind.startswith("application/json;") and kind != "application/json",
+                    "json" not in kind,
+                ),
+            )
+        ]
+        if content
+        else given
+    )
     schema = media.get("schema", {key: value for key, value in media.items() if key not in _NO_SCHEMA})
-    schema = {} if schema is True else schema
+    schema = {} if schema is True or schema == [] else schema
     described = {"description": given["description"]} if given.get("description") else {}
-    return schema | described | ({"type": "string"} if schema.get("type") == "file" else {})
+    return dict(schema | described)
 
 
 def _followed(document: dict[str, Any], value: Any, place: str) -> dict[str, Any]:
@@ -94,13 +114,16 @@ class _Copy:
 
     def __init__(self, document: dict[str, Any], place: str) -> None:
         self._document, self._place = document, place
-        self._references: list[str] = []
-        self._names: dict[str, str] = {}
+        self._references: list[tuple[str, bool]] = []  # each with whether a child takes it in as its base
+        self._names: dict[tuple[str, bool], str] = {}
+        self._current = ""  # the component that is being copied
 
     def whole(self, schema: dict[str, Any]) -> dict[str, Any]:
         copied, table = self._of(schema), {}
-        for reference in self._references:  # it grows meanwhile
-            table[self._names[reference]] = self._of(_pointed(self._document, reference, self._place))
+        for reference, is_base in self._references:  # it grows meanwhile
+            self._current, found = reference, _pointed(self._document, reference, self._place)
+            found = {k: v for k, v in found.items() if k not in _CHOOSING} if is_base else found
+            table[self._names[reference, is_base]] = self._of(found)
         return dict(copied | ({"$defs": table} if table else {}))
 
     def _parts(self, schema: Any, depth: int = 0) -> Iterator[dict[str, Any]]:
@@ -122,39 +145,69 @@ class _Copy:
             if any(part.get("readOnly") is True for part in self._parts(own))
         }
 
-    def _of(self, schema: Any, unsent: Set[str] = frozenset()) -> Any:
-        """A request leaves out what is read-only. `unsent` has those keys of a schema that this is a part of."""
+    def _of(self, schema: Any, unsent: Set[str] | None = None) -> Any:
+        """A request leaves out what is read-only. `unsent` has those keys of a schema whose `allOf` has this."""
         if not isinstance(schema, dict):
             return [self._of(own, unsent) for own in schema] if isinstance(schema, list) else schema
-        unsent = unsent | self._read_only(schema)
+        is_part, unsent = unsent is not None, (unsent or set()) | self._read_only(schema)
         copied = {
-            k: v if k in _DATA or k.startswith("x-") else self._of(v, unsent if k == "allOf" else frozenset())
-            for k, v in _tagged(schema).items()
+            k: v if k in _DATA or k.startswith("x-") else self._of(v, unsent if k == "allOf" else None)
+            for k, v in self._tagged(schema).items()
             if k != "$id" and not (k == "properties" and isinstance(v, dict))
         }
         if isinstance(reference := schema.get("$ref"), str) and reference.startswith("#"):
-            if reference not in self._names:
+            key = reference, is_part and self._is_parent(reference)
+            if key not in self._names:
                 name = re.sub(r"\W", "_", reference.rpartition("/")[2])
-                self._names[reference] = f"{name}_{len(self._names)}" if name in self._names.values() else name
-                self._references.append(reference)
-            copied["$ref"] = f"#/$defs/{self._names[reference]}"
+                self._names[key] = f"{name}_{len(self._names)}" if name in self._names.values() else name
+                self._references.append(key)
+            copied["$ref"] = f"#/$defs/{self._names[key]}"
         if isinstance(properties := schema.get("properties"), dict):
-            copied["properties"] = {key: self._of(own) for key, own in properties.items() if key not in unsent}
+            sent = {key: self._of(own) for key, own in properties.items() if key not in unsent}
+            copied["properties"] = sent if sent or is_part else dict.fromkeys(properties, False)  # or it would be open
+        if copied.get("type") == "file":
+            copied["type"] = "string"
         if isinstance(copied.get("required"), list):
             copied["required"] = [key for key in copied["required"] if key not in unsent]
         return copied
 
+    def _is_parent(self, reference: str) -> bool:
+        """Whether its `discriminator` has the current component as one of its choices."""
+        parent = _pointed(self._document, reference, self._place)
+        return isinstance(parent, dict) and {"$ref": self._current} in self._choices(parent)[1]
 
-def _tagged(schema: dict[str, Any]) -> dict[str, Any]:
-    """Where a `discriminator` maps its values to the branches, each branch is held to its own."""
-    tag, keyword = schema.get("discriminator"), "oneOf" if "oneOf" in schema else "anyOf"
-    if not (isinstance(tag, dict) and isinstance(tag.get("mapping"), dict) and keyword in schema):
-        return schema
+    def _choices(self, schema: dict[str, Any]) -> tuple[str, list[Any]]:
+        """Under a `discriminator`: the keyword of the branches, and those, which may be only in its mapping."""
+        if not (isinstance(tag := schema.get("discriminator"), dict) and isinstance(tag.get("propertyName"), str)):
+            return "", []
+        keyword = "oneOf" if "oneOf" in schema else "anyOf"
+        return keyword, schema.get(keyword) or [{"$ref": own} for own in dict.fromkeys(_mapping(tag).values())]
 
-    def held(branch: Any) -> Any:
-        reference = branch.get("$ref", "")
-        names = [name for name, target in tag["mapping"].items() if target in (reference, reference.split("/")[-1])]
-        own = {"properties": {tag["propertyName"]: {"enum": names}}, "required": [tag["propertyName"]]}
-        return {"allOf": [branch, own]} if names else branch
+    def _tagged(self, schema: dict[str, Any]) -> dict[str, Any]:
+        """Each branch is held to its own values of the discriminator: those that map to it, or else its name."""
+        keyword, branches = self._choices(schema)
+        if not branches:
+            return schema
+        key, mapping = schema["discriminator"]["propertyName"], _mapping(schema["discriminator"])
 
-    return schema | {keyword: list(map(held, schema[keyword]))}
+        def held(branch: Any) -> Any:
+            reference = branch.get("$ref", "")
+            names = [name for name, target in mapping.items() if target == reference] or reference.split("/")[1:][-1:]
+            tags = [
+                inner for own in self._parts(branch) for inner in self._parts((own.get("properties") or {}).get(key))
+            ]
+            values = [*names, *(int(name) for name in names if re.fullmatch("-?[0-9]{1,18}", name))]
+            for listed in (
+                [own["const"]] if "const" in own else own["enum"] for own in tags if own.keys() & {"const", "enum"}
+            ):
+                values = [own for own in listed if own in values or spell(own) in names]
+            own = {"properties": {key: {"enum": values}}, "required": [key]}
+            return {"allOf": [branch, own]} if values else branch
+
+        return schema | {keyword: list(map(held, branches))}
+
+
+def _mapping(discriminator: dict[str, Any]) -> dict[str, str]:
+    """From each value to a reference. A bare name stands for a component."""
+    given = discriminator.get("mapping") or {}
+    return {name: target if "/" in target else f"#/components/schemas/{target}" for name, target in given.items()}

@@ -23,8 +23,13 @@ YAML_SUFFIXES = (".yaml", ".yml")
 _TABLE_KEYS = {"description", "args"}
 
 
-def read_functions(functions: Any, source: str = "functions", keep_going: bool = False) -> FunctionSet:
-    """`functions` is a path, or definitions in any format. With `keep_going`, the caller reports the set's faults."""
+def read_functions(
+    functions: Any, source: str = "functions", keep_going: bool = False, may_be_empty: bool = False
+) -> FunctionSet:
+    """`functions` is a path, or definitions in any format.
+
+    With `keep_going`, the caller reports the set's faults; with `may_be_empty`, also where they leave no function.
+    """
     if isinstance(functions, FunctionSet):
         return functions
     if isinstance(functions, str | os.PathLike):
@@ -48,7 +53,7 @@ def read_functions(functions: Any, source: str = "functions", keep_going: bool =
         faults += [f"{source}: {name}: {cause}" for name, cause in causes.items() if cause]
         kept = tuple(own for name, own in found.items() if not causes[name])
         result = FunctionSet(functions=kept, source=source, faults=tuple(faults), warnings=tuple(warnings))
-    if not result.functions or (faults and not keep_going):
+    if not (result.functions or (faults and may_be_empty)) or (faults and not keep_going):
         raise Refusals(*faults or [f"{source}: has no functions"])
     return result
 
@@ -77,6 +82,8 @@ def _entries(document: Any, source: str, depth: int) -> Iterator[Any]:
         raise InputError(f"{source}: is nested too deeply to be a list of functions")
     if isinstance(document, list | tuple):
         for entry in document:
+            if isinstance(entry, dict) and entry.keys() & _CONTAINERS and all(own is None for own in entry.values()):
+                continue  # Gemini's clients write a tool with no functions so
             if isinstance(entry, dict) and entry.keys() & _CONTAINERS and not _is_definition(entry):
                 yield from _entries(entry, source, depth + 1)
             elif not (isinstance(entry, dict) and entry.keys() == {"cachePoint"}):  # Bedrock's, and no tool

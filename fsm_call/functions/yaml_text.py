@@ -62,6 +62,7 @@ class _Converter:
             if not isinstance(key.value, str) or key.value in own:
                 raise self._error(key, "a key that is repeated, or is no text")
             value = self.value(inner, depth + 1, depth == 1 and key.value.lower() == self._text_key)
+            value = "null" if key.value == "type" and inner.value == "null" else value  # it names the type
             parts = value if isinstance(value, list) else [value]
             if key.value == "<<" and all(isinstance(part, dict) for part in parts):
                 merged = {name: found for part in reversed(parts) for name, found in part.items()}

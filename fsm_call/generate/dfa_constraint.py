@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from fsm_call.generate.constraint import HUGE, Move
+from fsm_call.generate.escapes import openers_of_escapes, parts_of_escapes, split_escape
 from fsm_call.model.protocol import Floats, Ids, LogitsQuery, Scores
 from fsm_call.prompt.codec import Codec
 from fsm_call.tokens.matcher import Cursor
@@ -27,7 +28,8 @@ class DfaChoice:
     constraint: "DfaConstraint"
     cursor: Cursor
     wide: bool
-    ids: Ids  # in order: every allowed token, or if `wide` only those that span the end of the output
+    ids: Ids  # in order: every allowed token, or if `wide` only those that end the output or open an escape
+    escape: bytes = b""  # the start of one, which the model has written and the cursor has not seen
     moves: dict[int, Move] = field(default_factory=dict)
 
     def query(self, place: int, on_device: bool) -> LogitsQuery:
@@ -55,11 +57,11 @@ class DfaChoice:
         return ids, logits[ids]
 
     def allows(self, token: int) -> bool:
-        return token in self.moves or self.cursor.copy().advance(token) or token in self.ids
+        return token in self.moves or (not self.escape and self.cursor.copy().advance(token)) or token in self.ids
 
     def move(self, token: int) -> Move:
         if token not in self.moves:
-            self.moves[token] = self.constraint.move_from(self.cursor, token)
+            self.moves[token] = self.constraint.move_from(self.cursor, token, self.escape)
         return self.moves[token]
 
     def may_close(self, written: bytes) -> bool:
@@ -67,6 +69,11 @@ class DfaChoice:
 
     def closing(self, longest: int | None = None) -> bytes | None:
         return self.cursor.closing() if longest is None else self.cursor.closing_within(longest)
+
+
+def _takes_any_letter(cursor: Cursor) -> bool:
+    """Roughly: where it is wrong, an escape is only dropped."""
+    return cursor.copy().advance_text("é".encode())
 
 
 class DfaConstraint:
@@ -85,8 +92,9 @@ class DfaConstraint:
         self._codec = codec
         self._tokens = codec.vocabulary.tokens
         self._enders = enders
+        self._openers = openers_of_escapes(codec.vocabulary)
         self._longest_ender = max(map(len, enders.values()), default=0)
-        self._choices: dict[bytes, DfaChoice] = {}
+        self._choices: dict[tuple[bytes, bytes], DfaChoice] = {}
         self._runs: dict[bytes, Move] = {}
         self._remembered = 0
 
@@ -100,16 +108,40 @@ class DfaConstraint:
         run = self._run_from(self.cursor_after(given))
         return run._replace(text=given + run.text)
 
-    def move_from(self, cursor: Cursor, token: int) -> Move:
+    def move_from(self, cursor: Cursor, token: int, escape: bytes = b"") -> Move:
         self._remembered += 1
         if self._remembered > _REMEMBERED:
             for choice in self._choices.values():
                 choice.moves.clear()
             self._choices, self._runs, self._remembered = {}, {}, 0
+        if b"\\" in (text := escape + self._tokens[token]) and (move := self._escaping(cursor, token, text, escape)):
+            return move
         if not (cursor := cursor.copy()).advance(token):
             return Move((token,), self._enders[token], None)
         run = self._run_from(cursor)
         return Move((token, *run.tokens), self._tokens[token] + run.text, run.choice, run.unfed)
+
+    def _escaping(self, cursor: Cursor, token: int, text: bytes, escape: bytes) -> Move | None:
+        """None for a token that is in no escape, and opens none where other letters than ASCII's may come."""
+        settled, opened = split_escape(text) or (b"", b"")
+        if not (escape or opened) or not (cursor := cursor.copy()).advance_text(settled):
+            return None
+        if not (escape or _takes_any_letter(cursor)):
+            return None
+        if opened and len((choice := self._escape_choice(cursor, opened)).ids):
+            return Move((token,), settled, choice)
+        run = self._run_from(cursor)  # an escape that leads to nothing allowed is dropped
+        return Move((token, *run.tokens), settled + run.text, run.choice, run.unfed)
+
+    def _escape_choice(self, cursor: Cursor, escape: bytes) -> DfaChoice:
+        if (key := (cursor.key(), escape)) not in self._choices:
+            ahead = cursor.copy()
+            ids = set(ahead.allowed().tolist() if escape == b"\\" and ahead.advance_text(escape) else ())
+            for token in parts_of_escapes(self._codec.vocabulary):
+                parts = split_escape(escape + self._tokens[token])
+                ids.update([token] if parts and (not parts[0] or cursor.copy().advance_text(parts[0])) else ())
+            self._choices[key] = DfaChoice(self, cursor, False, np.array(sorted(ids), np.int32), escape)
+        return self._choices[key]
 
     def _run_from(self, cursor: Cursor) -> Move:
         key = cursor.key()
@@ -144,9 +176,10 @@ class DfaConstraint:
         return len(forced)
 
     def _choice(self, cursor: Cursor) -> DfaChoice:
-        key = cursor.key()
+        key = cursor.key(), b""
         if key not in self._choices:
             ids = [] if cursor.is_wide else cursor.allowed().tolist()
+            ids += self._openers if cursor.is_wide and _takes_any_letter(cursor) else []
             if cursor.is_near_the_end(self._longest_ender):
                 for token, inside in self._enders.items():
                     ahead = cursor.copy()

@@ -26,7 +26,7 @@ class Drafter:
         self._propose = propose
 
     def at(self, choice: Choice, written: bytes, is_end: TextTest) -> Draft | None:
-        if not isinstance(choice, DfaChoice):
+        if not isinstance(choice, DfaChoice) or choice.escape:
             return None
         return lambda tree, room: self._plant(tree, room, choice, written, is_end)
 

@@ -25,6 +25,9 @@ class Penalty(Protocol):
     def cost(self, written: bytes, added: bytes) -> float:
         """In logits, and never negative."""
 
+    def copies_literally(self, written: bytes, added: bytes) -> bool:
+        """Whether this goes on copying the request with a character that an escape might stand for."""
+
     def heaviest(self, written: bytes) -> float:
         """No cost after this text is higher, so a token that leads by more needs no look."""
 
@@ -39,12 +42,16 @@ class Argmax:
     def pick(self, choice: Choice, scores: Scores, written: bytes) -> Pick:
         ranked = choice.candidates(scores)
         (cost, token), least = ranked[0], math.inf
-        if self._penalty and len(ranked) > 1 and ranked[1][0] - cost <= self._penalty.heaviest(written):
+        escape = choice.escape if isinstance(choice, DfaChoice) else b""
+        if self._penalty and len(ranked) > 1 and (escape or ranked[1][0] - cost <= self._penalty.heaviest(written)):
             for own, candidate in ranked:
                 if own >= least:
                     break
-                if (total := own + self._penalty.cost(written, self._tokens[candidate])) < least:
+                if (total := own + self._penalty.cost(written, escape + self._tokens[candidate])) < least:
                     cost, token, least = own, candidate, total
+        if self._penalty and not escape and self._tokens[token].startswith(b"\\u"):  # small models stumble over those
+            literal = (own for own in ranked if self._penalty.copies_literally(written, self._tokens[own[1]]))
+            token = next(literal, (cost, token))[1]
         lowest = ranked[0][0]
         return Pick(token, math.exp(lowest - cost) / sum([math.exp(lowest - own) for own, _ in ranked]))
 

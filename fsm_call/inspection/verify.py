@@ -149,6 +149,8 @@ def _compare(automaton: CompiledSet, header: bytes, second: Machine) -> str | No
     if not start.advance_text(header) or state < 0:
         return header.decode()
     pending, seen = [(header, start, state)], set()
+    # Such a counter never repeats, and the second DFA's state tells apart all counts that matter.
+    key = Cursor.uncounted_key if start.counts_without_end else Cursor.key
     for text, cursor, state in pending:
         theirs = second.edges[second.first[state] : second.first[state + 1]].tolist()
         targets = {byte: target for low, high, target, _ in theirs for byte in range(low, high + 1)}
@@ -157,7 +159,7 @@ def _compare(automaton: CompiledSet, header: bytes, second: Machine) -> str | No
             odd = bytes(sorted(ours.keys() ^ targets.keys())[:1])
             return (text + odd + _ending(ours, second, targets, odd)).decode(errors="replace")
         for byte, ahead in ours.items():
-            if (pair := (ahead.key(), targets[byte])) not in seen:
+            if (pair := (key(ahead), targets[byte])) not in seen:
                 seen.add(pair)
                 pending.append((text + bytes([byte]), ahead, targets[byte]))
     return None

@@ -70,6 +70,14 @@ def without_calls(messages: Sequence[Message]) -> list[Message]:
     return plain
 
 
+def instructions_first(messages: Sequence[Message]) -> Sequence[Message]:
+    """If a system message comes last, where the turn to answer must stand, they all become one at the start."""
+    if not messages or messages[-1]["role"] != "system":
+        return messages
+    system = "\n\n".join(own["content"] for own in messages if own["role"] == "system")
+    return [{"role": "system", "content": system}, *(own for own in messages if own["role"] != "system")]
+
+
 def in_call_order(messages: Sequence[Message]) -> list[Message]:
     """Most templates leave ids out, so a result must stand where its call does."""
     ordered: list[Message] = []
@@ -78,6 +86,8 @@ def in_call_order(messages: Sequence[Message]) -> list[Message]:
         places = {call.get("id"): place for place, call in enumerate(calls)}
         if is_result and all(own.get("tool_call_id") in places for own in run):
             run.sort(key=lambda own: places[own.get("tool_call_id")])
+        elif is_result and len(places) > 1 and (strays := {own.get("tool_call_id") for own in run} - {*places, None}):
+            raise PromptError(f"the result with the id {strays.pop()!r:.80} answers none of the calls before it")
         ordered += run
     return ordered
 

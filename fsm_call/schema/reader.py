@@ -86,7 +86,10 @@ class Patterns:
     def shape(self, is_test: bool, source: str) -> String:
         is_exact = is_test and "(?=" in source  # what a test rules out must not be narrowed, as a lookahead may be
         if (source, is_exact) not in self._shapes:
-            least, most, tree = self.pattern(source).with_lengths_apart(is_exact)
+            # Such lookaheads are meant for the whole text, and trying them at each place would multiply the states.
+            anchored = f"^(?:{source})" if source.startswith("(?=.*") and "|" not in source and not is_test else source
+            self.pattern(source)  # so that a fault is named by its own place
+            least, most, tree = self.pattern(anchored).with_lengths_apart(is_exact)
             self._shapes[source, is_exact] = String(least, most, None, (Language(tree, tree),))
         return self._shapes[source, is_exact]
 

@@ -20,7 +20,7 @@ from fsm_call.runtime.scheduler import Job
 from fsm_call.server.bodies import DecideBody
 from fsm_call.server.chat import Exchange
 from fsm_call.server.chat_completions import ChatCompletion
-from fsm_call.server.errors import ApiError, as_api_error
+from fsm_call.server.errors import ApiError, as_api_error, bad_field
 from fsm_call.server.messages import AnthropicMessage
 from fsm_call.server.response_store import ResponseStore
 from fsm_call.server.responses import ModelResponse
@@ -47,9 +47,9 @@ def create_app(settings: Settings, *, api_key: str | None, max_queue: int, max_b
 
     def guarded(method: str, path: str, endpoint: Callable[[Request], Awaitable[Response]]) -> Route:
         async def authorised(request: Request) -> Response:
-            given = request.headers.get("authorization", ""), f"Bearer {request.headers.get('x-api-key', '')}"
-            wanted = f"Bearer {api_key}".encode()
-            if api_key and not any(secrets.compare_digest(own.encode("latin-1"), wanted) for own in given):
+            scheme, _, token = request.headers.get("authorization", "").partition(" ")
+            given = token * (scheme.lower() == "bearer"), request.headers.get("x-api-key", "")
+            if api_key and not any(secrets.compare_digest(own.encode("latin-1"), api_key.encode()) for own in given):
                 raise ApiError(401, "the API key is missing or wrong", code="invalid_api_key")
             return await endpoint(request)
 
@@ -105,6 +105,8 @@ def create_app(settings: Settings, *, api_key: str | None, max_queue: int, max_b
         return JSONResponse(*await _while_connected(request, task, task))
 
     async def stored_response(request: Request) -> Response:
+        if request.query_params.get("stream") == "true":
+            raise bad_field("stream", "this server gives a stored response only whole")
         return JSONResponse(store.get(request.path_params["key"]).response)
 
     async def delete_response(request: Request) -> Response:
@@ -172,4 +174,5 @@ async def _refusal(request: Request, error: Exception) -> Response:
     refusal = as_api_error(error)
     is_anthropic = request.url.path.startswith("/v1/messages") or "anthropic-version" in request.headers
     body = refusal.for_anthropic() if is_anthropic else refusal.for_openai()
-    return JSONResponse(body, refusal.status, {"retry-after": "1"} if refusal.status == 429 else None)
+    headers = {"retry-after": "1"} if refusal.status == 429 else getattr(error, "headers", None)
+    return JSONResponse(body, refusal.status, headers)

@@ -111,6 +111,7 @@ class ChatCompletion:
 
     def ending(self, replies: list[Reply]) -> Iterator[str]:
         for number, reply in enumerate(replies):
+            yield from self.piece(number, "") if reply.text == "" else ()
             for index, call in enumerate(_calls(reply)):
                 yield self._delta(number, {"tool_calls": [{"index": index, **call}]})
             yield self._delta(number, {}, _reason(reply))

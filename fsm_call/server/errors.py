@@ -22,7 +22,8 @@ class ApiError(Exception):
     def for_anthropic(self) -> dict[str, Any]:
         kinds = _KINDS | {404: "not_found_error", 413: "request_too_large", 500: "api_error"}
         error = {"type": kinds.get(self.status, "invalid_request_error"), "message": self.message}
-        return {"type": "error", "error": error}
+        details = {"details": {"error_code": self.code}} if self.param == "thread" else {}
+        return {"type": "error", "error": error | details}
 
 
 def bad_field(name: str, cause: str) -> ApiError:

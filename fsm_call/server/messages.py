@@ -59,6 +59,7 @@ class _Choice(BaseModel):
 
 class _Body(SampledBody):
     unsupported = {"thinking.type": ("disabled", "adaptive"), "mcp_servers": ([],), "container": ()}
+    unsupported |= {"response_format": (), "stop": ([],), "n": (1,)}
 
     messages: Annotated[list[_Message], Field(min_length=1)]
     system: Any = None
@@ -68,11 +69,15 @@ class _Body(SampledBody):
     stop_sequences: Stops = []
     output_config: Json = {}
     output_format: Any = None
+    thread: Any = None
 
 
 class AnthropicMessage:
     def __init__(self, data: bytes, model: str) -> None:
         body = _Body.read(data)
+        if body.thread:  # on this code, Anthropic's clients send the whole conversation instead
+            cause = "thread: this server keeps no threads; send the whole conversation"
+            raise ApiError(400, cause, "thread", "thread_unsupported_request")
         turns = [own for number, turn in enumerate(body.messages) for own in turn.plain(f"messages.{number}.content")]
         self.is_streamed = body.stream
         self.chat = Chat(

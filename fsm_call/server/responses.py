@@ -7,7 +7,7 @@ from typing import Any
 
 from fsm_call.checkpoint.template import Message
 from fsm_call.jsontext import spell
-from fsm_call.server.bodies import Count, SampledBody
+from fsm_call.server.bodies import Count, SampledBody, Stops
 from fsm_call.server.chat import (
     MOST_CALLS,
     Chat,
@@ -30,7 +30,7 @@ _ECHOED |= {"temperature", "text", "tool_choice", "top_p"}
 
 class _Body(SampledBody):
     unsupported = {"background": (False,), "top_logprobs": (0,), "reasoning.effort": ("none", "minimal")}
-    unsupported |= {"conversation": (), "prompt": ()}
+    unsupported |= {"conversation": (), "prompt": (), "response_format": (), "n": (1,)}
 
     input: str | list[Json] = []
     instructions: str | None = None
@@ -40,6 +40,7 @@ class _Body(SampledBody):
     max_output_tokens: Count | None = None
     text: Json = {"format": {"type": "text"}}
     previous_response_id: str | None = None
+    stop: Stops = []
     store: bool = True
     include: list[str] = []
     metadata: dict[str, str] = {}
@@ -53,7 +54,7 @@ class ModelResponse:
         earlier = store.get(key, "previous_response_id").messages if (key := body.previous_response_id) else []
         items = [{"role": "user", "content": body.input}] if isinstance(body.input, str) else body.input
         items = [
-            store.item(own.get("id"), f"input.{number}") if own.get("type") == "item_reference" else own
+            store.item(own.get("id"), f"input.{number}") if _is_reference(own) else own
             for number, own in enumerate(items)
         ]
         self._messages = _extended(earlier, items)  # instructions are not carried over
@@ -65,6 +66,7 @@ class ModelResponse:
             openai_choice(body.tool_choice, MOST_CALLS if body.parallel_tool_calls else 1),
             body.sampling,
             body.max_output_tokens,
+            body.stop,
             format=format_of(body.text.get("format"), "text.format"),
             messages_field="input",
         )
@@ -79,12 +81,12 @@ class ModelResponse:
 
     def whole(self, replies: list[Reply]) -> Json:
         (reply,), output = replies, list[Json]()
-        status = "incomplete" if reply.truncated else "completed"
+        status = _status(reply.truncated)
         if reply.text is not None:
             output.append(self._message | {"status": status, "content": [_part(reply.text)]})
         for call in reply.calls:
             item = {"type": "function_call", "id": new_id("fc_"), "call_id": new_id("call_"), "name": call.name}
-            output.append(item | {"arguments": spell(call.parameters), "status": status})
+            output.append(item | {"arguments": spell(call.parameters), "status": _status(call.truncated)})
         response = self._head | {"status": status, "output": output, "usage": _usage(reply)}
         response |= {"incomplete_details": {"reason": "max_output_tokens"}} if reply.truncated else {}
         if self._store:
@@ -151,8 +153,16 @@ def _extended(earlier: list[Message], items: list[Json]) -> list[Message]:
     return messages
 
 
+def _is_reference(item: Json) -> bool:
+    return item.get("type") == "item_reference" or item.keys() - {"type"} == {"id"} and not item.get("type")
+
+
 def _flat(tool: Json) -> Json:
     return tool["function"] if isinstance(tool.get("function"), dict) else tool
+
+
+def _status(is_cut: bool) -> str:
+    return "incomplete" if is_cut else "completed"
 
 
 def _part(text: str) -> Json:

@@ -17,7 +17,7 @@ from fsm_call.functions.values import read_schema
 from fsm_call.generate.constraint import Choice, Move
 from fsm_call.heap import trim_heap
 from fsm_call.jsontext import spell
-from fsm_call.prompt.conversation import in_call_order
+from fsm_call.prompt.conversation import in_call_order, instructions_first
 from fsm_call.prompt.formats import OPENING
 from fsm_call.runtime.scheduler import Batching, Job
 from fsm_call.runtime.sequence import Work
@@ -41,6 +41,7 @@ def _traced(moves: list[tuple[Choice | None, Move]], vocabulary: Vocabulary) -> 
     parts = [(written := OPENING.encode() if moves else b"", True)]
     for choice, move in moves:
         chosen = vocabulary.text(move.tokens[:1])[: len(move.text)] if choice else b""
+        chosen = chosen if move.text.startswith(chosen) else move.text  # the end of an escape gives its character
         forced = move.text[len(chosen) :] if choice else move.text.removeprefix(written)  # a start repeats it
         parts += [(chosen, False), (forced, True)]
         written += chosen + forced
@@ -99,7 +100,7 @@ class Service:
 
     def chat(self, chat: Chat, emit: Callable[[int, str], None]) -> list[Job]:
         """One job for each reply. `emit` gets its number and each piece of its text."""
-        messages, (mode, _, most_calls) = in_call_order(chat.messages), chat.tool_choice
+        messages, (mode, _, most_calls) = in_call_order(instructions_first(chat.messages)), chat.tool_choice
         if all(own["role"] != "user" for own in messages) or messages[-1]["role"] not in ("user", "tool"):
             raise bad_field(
                 chat.messages_field, "there must be a user message, and the last must be a user's or a tool's"

@@ -14,7 +14,6 @@ from fsm_call.evidence.precedents import Precedents
 from fsm_call.evidence.words import Words
 from fsm_call.functions.call import Call
 from fsm_call.functions.example import Example
-from fsm_call.functions.model import ANY_OBJECT
 from fsm_call.generate.dfa_constraint import Shortcuts
 from fsm_call.generate.drafts import Drafter
 from fsm_call.generate.loop import Generator, Watch
@@ -26,6 +25,7 @@ from fsm_call.notices import notice
 from fsm_call.prompt.codec import Codec
 from fsm_call.prompt.formats import read_format
 from fsm_call.prompt.prompter import Prompter
+from fsm_call.prompt.schemas import shown_schema
 from fsm_call.runtime.sequence import Open, Work
 from fsm_call.tasks.guidance import SHOWN, Guidance
 from fsm_call.tasks.listing import Listing, Shortlister
@@ -71,6 +71,9 @@ class Caller:
             written = yield from turn.write(request.options)
             call = to_call(written.text, written.last is None, turn.listing.compiled, request.offered.given)
             if call in calls:  # a model that starts over goes round until the limit
+                break
+            if calls and call.truncated and request.options.is_budget_shared:  # an agent would invoke the stub
+                turn.is_cut = not turn.is_reluctant
                 break
             if calls and not self._is_borne_out(call, written, turn, calls):
                 break
@@ -153,7 +156,6 @@ class Caller:
     def _listing(self, compiled: CompiledSet, several: bool, narrowed: CompiledSet | None = None) -> Listing:
         """The model is shown `compiled`, and held to `narrowed` if that is given."""
         tools = [function.as_tool() for function in compiled.functions.functions]
-        # A schema that says nothing is not shown, or a small model gives it back as the arguments.
-        tools = [tool | {"parameters": {}} if tool["parameters"] == ANY_OBJECT else tool for tool in tools]
+        tools = [tool | {"parameters": shown_schema(tool["parameters"])} for tool in tools]
         prompter = Prompter(self._codec, self._model.template, self.format, tools, several)
         return Listing(narrowed or compiled, prompter, self._codec, self._model.embed, self._shortcuts)

@@ -109,7 +109,8 @@ class Request:
         prompt = next(message["content"] for message in reversed(self.messages) if message["role"] == "user")
         if not isinstance(prompt, str):
             raise PromptError(f"the prompt must be text, not {type(prompt).__name__}")
-        if not prompt.strip() and self.tools and self.options.tool_choice != "none":
+        is_empty = not prompt.strip() and len(self.messages) == 1
+        if is_empty and self.tools and self.options.tool_choice != "none":
             raise PromptError("the prompt is empty")
         if len(prompt) + len(self.context or "") > 32 * context:  # not worth tokenising
             raise PromptError(f"the prompt is longer than the limit of the model's context, {context:,} tokens")

@@ -48,13 +48,14 @@ class Turn:
     _mentions: Mentions
     _weights: Weights
     is_reluctant: bool = False  # only a bias made the model open its last call
+    is_cut: bool = False  # the budget ended in a further call, which was left out
 
     @property
     def sequence(self) -> TokenSequence:
         return self.generator.sequence
 
     def reply(self, calls: list[Call]) -> Reply:
-        sequence, is_cut = self.sequence, any(call.truncated for call in calls)
+        sequence, is_cut = self.sequence, self.is_cut or any(call.truncated for call in calls)
         return Reply(None, calls, is_cut, sequence.shared + sequence.given, sequence.generated + 1)
 
     def name(self) -> Work[str]:

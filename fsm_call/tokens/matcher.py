@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fsm_call import limits
-from fsm_call.dfa.machine import CALL, EFFECT, MOST, NO_RULE, RULE, UNBOUNDED, Ints
+from fsm_call.dfa.machine import CALL, EFFECT, INCREMENT, MOST, NO_RULE, RULE, UNBOUNDED, Ints
 from fsm_call.errors import InputError
 from fsm_call.tokens import step as kernels
-from fsm_call.tokens.replay import DEPTH, FULL, REGISTERS, TOP, Step
+from fsm_call.tokens.replay import DEPTH, FRAME, FULL, REGISTERS, TOP, Step
 from fsm_call.tokens.step import Floats
 from fsm_call.tokens.tables import DISTANCE, MASK, Tables
 from fsm_call.tokens.vocabulary import Vocabulary, members
@@ -113,6 +113,16 @@ class Cursor(Matcher):
 
     def key(self) -> bytes:
         return self._cursor[0, : self._cursor[0, TOP]].tobytes()
+
+    def uncounted_key(self) -> bytes:
+        """Without the counters. It is for sets with no list of distinct items, whose stack only has frames."""
+        return np.append(self._cursor[0, REGISTERS : self._cursor[0, TOP] : FRAME], self.state).tobytes()
+
+    @property
+    def counts_without_end(self) -> bool:
+        """Whether the set has a minimum with no maximum."""
+        rules = self._step.rules
+        return bool(((rules[:, EFFECT] == INCREMENT) & (rules[:, MOST] == UNBOUNDED)).any())
 
     def advance_text(self, text: bytes) -> bool:
         is_taken = kernels.advance_text(self._step, self._cursor, np.frombuffer(text, np.uint8))

@@ -56,6 +56,8 @@ def test_what_is_broken_or_ambiguous_is_named(tmp_path, name, data, message):
         ("a.txt", '{"id": 1, "prompt": "a"}\n{"prompt": "b"}\n', ["a", "b"]),
         ("a.txt", '[\n "a",\n "b"\n]', ["a", "b"]),
         ("a.txt", '{"x": 1} is what?\n"b"', ['{"x": 1} is what?', '"b"']),
+        ("a.txt", '{\n "id": 1,\n "prompt": "a"\n}\n', ["a"]),
+        ("a.jsonl", '{"prompt": "a", "tools": []}', ["a"]),
         ("a.yaml", "- no\n- 12\n- prompt: true\n  id: 3", ["no", "12", "true"]),
         ("a.csv", 'prompt\r\nhello, you\r\n"a, ""b"""\r\n"c" is it\r\n,,\r\n', ["hello, you", 'a, "b"', '"c" is it']),
         (
@@ -70,7 +72,16 @@ def test_untidy_files(tmp_path, name, text, prompts):
     assert [record.prompt for record in read_prompts(str(tmp_path / name)).records] == prompts
 
 
-@pytest.mark.parametrize(("text", "cause"), [("{\\rtf1\\ansi a}", "is RTF"), ("# mine\n- prompt: a", "like YAML")])
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("{\\rtf1\\ansi a}", "is RTF"),
+        ("# mine\n- prompt: a", "like YAML"),
+        ("tests:\n  - prompt: a", "like YAML"),
+        ('{"prompt": "a"}\n{"prompt": "b', "line 2"),
+        ('[\n "a",\n]', "trailing comma"),
+    ],
+)
 def test_other_formats_are_named(tmp_path, text, cause):
     (tmp_path / "a.txt").write_text(text)
     with pytest.raises(InputError, match=cause):

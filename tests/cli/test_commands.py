@@ -151,3 +151,13 @@ def test_decide_eval_and_refit(cli):
     )
     assert sum(shipped.values()) == pytest.approx(1)
     assert shipped["dim_lamp"] > max(0.5, refitted["dim_lamp"])  # the file's odd label pulls the weights
+
+
+def test_lenient_gives_a_record_with_no_usable_function_an_error_row(cli, tiny_qwen):
+    records = [
+        {"prompt": "a", "tools": [{"name": "f", "parameters": {"v": {"type": kind}}}]} for kind in ("foo", "null")
+    ]
+    arguments = "run", "--input", write_json("p.json", records), "--output", "-", "--model", tiny_qwen
+    assert cli(*arguments).exit_code == 2
+    refused, answered = json.loads(cli(*arguments, "--lenient").stdout)
+    assert 'unknown type "foo"' in refused["error"] and answered["parameters"] == {"v": None}

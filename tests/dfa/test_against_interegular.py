@@ -57,3 +57,8 @@ def test_byte_ranges_cover_exactly_the_encodings(low, high):
         for data in itertools.product(*(range(a, b + 1) for a, b in spans))
     ]
     assert spelled == [chr(code).encode() for code in range(low, high + 1)]
+
+
+def test_a_minimum_with_no_maximum_is_proved():
+    schema = {"type": "array", "items": {"type": "string", "minLength": 1}, "minItems": 2}
+    assert [finding[1:] for finding in verify(compile_value(schema)._compiled)] == [(None, None)] * 2

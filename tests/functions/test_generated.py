@@ -29,6 +29,9 @@ PASSWORD = r"^(?=.*[a-z])(?=.*[A-Z])(?=.*\d)(?=.*[^\w\s]).{8,64}$"
         ({"pattern": r"(?=^.{8,64}$)(?=.*\d)(?=.*[a-z]).*$"}, "a1" * 32, "a1" * 33),
         ({"pattern": r"(?=.*\d)(?=.*[a-z]).{8,64}"}, "a1" * 33, "a1"),
         ({"pattern": r"^(.|\n){1,1000}$"}, "a\n" * 500, "a" * 1001),
+        ({"pattern": r"(?=.*\d)(?=.*[a-z])(?=.*[A-Z]).{8,}"}, "aB3!" * 2, "ab3!" * 2),
+        ({"anyOf": [[]], "$defs": {"A": []}, "properties": {"a": None}, "type": ["object", None]}, {"a": 1}, 1),
+        ({"defs": {"A": {"type": "STRING"}}, "items": {"ref": "#/defs/A"}}, ["a"], [1]),
         ({"pattern": HOST}, "a-b.example.org.", "a." * 127 + "a"),
         ({"oneOf": [{"type": "null"}, *({"type": "number", "const": n / 2} for n in [0, *range(2000)])]}, 1.5, 0.0),
         ({"format": "iri"}, "http://é.example/ü?q#ß", "not-an-iri"),
@@ -71,6 +74,12 @@ def test_python_s_patterns(pattern):
         ({"properties": {"a": {"type": "string", "format": "date", "maxLength": 8}}}, "f.a: no value satisfies"),
         ({"properties": {"a": {"enum": ["a"], "pattern": "^b"}}}, "f.a: no value satisfies"),
         ({"properties": {"a": {"format": "regex"}}}, 'format "regex"'),
+        ({"type": "object", "arguments": CITY["properties"]}, '"arguments" is no keyword'),
+        (CITY | {"required": ["citty"]}, "is 'city' meant"),
+        ({"properties": {"a": {"type": "string", "enum": [1.5, "a"]}}}, '1.5 in "enum" is no string'),
+        ({"properties": {"a": {"type": "string", "minLength": 0, "maxLength": 0}}}, "both 0"),
+        ({"properties": {"a": {"pattern": "^[[:alpha:]]+$"}}}, "ECMA-262"),
+        ({"properties": {"a": {"pattern": "^a{,3}$"}}}, "ECMA-262"),
         ({"properties": {"a": {"multipleOf": 0.1}}}, "divides doubles"),
     ],
 )
@@ -185,3 +194,58 @@ components:
         '{"id": 1, "kind": "other"}': False,
     }
     assert {own: automaton.accepts(f'{{"name": "add", "arguments": {{"body": {own}}}}}') for own in bodies} == bodies
+
+
+def _ref(name):
+    return {"$ref": f"#/components/schemas/{name}"}
+
+
+def _api(body, **schemas):
+    content = {"application/json-patch+json": {"schema": {"type": "array"}}, "application/json": {"schema": body}}
+    paths = {"/": {"POST": {"operationId": "f", "requestBody": {"content": content}}}}
+    return {"openapi": "3.0.0", "paths": paths, "components": {"schemas": schemas}}
+
+
+BY_NAME, EITHER = {"discriminator": {"propertyName": "t"}}, {"oneOf": [_ref("Cat"), _ref("Dog")]}
+MAPPED = {"discriminator": {"propertyName": "t", "mapping": {"1": "Cat", "2": "Dog"}}}
+
+
+@pytest.mark.parametrize(
+    ("body", "on_parent", "kind", "cat", "dog"),
+    [
+        (EITHER | BY_NAME, {}, "string", "Cat", "Dog"),
+        (EITHER | MAPPED, {}, "integer", 1, 2),
+        (_ref("Pet"), MAPPED, "string", "1", "2"),
+        ({"allOf": [_ref("Pet")]}, EITHER | BY_NAME, "string", "Cat", "Dog"),
+    ],
+)
+def test_each_way_to_write_a_discriminator(body, on_parent, kind, cat, dog):
+    pets = {
+        name: {"allOf": [_ref("Pet"), {"properties": {key: {"type": "boolean"}}}]}
+        for name, key in (("Cat", "purrs"), ("Dog", "barks"))
+    }
+    parent = {"type": "object", "properties": {"t": {"type": kind}}} | on_parent
+    automaton = fsm_call.compile(_api(body, Pet=parent, **pets), BYTES)
+    bodies = {"t": cat, "purrs": True}, {"t": dog, "barks": True}, {"t": dog, "purrs": True}, {"t": cat * 3}
+    assert [automaton.accepts(call_text({"body": own})) for own in bodies] == [True, True, False, False]
+
+
+def test_an_object_that_is_all_read_only_stays_closed():
+    automaton = fsm_call.compile(_api({"properties": {"id": {"readOnly": True}}}), BYTES)
+    assert [automaton.accepts(call_text({"body": own})) for own in ({}, {"id": 1})] == [True, False]
+
+
+def test_a_misspelt_request_body_is_refused():
+    with pytest.raises(fsm_call.InputError, match='is "requestBody" meant'):
+        read_functions({"openapi": "3.0.0", "paths": {"/": {"post": {"requestbody": {}}}}})
+
+
+def test_null_is_a_type_in_yaml(tmp_path):
+    (path := tmp_path / "f.yaml").write_text("- {name: f, parameters: {v: {anyOf: [type: string, type: null]}}}")
+    automaton = fsm_call.compile(path, BYTES)
+    assert takes(automaton, None) and not takes(automaton, 1)
+
+
+def test_a_table_may_mark_a_parameter_as_optional():
+    table = {"a": {"type": "string", "required": False}, "b": {"type": "string"}}
+    assert read_functions([{"name": "f", "parameters": table}]).functions[0].parameters["required"] == ["b"]

@@ -157,3 +157,17 @@ def test_one_run_names_every_refusal_and_lenient_gets_through(caplog):
         )
         assert len(automaton.omitted) == 4
     assert caplog.text.count("typo") == 2
+
+
+def test_a_recursive_filter_whose_branches_are_open():
+    again = {"$ref": "#/$defs/F"}
+    listed = {"type": "array", "items": again}
+    tables = {"and": listed}, {"or": listed}, {"not": again}, {"field": {"type": "string"}, "value": {}}
+    branches = [
+        {"type": "object", "properties": own, "required": [*own], "additionalProperties": True} for own in tables
+    ]
+    functions = one_value(again, **{"$defs": {"F": {"oneOf": branches}}})
+    automaton, leaf, rng = fsm_call.compile(functions, BYTES), {"field": "a", "value": [1], "note": 1}, random.Random(0)
+    assert takes(automaton, {"not": {"and": [leaf, {"or": [leaf]}], "note": 2}})
+    assert not takes(automaton, {"and": [], "or": []})
+    assert all(is_valid(functions[0]["parameters"], arguments_text(random_call(automaton, rng))) for _ in range(20))

@@ -28,6 +28,8 @@ def gist(message):
     ("wishes", "body", "text", "calls"),
     [
         (["Hello."], {}, "Hello.", []),
+        (["Dry."], {"messages": [*answered(PARIS), {"role": "developer", "content": "Be brief."}]}, "Dry.", []),
+        ([tagged(PARIS, ROME)], {"max_tokens": 28}, None, [PARIS]),  # a stub of the second would be invoked
         ([tagged(PARIS, ROME)], {}, None, [PARIS, ROME]),
         ([f"One moment.\n{tagged(PARIS)}"], {}, "One moment.\n", [PARIS]),
         ([tagged(PARIS, ROME, LIMA)], {}, None, [PARIS, ROME]),  # nobody asked for Lima

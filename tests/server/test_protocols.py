@@ -114,3 +114,17 @@ def test_errors_and_models(client):
         assert reply.is_error and openai.types.ErrorObject.model_validate(reply.json()["error"])
     card = client.get("/v1/models/m").json()
     assert openai.types.Model.model_validate(card).id == anthropic.types.ModelInfo.model_validate(card).id == "m"
+
+
+def test_what_would_lose_the_conversation_is_refused(client):
+    threaded = client.post("/v1/messages", json=BODIES["messages"] | {"thread": {"type": "create"}})
+    assert threaded.json()["error"]["details"] == {"error_code": "thread_unsupported_request"}
+    calls = [{"type": "function_call", "call_id": key, "name": "weather", "arguments": "{}"} for key in "ab"]
+    result = {"type": "function_call_output", "call_id": "c", "output": "dry"}
+    refused = client.post("/v1/responses", json={"input": [*ASKED, *calls, result]})
+    assert refused.status_code == 400 and "'c' answers none" in refused.text
+
+
+def test_headers(client):
+    assert client.get("/v1/models", headers={"x-api-key": "", "authorization": "bearer k"}).is_success
+    assert client.get("/v1/messages").headers["allow"] == "POST"

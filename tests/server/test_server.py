@@ -197,4 +197,4 @@ def test_max_tokens_is_for_the_whole_reply(scripted):
             "/v1/chat/completions", json=ASK | {"tool_choice": "required", "max_tokens": 45, "messages": towns}
         ).json()
     (choice,) = reply["choices"]
-    assert choice["finish_reason"] == "length" and len(choice["message"]["tool_calls"]) == 3
+    assert choice["finish_reason"] == "length" and len(choice["message"]["tool_calls"]) == 2

@@ -1,8 +1,11 @@
+import json
+
 import numpy as np
+import pytest
 
 import fsm_call
 from benchmarks.workload import FUNCTIONS
-from tests.support import SMOL, call_text, reply_to, retune
+from tests.support import GRANITE, SMOL, call_text, one_value, reply_to, retune
 
 
 def test_the_last_turn_chooses_the_function():
@@ -21,3 +24,27 @@ def test_a_string_does_not_run_on_over_the_end_of_its_call(scripted):
     model.get_logits_from_input_ids = lambda ids: logits(ids) + (np.arange(151_936) == quote)
     call = fsm_call.Decoder(model).decode([{"name": "f", "parameters": {"v": {"type": "string"}}}], "play rock")
     assert call.parameters == {"v": "rock"}
+
+
+@pytest.mark.parametrize("text", ["Zürich", "éa, García", "東京 서울", "😀!", 'a\\u00fc "é"\n\x01', "\\é"])
+@pytest.mark.parametrize("schema", [{"type": "string"}, {"type": "string", "maxLength": 16}])
+def test_a_model_may_spell_any_character_as_an_escape(scripted, text, schema):
+    model = scripted(json.dumps({"name": "f", "arguments": {"v": text}}))
+    assert fsm_call.Decoder(model).decode(one_value(schema), text).parameters == {"v": text}
+
+
+def test_an_escape_is_held_to_the_schema(scripted):
+    model = scripted(json.dumps({"name": "f", "arguments": {"v": "éü"}}))
+    call = fsm_call.Decoder(model, max_tokens=30).decode(one_value({"type": "string", "pattern": "^[^ü]*$"}), "éü")
+    assert call.parameters["v"].startswith("é") and "ü" not in call.parameters["v"]
+
+
+def test_granite_keeps_accents_and_reads_dates():
+    decoder = fsm_call.Decoder(GRANITE)
+    tools = [
+        {"name": "get_weather", "description": "Get a city's weather.", "parameters": {"city": {"type": "string"}}}
+    ]
+    for city in ("Zürich", "Kraków"):
+        assert decoder.decode(tools, f"Weather in {city}?").parameters == {"city": city}
+    day = {"type": "object", "properties": {"day": {"type": "string", "format": "date"}}, "required": ["day"]}
+    assert decoder.extract(day, "Invoice dated 15 March 2023") == {"day": "2023-03-15"}

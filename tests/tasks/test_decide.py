@@ -5,7 +5,7 @@ import pytest
 import fsm_call
 from benchmarks.accuracy.commands import HOME
 from benchmarks.workload import FUNCTIONS
-from tests.support import SMOL, call_text, retune
+from tests.support import GRANITE, SMOL, call_text, retune
 
 
 @pytest.fixture(scope="module")
@@ -93,3 +93,13 @@ def test_deciding_gives_the_call_of_a_plain_run(decoder):
 def test_the_second_half_of_a_request_is_not_lost(scripted, prompt):
     decision = fsm_call.Decoder(scripted(call_text({"minutes": 5}, "set_timer"))).decide(AT_HOME, prompt)
     assert (decision.status, set(decision.options)) == ("clarify", {"set_timer", "play_music"})
+
+
+def test_the_language_model_tells_a_question_on_a_topic_from_a_command():
+    decoder = fsm_call.Decoder(GRANITE)
+    tools = [
+        {"name": "order_pizza", "description": "Order a pizza.", "parameters": {"topping": {"type": "string"}}},
+        {"name": "call_taxi", "description": "Call a taxi to a place.", "parameters": {"place": {"type": "string"}}},
+    ]
+    assert decoder.decide(tools, "Get me a cab to Waverley station").is_command > 0.5
+    assert decoder.decide(tools, "In what year did the first taxi run?").is_command < 0.5

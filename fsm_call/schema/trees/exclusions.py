@@ -25,7 +25,7 @@ _LOOKAHEAD = 3  # levels into which to look for a reason that a shape is empty
 
 
 def resolve(shape: Container) -> list[Container]:
-    """Shapes without `unless` that together hold the same values."""
+    """Shapes without `unless` that together hold the same values, but for `_foreign_container`."""
     if not shape.unless:
         return [shape]
     done: list[Container] = []
@@ -50,8 +50,19 @@ def _without_first_exclusion(shape: Any) -> list[Any]:
     rest = changed(shape, unless=shape.unless[1:])
     if _is_empty(meet(rest, other), _LOOKAHEAD):
         return [rest]
+    if site and site.keyword == "oneOf" and (key := _foreign_container(rest, other)):
+        return list(filter(None, [meet(rest, Object({key: NO_VALUE}))]))
     ways = [*_differences(rest, other, site), *(inner for inner, _ in other.unless)]
     return list(filter(None, (meet(rest, way) for way in reversed(ways))))
+
+
+def _foreign_container(shape: Any, other: Any) -> str | None:
+    """An extra key of an open branch, under which another branch requires an array or an object.
+
+    It is not written at all: each value that misses the other's schema would multiply a recursive filter's states.
+    """
+    free = [key for key in getattr(other, "required", ()) if key not in shape.named and key not in shape.required]
+    return next((key for key in free if all(type(own) in (Array, Object) for own in other.member(key).shapes)), None)
 
 
 def _is_empty(shape: Shape | None, depth: int) -> bool:
