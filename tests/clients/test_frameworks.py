@@ -112,6 +112,15 @@ def test_anthropic(url):
     assert client.messages.parse(model="m", max_tokens=99, messages=given, output_format=Person).parsed_output == ADA
 
 
+def test_anthropic_s_tool_runner(url):
+    import anthropic
+
+    client = anthropic.Anthropic(base_url=url.removesuffix("/v1"), api_key="none", max_retries=0)
+    asked, tools = [{"role": "user", "content": "What is the weather in Paris?"}], [anthropic.beta_tool(get_weather)]
+    turns = list(client.beta.messages.tool_runner(model="m", max_tokens=99, tools=tools, messages=asked))
+    assert [turn.stop_reason for turn in turns] == ["tool_use", "end_turn"]
+
+
 @pytest.mark.parametrize("kind", ["OpenAIChatModel", "OpenAIResponsesModel"])
 def test_pydantic_ai(url, kind):
     from pydantic_ai import Agent, NativeOutput

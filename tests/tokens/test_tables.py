@@ -10,6 +10,7 @@ from benchmarks.qwen import LOGITS, from_wheel
 from fsm_call import limits
 from fsm_call.dfa.machine import CALL, INCREMENT, RESET, RETURN
 from fsm_call.store.vocabularies import vocabulary_of
+from fsm_call.tokens import class_walk
 from fsm_call.tokens.vocabulary import members
 from tests.support import TOOLS, arguments_text, compile_value, is_valid, needs_shared
 
@@ -83,7 +84,9 @@ def test_states_that_are_walked_together(qwen, qwen_tokens, schema, starts):
 
 def test_a_long_walk_is_judged_on_a_sample_and_then_done_in_full(qwen, qwen_tokens, monkeypatch):
     schema = {"type": "string", "pattern": "^[^,]{0,40},[^,]{0,40}$"}
-    check(compile_value(schema, qwen), START.encode() + b'"' + b"a" * 35 + b",bb", qwen_tokens)
+    for most in (class_walk._MOST_ORIGINS, 0):  # by kinds of tokens, and then state by state
+        monkeypatch.setattr(class_walk, "_MOST_ORIGINS", most)
+        check(compile_value(schema, qwen), START.encode() + b'"' + b"a" * 35 + b",bb", qwen_tokens)
     monkeypatch.setattr(limits, "TRIE_STEPS", limits.TRIE_STEPS // 50)
     with pytest.raises(fsm_call.InputError, match="limit on states that allow most tokens"):
         compile_value(schema, qwen)
