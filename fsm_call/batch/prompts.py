@@ -27,8 +27,7 @@ _LIKE_RECORDS = re.compile(
 )
 _DOCUMENTS = {"{\\rtf": "RTF", "%pdf-": "a PDF file", "<!doctype html": "HTML", "<html": "HTML", "<?xml": "XML"}
 _EXPECTED = {"expected", "ground_truth"}
-_OWN_FUNCTIONS = "functions", "tools", "toolconfig"
-_KEYS = {"prompt", "id", "context", "question", "function", *_OWN_FUNCTIONS, *_EXPECTED}
+_KEYS = {"prompt", "id", "context", "functions", "tools", "toolconfig", "question", "function", *_EXPECTED}
 _RESULT = {"name", "parameters", "calls", "status", "error", "value"}  # a row of results may serve as an example
 
 
@@ -142,16 +141,18 @@ def record_of(value: Any, name: str, line: int) -> Record:
                 raise InputError(f'{name}: line {line}: has more than one "{known}" key')
             fields[known] = inner
     if "prompt" not in fields and isinstance(fields.get("question"), list):
-        fields |= {"prompt": _bfcl_prompt(fields["question"]), "functions": fields.pop("function", None)}
+        fields |= {"prompt": _bfcl_prompt(fields["question"]), "functions": fields.get("function")}
     if "prompt" not in fields:
         raise InputError(f'{name}: line {line}: has no "prompt" key')
     if not isinstance(fields["prompt"], str):
         raise InputError(
             f'{name}: line {line}: "prompt" must be text in quotes, not {json.dumps(fields["prompt"])[:40]}'
         )
-    if len(given := [key for key in _OWN_FUNCTIONS if fields.get(key) and isinstance(fields[key], list | dict)]) > 1:
-        raise InputError(f'{name}: line {line}: has both "{given[0]}" and "{given[1]}"; keep one')
-    if (functions := fields[given[0]] if given else fields.get("tools") or fields.get("functions")) is not None:
+    if isinstance(config := fields.get("toolconfig"), dict) and "tools" in config:  # Bedrock's; Gemini's lists none
+        fields.setdefault("tools", config["tools"])
+    if fields.get("tools") and fields.get("functions"):
+        raise InputError(f'{name}: line {line}: has both "functions" and "tools"; keep one')
+    if (functions := fields.get("tools") or fields.get("functions")) is not None:
         if not isinstance(functions, list | dict):  # a string would be opened as a path
             raise InputError(f'{name}: line {line}: "functions" must be a list of definitions')
         fields["functions"] = read_functions(functions, f"{name}: line {line}", keep_going=True, may_be_empty=True)

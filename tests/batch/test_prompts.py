@@ -97,3 +97,15 @@ def test_a_quote_that_may_swallow_rows_is_warned_of(tmp_path, caplog):
 def test_a_record_s_tools_are_its_functions(tmp_path):
     (tmp_path / "a.jsonl").write_text('{"prompt": "a", "tools": [{"name": "f"}]}')
     assert list(read_prompts(str(tmp_path / "a.jsonl")).records[0].functions.by_name) == ["f"]
+
+
+@pytest.mark.parametrize(
+    "members",
+    [
+        '"toolConfig": {"tools": [{"name": "f"}]}',
+        '"tools": [{"name": "f"}], "toolConfig": {"functionCallingConfig": {}}',
+    ],
+)
+def test_only_a_tool_config_that_lists_tools_is_read_as_functions(tmp_path, members):
+    (tmp_path / "a.jsonl").write_text(f'{{"prompt": "a", {members}}}')
+    assert list(read_prompts(str(tmp_path / "a.jsonl")).records[0].functions.by_name) == ["f"]
