@@ -65,22 +65,15 @@ def _definition(document: dict[str, Any], item: dict[str, Any], method: str, pat
     return {"name": name, "description": description, "parameters": parameters}
 
 
+def _media_rank(kind: str) -> tuple[bool, bool]:
+    """Plain JSON first, and then its variants."""
+    return kind.partition(";")[0] != "application/json", "json" not in kind
+
+
 def _schema_of(given: dict[str, Any]) -> Any:
     """Swagger 2 has a parameter's keywords on the parameter itself."""
     content = given.get("content") or {}
-    media = (
-        content[
-            min(
-                content,
-                key=lambda kind: (
-                    not kind.startswith("application/json;") and kind != "application/json",
-                    "json" not in kind,
-                ),
-            )
-        ]
-        if content
-        else given
-    )
+    media = content[min(content, key=_media_rank)] if content else given
     schema = media.get("schema", {key: value for key, value in media.items() if key not in _NO_SCHEMA})
     schema = {} if schema is True or schema == [] else schema
     described = {"description": given["description"]} if given.get("description") else {}

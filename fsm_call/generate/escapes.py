@@ -7,7 +7,7 @@ import json
 import re
 from functools import lru_cache
 
-from fsm_call.jsontext import spell
+from fsm_call.evidence.words import spelled
 from fsm_call.tokens.vocabulary import Vocabulary
 
 _UNICODE = rb"\\u(?i:d[89ab][0-9a-f]{2})\\u(?i:d[c-f][0-9a-f]{2})|\\u(?i:(?!d[89a-f])[0-9a-f]{4})"
@@ -22,9 +22,11 @@ def split_escape(text: bytes) -> tuple[bytes, bytes] | None:
     end = _SETTLED.match(text).end()  # type: ignore[union-attr]
     if (rest := text[end:]) and not any(re.fullmatch(_UNICODE, rest + own[len(rest) :]) for own in _ENDINGS):
         return None
-    return _WHOLE.sub(
-        lambda own: spell(json.loads(b'"%b"' % own[0]))[1:-1].encode() if own[1] else own[0], text[:end]
-    ), rest
+    return _WHOLE.sub(_respelled, text[:end]), rest
+
+
+def _respelled(escape: re.Match[bytes]) -> bytes:
+    return spelled(json.loads(b'"%b"' % escape[0])) if escape[1] else escape[0]
 
 
 @lru_cache(maxsize=4)
