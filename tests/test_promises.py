@@ -22,7 +22,7 @@ FLAGS = {
     "compile": f"{COMPILING} --mcp -o --output --verify",
     "inspect": f"{COMPILING} --mcp --after --limit --dot",
     "cache": "",
-    "run": f"{ANSWERING} --input --output --resume --ray --workers --verbose --execute",
+    "run": f"{ANSWERING} --input --output --resume --ray --workers --verbose --execute --yes",
     "extract": f"{DECODING} --schema --input --output --resume --ray --workers --verbose",
     "eval": f"{ANSWERING} --answers --fit --json --ignore-case --schema",
     "learn": f"{COMPILING} --functions_definition -o --output --encoder --minutes --seed --mcp --schema",

@@ -13,13 +13,14 @@ import click
 
 from fsm_call import limits
 from fsm_call.cli.options import Decorator, Offer, load_automaton, settings_from, together
-from fsm_call.cli.terminal import Progress, counted, say
+from fsm_call.cli.terminal import Progress, counted, is_interactive, say
 from fsm_call.errors import InputError, Refusals
+from fsm_call.jsontext import spell
 
 if TYPE_CHECKING:
     from fsm_call.automaton import CompiledSet
     from fsm_call.batch.answers import Answer, Settings
-    from fsm_call.batch.journal import Journal
+    from fsm_call.batch.journal import Journal, Row
     from fsm_call.batch.prompts import Prompts, Record
 
 _INPUT = "data/input/function_calling_tests.json"
@@ -57,6 +58,7 @@ def answer_prompts(
     verbose: bool,
     decide: bool = False,
     execute: bool = False,
+    yes: bool = False,
     **options: Any,
 ) -> None:
     """`definitions` is the file that `offer` came from."""
@@ -81,7 +83,7 @@ def answer_prompts(
         options["examples"],
         (options["instructions"] or "").removeprefix("@"),
     ]
-    settings = settings_from(options, decide, offer.form)
+    settings = settings_from(options, decide or execute, offer.form)
     if resume and not settings.model:  # the default may have been another when the run began
         settings = replace(settings, model=model_of(journal_path(Path(output))))
     prompts = read_prompts(source) if source else one_prompt(prompt or "")
@@ -105,7 +107,9 @@ def answer_prompts(
         try:
             records = ((number, prompts.records[number]) for number in missing)
             answers = _answers(settings, automaton, records, ray, workers, verbose) if missing else iter(())
-            for answer in offer.servers.executed(answers, missing) if offer.servers and execute else answers:
+            if offer.servers and execute:
+                answers = offer.servers.executed(answers, missing, (lambda *_: None) if yes else _ask_at_terminal)
+            for answer in answers:
                 journal.add(answer.number, answer.row, answer.truncated)
                 progress.tick()
             tally = _report(journal, prompts)  # first, since a terminal shows both streams
@@ -191,11 +195,26 @@ def _answers(
     return Answerer(settings, automaton, traced_engine(settings) if verbose else None).answers(records)
 
 
+def _ask_at_terminal(prompt: str, call: "Row") -> str | None:
+    """Why a call may not run, or None if the user allows it."""
+    if not is_interactive():
+        return "there is no terminal to confirm it at; pass --yes to run it"
+    say(f"for {spell(prompt)}: {call['name']} {spell(call['parameters'])}")
+    try:
+        return None if click.confirm("This may be destructive. Run it?", err=True) else "it was declined"
+    except click.Abort:
+        raise KeyboardInterrupt from None
+
+
 def _report(journal: "Journal", prompts: "Prompts") -> Counter[str]:
     tally: Counter[str] = Counter()
     for record, (row, truncated) in zip(prompts.records, journal.rows(), strict=True):
         if "status" in row:
             tally[row["status"]] += 1
+        if "not_executed" in row:
+            tally["not executed"] += 1
+            if tally["not executed"] <= _MOST_WARNINGS:
+                say(f"warning: {prompts.name}: line {record.line}: not executed: {row['not_executed']}")
         if truncated or "error" in row:
             tally["cut short" if truncated else "failed"] += 1
             if tally["cut short"] + tally["failed"] <= _MOST_WARNINGS:

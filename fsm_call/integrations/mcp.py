@@ -4,13 +4,14 @@ import os
 import re
 import sys
 from collections import Counter
-from collections.abc import AsyncIterator, Iterable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from contextlib import ExitStack, asynccontextmanager, contextmanager
 from typing import Any, Literal
 
 from pydantic import AliasChoices, BaseModel, Field, ValidationError
 
 from fsm_call.batch.answers import Answer
+from fsm_call.batch.journal import Row
 from fsm_call.errors import InputError, MissingExtra
 from fsm_call.functions.read import MCP_KEYS, load_document, read_functions
 
@@ -22,6 +23,7 @@ try:
 except ImportError:
     raise MissingExtra("mcp") from None
 
+Consent = Callable[[str, Row], str | None]  # given a prompt and its call, why that may not run; None if it may
 _RESULT = {"content", "structured_content", "is_error"}
 _SECONDS = 120  # for any one answer of a server
 _VARIABLE = re.compile(r"\$\{(?:env:)?([^}:]+)(?::-([^}]*))?[^}]*\}")
@@ -55,21 +57,29 @@ class Servers:
         self.functions = read_functions(listed, source, keep_going=True)
         self._portal, self._named = portal, named
 
-    def executed(self, answers: Iterable[Answer], order: Iterable[int]) -> Iterator[Answer]:
-        """In the order of the prompts, since one may build on another."""
+    def executed(self, answers: Iterable[Answer], order: Iterable[int], consent: Consent) -> Iterator[Answer]:
+        """`answers` are decisions. They run in the order of the prompts, since one may build on another."""
         coming, ready = iter(answers), dict[int, Answer]()
         for number in order:
             while number not in ready:
                 answer = next(coming)
                 ready[answer.number] = answer
-            row = (answer := ready.pop(number)).row
-            for call in row.get("calls", [row]) if row.get("status", "call") == "call" and "error" not in row else ():
-                cut = {"error": "the call was cut short, so it was not executed"}
-                call.update(cut if answer.truncated else self._invoke(call["name"], call["parameters"]))
-                if "error" in call:
-                    row["error"] = call["error"]
-                    break
-            yield answer._replace(truncated=False)
+            answer = ready.pop(number)
+            yield answer if "error" in answer.row else answer._replace(row=self._run(answer.row, consent))
+
+    def _run(self, row: Row, consent: Consent) -> Row:
+        """Consent is asked for all of a row's calls before the first of them runs."""
+        if row["status"] != "call":
+            return row | {"not_executed": f"the status is {row['status']}"}
+        calls = row.get("calls", [row])
+        for call in calls:
+            if _may_be_destructive(self._named[call["name"]][1]) and (refusal := consent(row["prompt"], call)):
+                return row | {"not_executed": f"{call['name']} may be destructive, and {refusal}"}
+        for call in calls:
+            call.update(self._invoke(call["name"], call["parameters"]))
+            if "error" in call:
+                return row | {"error": call["error"]}
+        return row
 
     def _invoke(self, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
         client, tool = self._named[name]
@@ -80,6 +90,12 @@ class Servers:
         found = {"result": result.model_dump(mode="json", by_alias=True, exclude_none=True, include=_RESULT)}
         said = " ".join(part.text for part in result.content if part.type == "text")
         return found | {"error": f"{name} failed: {said}"} if result.is_error else found
+
+
+def _may_be_destructive(tool: Any) -> bool:
+    """MCP takes every tool for destructive unless its annotations say otherwise."""
+    hints = tool.annotations
+    return not (hints and (hints.read_only_hint or hints.destructive_hint is False))
 
 
 @contextmanager

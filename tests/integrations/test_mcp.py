@@ -8,11 +8,14 @@ from tests.support import SMOL, write_json
 SERVER = """
 import os, pathlib
 from mcp.server import MCPServer
+from mcp.types import ToolAnnotations
 
 server, log = MCPServer("notes"), pathlib.Path(os.environ["LOG"])
 log.write_text("started")
 
-@server.tool(description="Get the weather in a city.")
+hints = ToolAnnotations.model_validate_json(os.environ["HINTS"])
+
+@server.tool(description="Get the weather in a city.", annotations=hints)
 def get_weather(city: str) -> str:
     log.write_text(f"{log.read_text()} {city}")
     assert city != "Paris"
@@ -25,13 +28,13 @@ server.run()
 @pytest.fixture
 def run(cli, tmp_path, monkeypatch):
     monkeypatch.setenv("WHERE", str(tmp_path))
-    entry = {"command": sys.executable, "args": ["-c", SERVER], "env": {"LOG": "${WHERE}/log"}}
 
-    def command(*arguments, servers=None):
+    def command(*arguments, servers=None, hints='{"readOnlyHint": true}', **options):
+        entry = {"command": sys.executable, "args": ["-c", SERVER], "env": {"LOG": "${WHERE}/log", "HINTS": hints}}
         write_json(
             tmp_path / "mcp.json", {"mcpServers": {name: entry | own for name, own in (servers or {"a": {}}).items()}}
         )
-        return cli("run", "--functions_definition", "mcp.json", "--model", SMOL, *arguments)
+        return cli("run", "--functions_definition", "mcp.json", "--model", SMOL, *arguments, **options)
 
     return command
 
@@ -53,6 +56,31 @@ def test_calls_are_executed_in_order(run, tmp_path):
     assert result.exit_code == 1 and failed["result"]["isError"] and "get_weather failed" in failed["error"]
     assert last["result"]["content"] == [{"type": "text", "text": "rain in Oslo"}]
     assert (tmp_path / "log").read_text() == "started San Francisco Paris Oslo"
+
+
+def test_a_request_that_is_no_command_runs_nothing(run, tmp_path):
+    result = run("Who wrote Hamlet?", "--mcp", "--execute", "--yes", hints='{"destructiveHint": true}')
+    assert json.loads(result.stdout)["not_executed"] == "the status is not_a_command"
+    assert (tmp_path / "log").read_text() == "started"
+
+
+@pytest.mark.parametrize(
+    ("hints", "flags", "answer", "refusal"),
+    [
+        ("{}", [], None, "pass --yes"),
+        ('{"readOnlyHint": false, "destructiveHint": true}', [], None, "pass --yes"),
+        ("{}", [], "\n", "declined"),
+        ("{}", [], "y\n", None),
+        ("{}", ["--yes"], None, None),
+        ('{"destructiveHint": false}', [], None, None),
+    ],
+)
+def test_a_tool_that_may_be_destructive_needs_consent(run, tmp_path, monkeypatch, hints, flags, answer, refusal):
+    monkeypatch.setattr("fsm_call.cli.batches.is_interactive", lambda: answer is not None)
+    result = run("Weather in Oslo?", "--mcp", "--execute", "--output", "out.json", *flags, hints=hints, input=answer)
+    (row,) = json.loads((tmp_path / "out.json").read_text())
+    assert (tmp_path / "log").read_text() == ("started" if refusal else "started Oslo")
+    assert (refusal in row["not_executed"] and refusal in result.stderr) if refusal else "result" in row
 
 
 def test_a_name_that_two_servers_have_gets_the_server_s(run):
