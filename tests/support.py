@@ -167,7 +167,7 @@ def retune(decoder, **changes):
     return other
 
 
-def client_of(decoder, **limits):
+def client_of(decoder, **options):
     """A client of a server in this process."""
     from starlette.testclient import TestClient
 
@@ -176,7 +176,8 @@ def client_of(decoder, **limits):
     from fsm_call.server.service import Service
 
     with patch.object(Settings, "engine", lambda *_: decoder._engine), patch.object(Service, "_warm_up"):
-        return TestClient(create_app(Settings("m"), **{"api_key": None, "max_queue": 4, "max_body": 2**22} | limits))
+        defaults = {"api_key": None, "max_queue": 4, "max_body": 2**22, "address": "127.0.0.1"}
+        return TestClient(create_app(Settings("m"), **defaults | options), "http://localhost:8000")
 
 
 def reply_to(decoder, **body):

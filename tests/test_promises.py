@@ -26,7 +26,7 @@ FLAGS = {
     "extract": f"{DECODING} --schema --input --output --resume --ray --workers --verbose",
     "eval": f"{ANSWERING} --answers --fit --json --ignore-case --schema",
     "learn": f"{COMPILING} --functions_definition -o --output --encoder --minutes --seed --mcp --schema",
-    "serve": f"{DECODING} --host --port --api-key --max-queue --max-body",
+    "serve": f"{DECODING} --host --port --api-key --max-queue --max-body --allow-origin",
 }
 
 

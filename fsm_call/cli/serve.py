@@ -1,5 +1,6 @@
 """The `serve` command."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +11,15 @@ from fsm_call.cli.terminal import say
 from fsm_call.errors import MissingExtra
 
 
+def _origins(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> list[str]:
+    """As a browser spells them."""
+    origins = [origin.lower().removesuffix("/") for origin in given]
+    for origin in origins:
+        if not re.fullmatch(r"[a-z][a-z0-9+.-]*://([\w.-]+|\[[0-9a-f:]+\])(:[0-9]+)?", origin):
+            raise click.BadParameter(f"{origin} is not an origin, such as http://localhost:5173")
+    return [re.sub(r"^(http://.*):80$|^(https://.*):443$", r"\1\2", origin) for origin in origins]
+
+
 @click.command()
 @decoding
 @click.option("--host", default="127.0.0.1", help="The address to listen on.")
@@ -17,7 +27,10 @@ from fsm_call.errors import MissingExtra
 @click.option("--api-key", envvar="FSM_CALL_API_KEY", show_envvar=True, help="Require this bearer token.")
 @click.option("--max-queue", type=click.IntRange(1), default=256, help="Requests under way; one more gets 429.")
 @click.option("--max-body", type=click.IntRange(1), default=4 * 2**20, help="Bytes of a request; more gets 413.")
-def serve(host: str, port: int, api_key: str | None, max_queue: int, max_body: int, **options: Any) -> None:
+@click.option("--allow-origin", "origins", multiple=True, callback=_origins, help="Admit web pages from this origin.")
+def serve(
+    host: str, port: int, api_key: str | None, max_queue: int, max_body: int, origins: list[str], **options: Any
+) -> None:
     """Serve OpenAI's and Anthropic's protocols, with tools and schemas, and a page to try them on."""
     import socket
 
@@ -35,6 +48,9 @@ def serve(host: str, port: int, api_key: str | None, max_queue: int, max_body: i
     with socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET) as listener:
         # asyncio doesn't set this on a socket that it was given, and each reply would wait 40 ms for an ACK.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        app = create_app(settings, api_key=api_key, max_queue=max_queue, max_body=max_body)
-        say(f"serving {settings.model} on http://{host}:{listener.getsockname()[1]}/v1; open / in a browser to try it")
+        address, port, *_ = listener.getsockname()
+        app = create_app(
+            settings, api_key=api_key, max_queue=max_queue, max_body=max_body, address=address, origins=origins
+        )
+        say(f"serving {settings.model} on http://{host}:{port}/v1; open / in a browser to try it")
         uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])

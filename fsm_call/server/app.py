@@ -2,7 +2,7 @@
 
 import asyncio
 import secrets
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
@@ -22,6 +22,7 @@ from fsm_call.server.chat import Exchange
 from fsm_call.server.chat_completions import ChatCompletion
 from fsm_call.server.errors import ApiError, as_api_error, bad_field
 from fsm_call.server.messages import AnthropicMessage
+from fsm_call.server.origins import browser_guards
 from fsm_call.server.response_store import ResponseStore
 from fsm_call.server.responses import ModelResponse
 from fsm_call.server.service import Service
@@ -32,7 +33,9 @@ _Piece = tuple[int, str]  # the number of a reply, and some of its text
 _POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; connect-src 'self'; img-src data:"
 
 
-def create_app(settings: Settings, *, api_key: str | None, max_queue: int, max_body: int) -> Starlette:
+def create_app(
+    settings: Settings, *, api_key: str | None, max_queue: int, max_body: int, address: str, origins: Sequence[str] = ()
+) -> Starlette:
     service, store = Service(settings), ResponseStore()
     worker, model = Worker(service.engine.scheduler), str(settings.model)
     under_way: set[asyncio.Task[Any]] = set()
@@ -126,7 +129,12 @@ def create_app(settings: Settings, *, api_key: str | None, max_queue: int, max_b
         guarded("DELETE", "/v1/responses/{key}", delete_response),
     ]
     refused = ApiError, InputError, HTTPException, ClientDisconnect, Exception
-    return Starlette(routes=routes, exception_handlers=dict.fromkeys(refused, _refusal), lifespan=lifespan)
+    return Starlette(
+        routes=routes,
+        middleware=browser_guards(address, origins),
+        exception_handlers=dict.fromkeys(refused, _refusal),
+        lifespan=lifespan,
+    )
 
 
 async def _page(_: Request) -> Response:

@@ -70,7 +70,7 @@ from fsm_call.server.app import create_app
 run = ["run", "start a timer for 3 minutes", "--functions_definition", {str(EXAMPLE_FUNCTIONS)!r}, "--device", "cpu"]
 for options in ([{SMOL!r}], [{SMOL!r}, "--decide"], [{str(ROOT / "tests/fixtures/learned-1")!r}]):
     main([*run, "--model", *options], standalone_mode=False)
-create_app(Settings({SMOL!r}, "cpu"), api_key=None, max_queue=1, max_body=1)
+create_app(Settings({SMOL!r}, "cpu"), api_key=None, max_queue=1, max_body=1, address="127.0.0.1")
 assert not sys.modules.keys() & {{"torch", "transformers"}}
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)

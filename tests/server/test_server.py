@@ -169,7 +169,7 @@ def test_a_slow_schema_stalls_no_other_request(tiny_qwen, monkeypatch):
         return compile(functions, *arguments, **options)
 
     monkeypatch.setattr(engine, "compile_set", slow)
-    app = create_app(Settings(tiny_qwen), api_key=None, max_queue=4, max_body=20_000)
+    app = create_app(Settings(tiny_qwen), api_key=None, max_queue=4, max_body=20_000, address="0.0.0.0")
     with TestClient(app) as client, ThreadPoolExecutor() as threads:
 
         def ask(tool):
@@ -191,7 +191,7 @@ def test_odd_arguments_in_the_history_are_text(client):
 def test_max_tokens_is_for_the_whole_reply(scripted):
     script = "[" + ", ".join(call_text({"city": f"town {n}"}, "get_weather") for n in range(8)) + "]"
     towns = [{"role": "user", "content": ", ".join(f"town {n}" for n in range(8))}]
-    app = create_app(Settings(scripted(script)), api_key=None, max_queue=4, max_body=20_000)
+    app = create_app(Settings(scripted(script)), api_key=None, max_queue=4, max_body=20_000, address="0.0.0.0")
     with TestClient(app) as client:
         reply = client.post(
             "/v1/chat/completions", json=ASK | {"tool_choice": "required", "max_tokens": 45, "messages": towns}
