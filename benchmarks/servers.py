@@ -20,9 +20,9 @@ import httpx
 
 from benchmarks.accuracy.cases import Case
 from benchmarks.outside import DOWNLOADS
-from fsm_call.checkpoint.files import Part
-from fsm_call.checkpoint.names import resolve
-from fsm_call.kernels.program import thread_count
+from fsm_call.models.checkpoint.files import Part
+from fsm_call.models.checkpoint.names import resolve
+from fsm_call.models.kernels.program import thread_count
 
 _SLOT_TOKENS = 2304  # the longest listing here and a reply; more would only add to llama.cpp's memory
 _QUIET: Any = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}

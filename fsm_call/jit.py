@@ -20,14 +20,14 @@ from numpy.typing import NDArray
 from fsm_call.notices import BUILDING_KERNELS, notice
 from fsm_call.versions import source_digest
 
-_SOURCES = ("jit.py", "limits.py", "dfa", "tokens")
+_SOURCES = ("jit.py", "limits.py", "compiler/dfa", "compiler/tokens")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 @cache
 def _step_builder() -> subprocess.Popen[bytes] | None:
     """While this process builds the compiler's kernels, another builds the step's, which are needed next."""
-    command, quiet = [sys.executable or "", "-m", "fsm_call.tokens.warm_up"], subprocess.DEVNULL
+    command, quiet = [sys.executable or "", "-m", "fsm_call.compiler.tokens.warm_up"], subprocess.DEVNULL
     with suppress(OSError):  # they are then built here
         return subprocess.Popen(command, cwd=Path(__file__).parent.parent, stdin=quiet, stdout=quiet, stderr=quiet)
     return None
@@ -40,7 +40,7 @@ class _Announcer(event.Listener):
         module = started.data["dispatcher"].py_func.__module__
         if module.startswith("fsm_call."):
             notice(BUILDING_KERNELS)
-        if module.startswith("fsm_call.dfa.") and module != "fsm_call.dfa.walk":
+        if module.startswith("fsm_call.compiler.dfa.") and module != "fsm_call.compiler.dfa.walk":
             _step_builder()
 
     def on_end(self, _: Any) -> None:
@@ -61,7 +61,7 @@ class _LightCache(caching.FunctionCache):
     def load_overload(self, signature: Any, context: Any) -> Any:
         """numba's own first imports its whole compiler, which takes time and memory that cached code doesn't need."""
         _export_runtime()
-        is_awaited = self._py_func.__module__ == "fsm_call.tokens.step" and _step_builder.cache_info().currsize
+        is_awaited = self._py_func.__module__ == "fsm_call.compiler.tokens.step" and _step_builder.cache_info().currsize
         if is_awaited and (builder := _step_builder()):
             builder.wait()
         with self._guard_against_spurious_io_errors():

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from fsm_call import kernels
-from fsm_call.checkpoint.files import Checkpoint
-from fsm_call.model.protocol import Floats, PrefixStorage, Runtime
+from fsm_call.models import kernels
+from fsm_call.models.checkpoint.files import Checkpoint
+from fsm_call.models.protocol import Floats, PrefixStorage, Runtime
 from fsm_call.versions import source_digest
 
 

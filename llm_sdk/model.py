@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from fsm_call.checkpoint.files import Part
-from fsm_call.checkpoint.gguf import GgufTokenizer
-from fsm_call.checkpoint.names import resolve
-from fsm_call.checkpoint.tokenizer import Tokenizer
-from fsm_call.model.protocol import Extension, LogitsQuery, Model
+from fsm_call.models.checkpoint.files import Part
+from fsm_call.models.checkpoint.gguf import GgufTokenizer
+from fsm_call.models.checkpoint.names import resolve
+from fsm_call.models.checkpoint.tokenizer import Tokenizer
+from fsm_call.models.protocol import Extension, LogitsQuery, Model
 from llm_sdk.loading import default_device, load_model
 from llm_sdk.trees import chain
 

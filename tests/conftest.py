@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from benchmarks import qwen as qwen_files
-from fsm_call.store.vocabularies import vocabulary_of
+from fsm_call.compiler.vocabularies import vocabulary_of
 from tests.support import Scripted, byte_vocabulary, tiny_model
 
 

@@ -1,4 +1,4 @@
-"""`python -m benchmarks.accuracy.calibrate` fits the weights that ship in fsm_call/decisions/calibration.json."""
+"""`python -m benchmarks.accuracy.calibrate` fits the weights that ship in fsm_call/calling/calibration.json."""
 
 import json
 from functools import partial
@@ -10,13 +10,13 @@ from benchmarks.accuracy.commands import HOME, cases_in
 from benchmarks.accuracy.kept_logits import keeping_engine
 from benchmarks.outside import spread
 from benchmarks.workload import FUNCTIONS, REFERENCE
-from fsm_call.decisions.calibration import SHIPPED, Calibration
-from fsm_call.decisions.signals import Signals
-from fsm_call.engine.assembly import Engine
-from fsm_call.evaluate.cases import Expectation
-from fsm_call.evaluate.matching import Expected
-from fsm_call.evaluate.recalibration import refit
-from fsm_call.relevance.similarity import CALL_FEATURES, FEATURES
+from fsm_call.calling.calibration import SHIPPED, Calibration
+from fsm_call.calling.signals import Signals
+from fsm_call.calling.engine import Engine
+from fsm_call.batch.evaluate.cases import Expectation
+from fsm_call.batch.evaluate.matching import Expected
+from fsm_call.batch.evaluate.recalibration import refit
+from fsm_call.encoder.similarity import CALL_FEATURES, FEATURES
 
 _DATA = Path(__file__).parent.parent / "data"
 # Knows nothing, so that a held-out fold really is unseen.

@@ -12,10 +12,10 @@ from benchmarks.outside import ROOT, SHARED
 from benchmarks.report import Table, share, target, targets
 from benchmarks.workload import REFERENCE, short
 from fsm_call.batch.examples import read_examples
-from fsm_call.decisions.decision import ABSTAINING, Thresholds
-from fsm_call.decisions.weighing import weigh
-from fsm_call.engine.assembly import Engine
-from fsm_call.evaluate.cases import from_own
+from fsm_call.calling.decision import ABSTAINING, Thresholds
+from fsm_call.calling.weighing import weigh
+from fsm_call.calling.engine import Engine
+from fsm_call.batch.evaluate.cases import from_own
 
 MODELS = (REFERENCE,)
 SNIPS, HOME = SHARED / "commands", ROOT / "data" / "home"

@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 
 from benchmarks.kept import Kept
-from fsm_call.engine.assembly import Engine, Tuning
-from fsm_call.engine.loading import load_engine
-from fsm_call.model.protocol import Extension, LogitsQuery, Runtime, Scores
-from fsm_call.runtime.prefixes import PrefixCache
-from fsm_call.runtime.scheduler import Batching
-from fsm_call.tokens.vocabulary import members
+from fsm_call.calling.engine import Engine, Tuning
+from fsm_call.calling.loading import load_engine
+from fsm_call.models.protocol import Extension, LogitsQuery, Runtime, Scores
+from fsm_call.models.runtime.prefixes import PrefixCache
+from fsm_call.models.runtime.scheduler import Batching
+from fsm_call.compiler.tokens.vocabulary import members
 from llm_sdk.loading import default_device
 
 _BEST, _ALLOWED = 48, 6

@@ -12,7 +12,7 @@ from benchmarks.accuracy.commands import HOME, SNIPS, cases_in, records, right
 from benchmarks.outside import DOWNLOADS, ROOT
 from benchmarks.report import PAGE, Table, share, target, targets
 from benchmarks.workload import REFERENCE
-from fsm_call.engine.loading import load_engine
+from fsm_call.calling.loading import load_engine
 from fsm_call.versions import source_digest
 
 _COUNTS = (70, 490, 2065)

@@ -6,7 +6,7 @@ from benchmarks.accuracy.cases import SINGLE, right_calls, sample_of
 from benchmarks.accuracy.kept_logits import keeping_engine
 from benchmarks.report import Table
 from benchmarks.workload import GREEDY, REFERENCE, retuned, short
-from fsm_call.evidence.penalties import Weights
+from fsm_call.decoding.penalties import Weights
 
 MODELS = (REFERENCE,)
 

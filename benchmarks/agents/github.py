@@ -9,7 +9,7 @@ from benchmarks.accuracy.commands import records
 from benchmarks.outside import SHARED
 from benchmarks.report import Table, share
 from benchmarks.workload import REFERENCE, short
-from fsm_call.evaluate.matching import equal_but_for_case
+from fsm_call.batch.evaluate.matching import equal_but_for_case
 
 MODELS = (REFERENCE,)
 

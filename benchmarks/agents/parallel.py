@@ -9,7 +9,7 @@ from benchmarks.kept import Kept
 from benchmarks.report import Table, share, target, targets
 from benchmarks.servers import Server, gguf_file, llama_server, our_server
 from benchmarks.workload import REFERENCE, short
-from fsm_call.functions.read import read_functions
+from fsm_call.compiler.functions.read import read_functions
 
 MODELS = (REFERENCE,)
 _CLIENTS = 4

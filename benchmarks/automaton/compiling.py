@@ -18,7 +18,7 @@ from benchmarks.automaton import peers
 from benchmarks.automaton.functions import function_set
 from benchmarks.outside import SHARED
 from benchmarks.report import Table, target, targets
-from fsm_call.store.compiled import to_bytes
+from fsm_call.compiler.compiled_file import to_bytes
 
 SIZES = (5, 50, 300, 3000)
 _CAP_SECONDS = 40

@@ -5,7 +5,7 @@ from typing import Any
 
 from benchmarks.automaton.peers import closed
 from benchmarks.outside import bfcl
-from fsm_call.functions.read import read_functions
+from fsm_call.compiler.functions.read import read_functions
 
 
 @cache

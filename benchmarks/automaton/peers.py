@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks import qwen
-from fsm_call.store.vocabularies import vocabulary_of
+from fsm_call.compiler.vocabularies import vocabulary_of
 
 Functions = list[dict[str, Any]]
 Step = Callable[[Any], int]  # logits to the chosen token, which is also taken

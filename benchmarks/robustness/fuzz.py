@@ -29,7 +29,7 @@ _PATTERNS = [r"^(?=.*\d)[a-z\u00e9-]{2,5}$|\bx(?!y)+?", r"(?<n>\p{Lu}|[^\s\x41])
 
 @cache
 def _vocabulary() -> Any:
-    from fsm_call.tokens.vocabulary import prepare
+    from fsm_call.compiler.tokens.vocabulary import prepare
 
     pairs = [bytes([a, b]) for a in range(32, 127, 2) for b in range(32, 127, 3)]  # enough for wide states
     return prepare([*(bytes([byte]) for byte in range(256)), *pairs, b'"}}'])
@@ -73,7 +73,7 @@ def definitions(data: bytes) -> None:
 
 
 def _mutate(document: Any, rng: random.Random) -> None:
-    from fsm_call.schema.keywords import KIND_OF
+    from fsm_call.compiler.schema.keywords import KIND_OF
 
     parts = [document]
     for part in parts:
@@ -111,7 +111,7 @@ def _mutate(document: Any, rng: random.Random) -> None:
 @cache
 def _compiled() -> bytes:
     import fsm_call
-    from fsm_call.store.compiled import to_bytes
+    from fsm_call.compiler.compiled_file import to_bytes
 
     return to_bytes(fsm_call.compile(_FUNCTIONS, _vocabulary(), cache=False).__compiled_set__().stored)
 
@@ -152,12 +152,12 @@ def main() -> None:
     target, seconds = sys.argv[1:]
     # numba can't compile instrumented bytecode, so only the modules without kernels are traced.
     traced = [
-        "fsm_call.regex",
-        "fsm_call.schema",
-        "fsm_call.functions",
+        "fsm_call.compiler.regex",
+        "fsm_call.compiler.schema",
+        "fsm_call.compiler.functions",
         "fsm_call.jsontext",
         "fsm_call.store",
-        "fsm_call.tokens.tables",
+        "fsm_call.compiler.tokens.tables",
     ]
     with atheris.instrument_imports(include=["fsm_call"], exclude=_untraced(traced), enable_loader_override=False):
         compiled(b"")

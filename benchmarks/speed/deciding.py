@@ -7,7 +7,7 @@ from benchmarks.report import Table, target, targets
 from benchmarks.workload import FUNCTIONS, REFERENCE, prompts, short
 from fsm_call.batch.answers import Answerer, Settings
 from fsm_call.batch.prompts import Record
-from fsm_call.engine.loading import load_engine
+from fsm_call.calling.loading import load_engine
 
 MODELS = (REFERENCE,)
 

@@ -14,8 +14,8 @@ from torch.nn.functional import pad
 from benchmarks.outside import DOWNLOADS
 from benchmarks.qwen import SHAPE
 from benchmarks.workload import REFERENCE
-from fsm_call.checkpoint.files import Part
-from fsm_call.checkpoint.names import resolve
+from fsm_call.models.checkpoint.files import Part
+from fsm_call.models.checkpoint.names import resolve
 
 NAME = "Qwen3-0.6B-shape"
 

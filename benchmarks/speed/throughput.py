@@ -16,10 +16,10 @@ from benchmarks.automaton.compiling import memory
 from benchmarks.baseline import Baseline
 from benchmarks.report import Table, target, targets
 from benchmarks.workload import FUNCTIONS, REFERENCE, calls_for, prompts, retuned, short
-from fsm_call.engine.assembly import Engine
-from fsm_call.engine.loading import load_engine
-from fsm_call.prompt.formats import OPENING
-from fsm_call.runtime.prefixes import PrefixCache
+from fsm_call.calling.engine import Engine
+from fsm_call.calling.loading import load_engine
+from fsm_call.decoding.prompt.formats import OPENING
+from fsm_call.models.runtime.prefixes import PrefixCache
 
 MODELS = (REFERENCE,)
 _FILE, _SAMPLE = prompts(200), prompts(20)

@@ -6,19 +6,19 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple
 
 from fsm_call import limits
-from fsm_call.automaton import CompiledSet
+from fsm_call.compiler.automaton import CompiledSet
 from fsm_call.batch.journal import Row
 from fsm_call.batch.prompts import Record
-from fsm_call.decisions.decision import Thresholds
-from fsm_call.decisions.signals import Signals
-from fsm_call.decisions.weighing import weigh
-from fsm_call.engine.assembly import Engine, Tuning
-from fsm_call.engine.loading import load_engine
+from fsm_call.calling.decision import Thresholds
+from fsm_call.calling.signals import Signals
+from fsm_call.calling.weighing import weigh
+from fsm_call.calling.engine import Engine, Tuning
+from fsm_call.calling.loading import load_engine
 from fsm_call.errors import InputError, ModelError
-from fsm_call.functions.example import Example
-from fsm_call.functions.values import ValueForm
-from fsm_call.runtime.sequence import Work
-from fsm_call.tasks.request import Options, Request
+from fsm_call.compiler.functions.example import Example
+from fsm_call.compiler.functions.values import ValueForm
+from fsm_call.models.runtime.sequence import Work
+from fsm_call.calling.request import Options, Request
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 from fsm_call import jsontext, limits
 from fsm_call.batch.tables import DELIMITERS, TITLE_ROWS, columns_of, table_rows
 from fsm_call.errors import InputError
-from fsm_call.functions.model import FunctionSet
-from fsm_call.functions.read import YAML_SUFFIXES, read_functions
+from fsm_call.compiler.functions.model import FunctionSet
+from fsm_call.compiler.functions.read import YAML_SUFFIXES, read_functions
 
 _BLANK = re.compile(r"[ \t\r\n]*")
 _LIKE_JSON = re.compile(r'\s*(\{\s*"|\[\s*[{"\]]|\[[ \t\r]*\n|("([^"\\\n]|\\.)*+"[ \t\r]*(\n\s*+|\Z))++\Z)')
@@ -73,7 +73,7 @@ def _records(text: str, name: str, suffix: str) -> Iterator[Record]:
         rows = table_rows(text, name, "\t" if suffix == ".tsv" else DELIMITERS)
         return (Record(n, row["prompt"], row.get("id") or None, context=row.get("context") or None) for n, row in rows)
     if suffix in YAML_SUFFIXES:
-        from fsm_call.functions.yaml_text import items
+        from fsm_call.compiler.functions.yaml_text import items
 
         return (record_of(value, name, line) for line, value in items(text, name))
     if suffix in (".json", ".jsonl", ".ndjson") or (_is_json(text) if suffix == ".txt" else _LIKE_JSON.match(text)):

@@ -18,7 +18,7 @@ from fsm_call.errors import InputError, Refusals
 from fsm_call.jsontext import spell
 
 if TYPE_CHECKING:
-    from fsm_call.automaton import CompiledSet
+    from fsm_call.compiler.automaton import CompiledSet
     from fsm_call.batch.answers import Answer, Settings
     from fsm_call.batch.journal import Journal, Row
     from fsm_call.batch.prompts import Prompts, Record
@@ -133,9 +133,9 @@ def answer_prompts(
 
 def prepare(settings: "Settings", functions: Any, prompts: "Prompts") -> tuple["Settings", "CompiledSet | None"]:
     """Everything that can find a fault in the input, before a model loads. It also settles which model that is."""
-    from fsm_call.arguments.conformity import checked
-    from fsm_call.checkpoint.names import model_name
-    from fsm_call.decisions.calibration import load_calibration
+    from fsm_call.calling.conformity import checked
+    from fsm_call.models.checkpoint.names import model_name
+    from fsm_call.calling.calibration import load_calibration
 
     load_calibration(settings.calibration)
     automaton = None
@@ -154,8 +154,8 @@ def prepare(settings: "Settings", functions: Any, prompts: "Prompts") -> tuple["
 
 
 def _origin(settings: "Settings", automaton: "CompiledSet | None", prompts: "Prompts") -> dict[str, Any]:
-    from fsm_call.checkpoint.files import Part
-    from fsm_call.checkpoint.names import is_learned, read_manifest, resolve
+    from fsm_call.models.checkpoint.files import Part
+    from fsm_call.models.checkpoint.names import is_learned, read_manifest, resolve
 
     def digest(data: bytes) -> str:
         return hashlib.sha256(data).hexdigest()

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from fsm_call.checkpoint.names import is_learned
+from fsm_call.models.checkpoint.names import is_learned
 from fsm_call.cli.batches import prepare
 from fsm_call.cli.options import answering, offer_of, schema_option, settings_from
 from fsm_call.cli.terminal import Progress, printable, say
@@ -36,9 +36,9 @@ def evaluate(
     from fsm_call.batch.examples import expected_value
     from fsm_call.batch.output import dump
     from fsm_call.batch.prompts import read_prompts
-    from fsm_call.evaluate.cases import expectations
-    from fsm_call.evaluate.recalibration import cross_validated, refit
-    from fsm_call.evaluate.scoring import score, score_values
+    from fsm_call.batch.evaluate.cases import expectations
+    from fsm_call.batch.evaluate.recalibration import cross_validated, refit
+    from fsm_call.batch.evaluate.scoring import score, score_values
     from fsm_call.store.files import check_writable, replacing
 
     offer = offer_of(functions_definition, mcp, schema)

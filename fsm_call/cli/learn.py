@@ -33,7 +33,7 @@ def learn(
     """Train a small encoder on EXAMPLES, a file in `eval`'s format or a corrected file of results."""
     started, line = time.monotonic(), StatusLine()
     from fsm_call.batch.examples import read_examples
-    from fsm_call.learning.learn import teach
+    from fsm_call.training.learn import teach
 
     def watch(stage: str, progress: float, left: float) -> None:
         line.show(f"{stage}: {progress:.0%}, about {left:.0f} s left" if progress else stage, at_once=not progress)

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import click
 
 from fsm_call import limits
-from fsm_call.checkpoint.names import DEFAULT_MODEL
+from fsm_call.models.checkpoint.names import DEFAULT_MODEL
 from fsm_call.cli.terminal import say
 
 if TYPE_CHECKING:
-    from fsm_call.automaton import CompiledSet
+    from fsm_call.compiler.automaton import CompiledSet
     from fsm_call.batch.answers import Settings
-    from fsm_call.functions.values import ValueForm
+    from fsm_call.compiler.functions.values import ValueForm
     from fsm_call.integrations.mcp import Servers
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
@@ -96,7 +96,7 @@ def settings_from(options: dict[str, Any], decide: bool, form: "ValueForm | None
     from fsm_call import jsontext
     from fsm_call.batch.answers import Settings
     from fsm_call.batch.examples import read_examples
-    from fsm_call.decisions.decision import Thresholds
+    from fsm_call.calling.decision import Thresholds
 
     if decide and options.get("max_calls"):
         raise click.UsageError("--decide judges one call, so it can't be combined with --max-calls")
@@ -126,7 +126,7 @@ def offer_of(source: str, mcp: bool = False, schema: str | None = None) -> Offer
     """MCP servers run until the command ends."""
     context = click.get_current_context()
     if schema:
-        from fsm_call.functions.values import read_schema
+        from fsm_call.compiler.functions.values import read_schema
 
         for name in ("functions_definition", "mcp", "decide", "max_calls", "fit", "answers"):
             if context.get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE:
@@ -144,7 +144,7 @@ def offer_of(source: str, mcp: bool = False, schema: str | None = None) -> Offer
 def load_automaton(source: Any, model: str | None, lenient: bool, depth: int) -> "CompiledSet":
     from fsm_call import jsontext
     from fsm_call.compiler.sets import compile_set
-    from fsm_call.functions.read import read_functions
+    from fsm_call.compiler.functions.read import read_functions
 
     functions: Any = source
     if source == "-":

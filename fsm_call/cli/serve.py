@@ -40,7 +40,7 @@ def serve(
         from fsm_call.server.app import create_app
     except ImportError:
         raise MissingExtra("serve") from None
-    from fsm_call.checkpoint.names import model_name
+    from fsm_call.models.checkpoint.names import model_name
 
     settings = settings_from(options, decide=True)
     settings = replace(settings, model=model_name(settings.model))

@@ -11,7 +11,7 @@ from fsm_call.cli.terminal import counted, printable, say, size_text
 from fsm_call.errors import InputError, ModelError
 
 if TYPE_CHECKING:
-    from fsm_call.automaton import CompiledSet
+    from fsm_call.compiler.automaton import CompiledSet
 
 
 @click.command("compile")
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 def compile_(functions: str, mcp: bool, output: str | None, verify: bool, **options: Any) -> None:
     """Compile FUNCTIONS to the allowed tokens of every state."""
     from fsm_call.compiler.sets import cache_path
-    from fsm_call.store.compiled import to_bytes
+    from fsm_call.compiler.compiled_file import to_bytes
     from fsm_call.store.files import check_writable, replacing
 
     started = time.monotonic()
@@ -49,7 +49,7 @@ def compile_(functions: str, mcp: bool, output: str | None, verify: bool, **opti
 
 def _verified(automaton: "CompiledSet") -> bool:
     from fsm_call.compiler.sets import printable as printed_set
-    from fsm_call.inspection.verify import verify
+    from fsm_call.compiler.inspection.verify import verify
 
     given, automaton, proved, sampled = automaton, printed_set(automaton), 0, 0
     for note in automaton.stored.omitted:
@@ -78,15 +78,15 @@ def _verified(automaton: "CompiledSet") -> bool:
 @click.option("--dot", metavar="FILE", help="Draw the automaton as Graphviz source; - is standard output.")
 def inspect(functions: str, mcp: bool, after: str | None, limit: int, dot: str | None, **options: Any) -> None:
     """Show the regex, the tables and the model's call format for FUNCTIONS: definitions, or a compiled file."""
-    from fsm_call.store.compiled import to_bytes
+    from fsm_call.compiler.compiled_file import to_bytes
     from fsm_call.store.files import check_writable, replacing
-    from fsm_call.tokens.tables import MASK
+    from fsm_call.compiler.tokens.tables import MASK
 
     if dot and dot != "-":
         check_writable(dot, [functions])
     automaton = load_automaton(offer_of(functions, mcp).functions, **options)
     if dot:
-        from fsm_call.inspection.drawing import to_dot
+        from fsm_call.compiler.inspection.drawing import to_dot
 
         drawing = to_dot(automaton)
         if dot == "-":
@@ -111,10 +111,10 @@ def inspect(functions: str, mcp: bool, after: str | None, limit: int, dot: str |
 
 
 def _call_format(model: str | None) -> str:
-    from fsm_call.checkpoint.files import Part
-    from fsm_call.checkpoint.names import resolve
-    from fsm_call.checkpoint.template import load_template
-    from fsm_call.prompt.formats import read_format
+    from fsm_call.models.checkpoint.files import Part
+    from fsm_call.models.checkpoint.names import resolve
+    from fsm_call.models.checkpoint.template import load_template
+    from fsm_call.decoding.prompt.formats import read_format
 
     try:
         return read_format(load_template(resolve(model, Part.TOKENIZER | Part.TEMPLATE))).describe()

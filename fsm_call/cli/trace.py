@@ -4,11 +4,11 @@ from functools import partial
 
 from fsm_call.batch.answers import Settings
 from fsm_call.cli.terminal import say
-from fsm_call.engine.assembly import Engine, Tuning
-from fsm_call.generate.constraint import Choice, Move
-from fsm_call.generate.dfa_constraint import DfaChoice
-from fsm_call.runtime.scheduler import Batching
-from fsm_call.tokens.vocabulary import Vocabulary
+from fsm_call.calling.engine import Engine, Tuning
+from fsm_call.decoding.constraint import Choice, Move
+from fsm_call.decoding.dfa_constraint import DfaChoice
+from fsm_call.models.runtime.scheduler import Batching
+from fsm_call.compiler.tokens.vocabulary import Vocabulary
 
 
 def traced_engine(settings: Settings) -> Engine:

@@ -1,1 +1,1 @@
-"""From definitions to a compiled set."""
+"""From definitions to token tables: functions, schema, regex, DFA, tokens. `sets.py` puts the stages together."""

@@ -8,16 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from fsm_call import jsontext, limits
-from fsm_call.automaton import Automaton, CompiledSet
-from fsm_call.checkpoint.names import model_name
+from fsm_call.compiler.automaton import Automaton, CompiledSet
+from fsm_call.models.checkpoint.names import model_name
 from fsm_call.errors import InputError, ModelError, OtherVocabulary, Refusals
-from fsm_call.functions.model import FunctionSet
-from fsm_call.functions.read import read_functions
+from fsm_call.compiler.functions.model import FunctionSet
+from fsm_call.compiler.functions.read import read_functions
 from fsm_call.store import cache as store
-from fsm_call.store.compiled import VERSION, Compiled, from_bytes, to_bytes
+from fsm_call.compiler.compiled_file import VERSION, Compiled, from_bytes, to_bytes
 from fsm_call.store.files import Damaged, is_packed
-from fsm_call.store.vocabularies import vocabulary_of
-from fsm_call.tokens.vocabulary import Vocabulary
+from fsm_call.compiler.vocabularies import vocabulary_of
+from fsm_call.compiler.tokens.vocabulary import Vocabulary
 
 _MOST_WARNINGS = 50
 
@@ -114,7 +114,7 @@ def _warn(functions: FunctionSet, stored: Compiled) -> None:
 
 
 def _check_schemas(functions: FunctionSet, depth: int) -> None:
-    from fsm_call.schema.trees.calls import CallTrees
+    from fsm_call.compiler.schema.trees.calls import CallTrees
 
     builder, faults = CallTrees(functions, depth, False), list(functions.faults)
     for function in functions.functions:

@@ -7,8 +7,8 @@ import numpy as np
 import torch
 import transformers
 
-from fsm_call.automaton import Automaton
-from fsm_call.tokens.matcher import Cursor
+from fsm_call.compiler.automaton import Automaton
+from fsm_call.compiler.tokens.matcher import Cursor
 
 _Path = tuple[int, ...]
 

@@ -16,7 +16,7 @@ from starlette.routing import Route
 
 from fsm_call.batch.answers import Settings
 from fsm_call.errors import InputError
-from fsm_call.runtime.scheduler import Job
+from fsm_call.models.runtime.scheduler import Job
 from fsm_call.server.bodies import DecideBody
 from fsm_call.server.chat import Exchange
 from fsm_call.server.chat_completions import ChatCompletion

@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import BaseModel, Field, ValidationError
 
 from fsm_call import jsontext, limits
-from fsm_call.generate.sampling import Sampling
+from fsm_call.decoding.sampling import Sampling
 from fsm_call.server.errors import ApiError, bad_field
 
 Count = Annotated[int, Field(ge=1)]

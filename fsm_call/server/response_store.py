@@ -5,7 +5,7 @@ import threading
 from collections import OrderedDict
 from typing import Any, NamedTuple
 
-from fsm_call.checkpoint.template import Message
+from fsm_call.models.checkpoint.template import Message
 from fsm_call.server.errors import ApiError, bad_field
 
 

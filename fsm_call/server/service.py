@@ -8,24 +8,24 @@ from functools import partial
 from typing import Any
 
 from fsm_call.batch.answers import Settings
-from fsm_call.decisions.decision import Thresholds
-from fsm_call.engine.assembly import Tuning
+from fsm_call.calling.decision import Thresholds
+from fsm_call.calling.engine import Tuning
 from fsm_call.errors import InputError
-from fsm_call.functions.model import FunctionSet
-from fsm_call.functions.read import read_functions
-from fsm_call.functions.values import read_schema
-from fsm_call.generate.constraint import Choice, Move
+from fsm_call.compiler.functions.model import FunctionSet
+from fsm_call.compiler.functions.read import read_functions
+from fsm_call.compiler.functions.values import read_schema
+from fsm_call.decoding.constraint import Choice, Move
 from fsm_call.heap import trim_heap
 from fsm_call.jsontext import spell
-from fsm_call.prompt.conversation import in_call_order, instructions_first
-from fsm_call.prompt.formats import OPENING
-from fsm_call.runtime.scheduler import Batching, Job
-from fsm_call.runtime.sequence import Work
+from fsm_call.decoding.prompt.conversation import in_call_order, instructions_first
+from fsm_call.decoding.prompt.formats import OPENING
+from fsm_call.models.runtime.scheduler import Batching, Job
+from fsm_call.models.runtime.sequence import Work
 from fsm_call.server.bodies import DecideBody
 from fsm_call.server.chat import Chat
 from fsm_call.server.errors import ApiError, bad_field
-from fsm_call.tasks.request import AnswerSchema, Options, Request, Tools, called_in
-from fsm_call.tokens.vocabulary import Vocabulary
+from fsm_call.calling.request import AnswerSchema, Options, Request, Tools, called_in
+from fsm_call.compiler.tokens.vocabulary import Vocabulary
 
 
 @contextmanager

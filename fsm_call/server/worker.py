@@ -6,7 +6,7 @@ from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from typing import Any
 
-from fsm_call.runtime.scheduler import Job, Scheduler
+from fsm_call.models.runtime.scheduler import Job, Scheduler
 
 
 class Worker:

@@ -1,1 +1,1 @@
-"""The compiled file and the cache."""
+"""The cache folder, and files that are whole or absent."""

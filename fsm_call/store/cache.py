@@ -15,7 +15,6 @@ from fsm_call.versions import source_digest
 
 KINDS = ("compiled", "vocabularies", "prefixes", "weights", "kernels")
 _SUFFIX, _MAPPED_SUFFIX = ".safetensors", ".arrays"
-_COMPILER = ("functions", "regex", "schema", "dfa", "tokens", "compiler")
 _log = logging.getLogger(__name__)
 Entry = TypeVar("Entry")
 
@@ -30,7 +29,7 @@ def folder() -> Path:
 
 def compiler_version() -> str:
     package = Path(__file__).parent.parent
-    return source_digest(package / "limits.py", *(package / stage for stage in _COMPILER))
+    return source_digest(package / "limits.py", package / "compiler")
 
 
 def entry_path(kind: str, *key: object) -> Path:

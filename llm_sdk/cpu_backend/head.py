@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fsm_call.kernels.matrices import Matrix
-from fsm_call.kernels.program import Program, aligned
-from fsm_call.kernels.target import Target
-from fsm_call.model.protocol import Floats, LogitsQuery, Scores
+from fsm_call.models.kernels.matrices import Matrix
+from fsm_call.models.kernels.program import Program, aligned
+from fsm_call.models.kernels.target import Target
+from fsm_call.models.protocol import Floats, LogitsQuery, Scores
 
 _ROWS = 18  # of logits at a time: each takes half a megabyte, and so many hide the time to read the weights
 _WIDE_FROM = 0.25  # of the panels; a query that touches more joins those that take all

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fsm_call.kernels.program import aligned
-from fsm_call.kernels.slots import slot_bytes
+from fsm_call.models.kernels.program import aligned
+from fsm_call.models.kernels.slots import slot_bytes
 from llm_sdk.families.architecture import Architecture
 
 PAGE = 16  # tokens

@@ -1,8 +1,8 @@
 """From a checkpoint of a known family to the CPU's runtime."""
 
-from fsm_call.checkpoint.files import Checkpoint
-from fsm_call.kernels import target as targets
-from fsm_call.kernels.attention import LARGEST_DIM
+from fsm_call.models.checkpoint.files import Checkpoint
+from fsm_call.models.kernels import target as targets
+from fsm_call.models.kernels.attention import LARGEST_DIM
 from llm_sdk.backend import Backend, identity
 from llm_sdk.cpu_backend.kv_cache import Pages
 from llm_sdk.cpu_backend.network import Network

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fsm_call.kernels import rows
-from fsm_call.kernels.attention import attend
-from fsm_call.kernels.matrices import Matrix, whole_blocks
-from fsm_call.kernels.program import Argument, Each, Program, aligned
-from fsm_call.kernels.target import Target
-from fsm_call.kernels.tiles import Longs, Tiles
-from fsm_call.model.protocol import Floats, LogitsQuery, Scores
+from fsm_call.models.kernels import rows
+from fsm_call.models.kernels.attention import attend
+from fsm_call.models.kernels.matrices import Matrix, whole_blocks
+from fsm_call.models.kernels.program import Argument, Each, Program, aligned
+from fsm_call.models.kernels.target import Target
+from fsm_call.models.kernels.tiles import Longs, Tiles
+from fsm_call.models.protocol import Floats, LogitsQuery, Scores
 from fsm_call.store.files import Arrays
 from llm_sdk.cpu_backend.head import Head
 from llm_sdk.cpu_backend.kv_cache import Pages

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fsm_call.checkpoint.files import Checkpoint
-from fsm_call.kernels.matrices import pack, padded
-from fsm_call.kernels.target import Target
+from fsm_call.models.checkpoint.files import Checkpoint
+from fsm_call.models.kernels.matrices import pack, padded
+from fsm_call.models.kernels.target import Target
 from fsm_call.notices import notice
 from fsm_call.store import cache
 from fsm_call.store.files import Arrays
@@ -22,7 +22,7 @@ def packed_weights(checkpoint: Checkpoint, shape: Architecture, target: Target, 
     """Under the names of `families.tensors`, padded with zeros to whole blocks."""
 
     def make() -> Iterator[tuple[str, NDArray[Any]]]:
-        from fsm_call.checkpoint.weights import Weights
+        from fsm_call.models.checkpoint.weights import Weights
 
         notice(f"packing the weights of {checkpoint.name} for this CPU, once, into {cache.folder()}")
         for name, array in tensors(shape, Weights(checkpoint)):

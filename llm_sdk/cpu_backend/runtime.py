@@ -5,8 +5,8 @@ from itertools import groupby
 
 import numpy as np
 
-from fsm_call.kernels.tiles import Block, cut_into_tiles
-from fsm_call.model.protocol import Extension, LogitsQuery, Scores
+from fsm_call.models.kernels.tiles import Block, cut_into_tiles
+from fsm_call.models.protocol import Extension, LogitsQuery, Scores
 from llm_sdk.cpu_backend.kv_cache import EMPTY, PagedSequence, Pages, Prefix
 from llm_sdk.cpu_backend.network import Layout, Network
 from llm_sdk.trees import chain, visibility

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fsm_call.checkpoint.gguf import library, open_model
-from fsm_call.kernels.program import thread_count
-from fsm_call.model.protocol import Floats
+from fsm_call.models.checkpoint.gguf import library, open_model
+from fsm_call.models.kernels.program import thread_count
+from fsm_call.models.protocol import Floats
 
 _BATCH = 512  # tokens of one call
 

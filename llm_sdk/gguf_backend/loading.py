@@ -1,10 +1,10 @@
 """From a GGUF file to a runtime."""
 
-from fsm_call.checkpoint.files import Checkpoint
-from fsm_call.checkpoint.gguf import library
+from fsm_call.models.checkpoint.files import Checkpoint
+from fsm_call.models.checkpoint.gguf import library
 from fsm_call.errors import InputError
-from fsm_call.model.protocol import Floats
-from fsm_call.model.stepwise import StepwiseRuntime
+from fsm_call.models.protocol import Floats
+from fsm_call.models.stepwise import StepwiseRuntime
 from fsm_call.notices import notice
 from llm_sdk.backend import Backend, identity
 from llm_sdk.gguf_backend.context import Context, Token

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fsm_call.model.protocol import Extension, Floats, Scores
+from fsm_call.models.protocol import Extension, Floats, Scores
 from llm_sdk.gguf_backend.context import Context, Full, Token
 from llm_sdk.trees import visibility
 

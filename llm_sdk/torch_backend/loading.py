@@ -2,8 +2,8 @@
 
 import torch
 
-from fsm_call.checkpoint.files import Checkpoint
-from fsm_call.checkpoint.weights import Weights
+from fsm_call.models.checkpoint.files import Checkpoint
+from fsm_call.models.checkpoint.weights import Weights
 from llm_sdk.backend import Backend, identity
 from llm_sdk.families.architecture import Architecture
 from llm_sdk.families.tensors import tensors

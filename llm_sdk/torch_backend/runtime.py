@@ -13,7 +13,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from fsm_call.model.protocol import Extension, Floats, Ids, LogitsQuery, Scores
+from fsm_call.models.protocol import Extension, Floats, Ids, LogitsQuery, Scores
 from llm_sdk.torch_backend.kv_cache import Block, SlotPool
 from llm_sdk.torch_backend.network import Layout, Network
 from llm_sdk.trees import chain, visibility

@@ -6,10 +6,10 @@ from typing import Any
 import torch
 from transformers import AutoModelForCausalLM
 
-from fsm_call.checkpoint.files import UNLIMITED, Checkpoint
-from fsm_call.checkpoint.pretrained import pretrained
-from fsm_call.model.protocol import Floats
-from fsm_call.model.stepwise import StepwiseRuntime
+from fsm_call.models.checkpoint.files import UNLIMITED, Checkpoint
+from fsm_call.models.checkpoint.pretrained import pretrained
+from fsm_call.models.protocol import Floats
+from fsm_call.models.stepwise import StepwiseRuntime
 from llm_sdk.backend import Backend
 from llm_sdk.torch_backend.devices import pick_device, pick_dtype
 

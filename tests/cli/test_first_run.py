@@ -42,7 +42,7 @@ def test_a_journal_and_a_compiled_file_find_their_model(cli, tiny_qwen, monkeypa
         add = Journal.add
         patch.setattr(Journal, "add", lambda *row: add(*row) or exit(1))
         cli("run", "--functions_definition", write_json("f.json", TOOLS), *files, "--model", tiny_qwen)
-    monkeypatch.setattr("fsm_call.checkpoint.names.default_model", lambda: SMOL)
+    monkeypatch.setattr("fsm_call.models.checkpoint.names.default_model", lambda: SMOL)
     done = cli("run", "--functions_definition", "f.json", *files, "--resume")
     assert done.exit_code == 0 and "1 prompt left" in done.stderr
     cli("compile", "f.json", "--model", tiny_qwen, "-o", "f.fsm")

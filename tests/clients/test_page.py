@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from fsm_call.batch.examples import read_examples
-from fsm_call.functions.call import Call
+from fsm_call.compiler.functions.call import Call
 
 pytestmark = pytest.mark.clients
 

@@ -1,0 +1,1 @@
+"""From a request to a proposal, its review, and the call, decision or reply."""

@@ -1,0 +1,67 @@
+"""A user's instructions and examples, as messages and as evidence for one request."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from fsm_call.calling.conformity import checked
+from fsm_call.compiler.automaton import CompiledSet
+from fsm_call.models.checkpoint.template import Message
+from fsm_call.compiler.functions.example import Example
+from fsm_call.notices import notice
+from fsm_call.encoder.examples import ExampleIndex
+from fsm_call.encoder.similarity import Similarity
+from fsm_call.calling.request import Request
+
+SHOWN = 8  # examples in a prompt; each costs as much as the request and its call
+
+
+class Briefing(NamedTuple):
+    messages: list[Message]
+    shared: int  # how many of them other requests are likely to start with too
+    examples: Sequence[Example]  # that are among the messages
+    background: str  # what values may be copied from, apart from the request
+
+
+class Guidance:
+    def __init__(self, instructions: str | None, examples: Sequence[Example], similarity: Similarity) -> None:
+        self._instructions = instructions
+        self.examples = examples
+        self._similarity = similarity
+        self._taught: WeakKeyDictionary[CompiledSet, Sequence[Example]] = WeakKeyDictionary()
+        self.index = lru_cache(maxsize=32)(self._index)
+
+    def teach(self, compiled: CompiledSet, examples: Callable[[], Sequence[Example]]) -> None:
+        """Give one set examples of its own that were checked, before its first request."""
+        if compiled not in self._taught:
+            self._taught[compiled] = examples()
+
+    def _index(self, compiled: CompiledSet) -> ExampleIndex:
+        """One decoder may meet several sets, so examples of other functions are only set aside."""
+        if compiled in self._taught:
+            return ExampleIndex(self._taught[compiled], self._similarity)
+        own = [example for example in self.examples if all(c.name in compiled.signatures for c in example.calls)]
+        if len(own) < len(self.examples):
+            first = next(example for example in self.examples if example not in own)
+            notice(f"{first.place}: its function is not on offer, so examples like it are not used")
+        return ExampleIndex(checked(own, compiled), self._similarity)
+
+    def brief(self, request: Request, examples: Sequence[Example] = ()) -> Briefing:
+        """Instructions join the system message. Examples and the context come last, so the prefix stays shared."""
+        *earlier, last = request.messages
+        if self._instructions and earlier and earlier[0]["role"] == "system":
+            earlier[0] = {"role": "system", "content": f"{self._instructions}\n\n{earlier[0]['content']}"}
+        elif self._instructions:
+            earlier.insert(0, {"role": "system", "content": self._instructions})
+        if request.context:
+            last = {**last, "content": f"{request.context}\n\n{last['content']}"}
+        examples = examples if last["role"] == "user" else ()  # a result must follow its call
+        turns = [turn for example in examples for turn in _turns(example)]
+        background = "\n".join(filter(None, [self._instructions, request.context]))
+        return Briefing([*earlier, *turns, last], len(earlier), examples, background)
+
+
+def _turns(example: Example) -> list[Message]:
+    calls = [{"type": "function", "function": {"name": c.name, "arguments": c.parameters}} for c in example.calls]
+    return [{"role": "user", "content": example.prompt}, {"role": "assistant", "content": "", "tool_calls": calls}]

@@ -1,0 +1,120 @@
+"""What the command line, the library and the server all turn their input into, and what they get back."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from itertools import takewhile
+from typing import Any, Literal, NamedTuple
+
+from fsm_call import limits
+from fsm_call.compiler.automaton import CompiledSet
+from fsm_call.models.checkpoint.template import Message
+from fsm_call.calling.decision import Thresholds
+from fsm_call.errors import PromptError
+from fsm_call.compiler.functions.call import Call
+from fsm_call.compiler.functions.model import FunctionSet
+from fsm_call.compiler.functions.values import ValueForm
+from fsm_call.decoding.loop import Watch
+from fsm_call.decoding.sampling import Sampling
+
+_FOLLOW_UP = 8  # words
+
+
+class Tools(NamedTuple):
+    """The functions on offer."""
+
+    given: FunctionSet  # equal sets share their tables, but not their callables
+    compiled: CompiledSet
+    is_recurring: bool  # a later command is likely to offer them again, so their caches go to disk
+
+
+class AnswerSchema(NamedTuple):
+    """What a reply in text must be a JSON value of."""
+
+    tools: Tools  # the one function that stands for the schema
+    form: ValueForm
+
+
+@dataclass(frozen=True)
+class Options:
+    tool_choice: Literal["required", "auto", "none"] = "required"
+    max_calls: int = 1
+    max_tokens: int = limits.DEFAULT_TOKENS
+    is_budget_shared: bool = False  # `max_tokens` is for all the calls, and not for each
+    thresholds: Thresholds = Thresholds()
+    on_text: Callable[[str], None] | None = None  # gets a text reply as it is written
+    sampling: Sampling = Sampling()
+    stop: tuple[str, ...] = ()  # each ends a reply in free text
+    answer_schema: AnswerSchema | None = None
+    watch: Watch | None = None
+
+
+def called_in(message: Message) -> list[dict[str, Any]]:
+    return [call["function"] for call in message.get("tool_calls") or ()]
+
+
+@dataclass
+class Reply:
+    text: str | None = None
+    calls: list[Call] = field(default_factory=list)
+    truncated: bool = False
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    stop: str | None = None  # the one of `Options.stop` that ended it
+
+
+@dataclass(frozen=True)
+class Request:
+    messages: Sequence[Message]  # in OpenAI's form, with text as their content
+    tools: Tools | None
+    options: Options
+    context: str | None = None  # background for the last message
+    is_for_value: bool = False  # its function stands for a schema, so earlier calls are no reason to avoid one
+
+    @classmethod
+    def of_prompt(cls, prompt: str, tools: Tools, options: Options, context: str | None = None) -> "Request":
+        return cls([{"role": "user", "content": prompt}], tools, options, context)
+
+    @property
+    def prompt(self) -> str:
+        """What the user asked last."""
+        return str(next(message["content"] for message in reversed(self.messages) if message["role"] == "user"))
+
+    @property
+    def earlier_prompts(self) -> str:
+        """What a short last message may only complete or vary; nothing for a longer one."""
+        said = [message["content"] for message in self.messages if message["role"] == "user"]
+        return " ".join(said[-3:-1]) if len(said) > 1 and len(self.prompt.split()) <= _FOLLOW_UP else ""
+
+    @property
+    def follows_result(self) -> bool:
+        return bool(self.messages[-1]["role"] == "tool")
+
+    @property
+    def calls_so_far(self) -> list[Call]:
+        """Since the user's last message."""
+        turn = takewhile(lambda message: message["role"] != "user", reversed(self.messages))
+        return [
+            Call(own["name"], own["arguments"])
+            for message in turn
+            for own in called_in(message)
+            if not self.is_for_value
+        ]
+
+    @property
+    def offered(self) -> Tools:
+        assert self.tools, "this task needs functions"
+        return self.tools
+
+    def check(self, context: int) -> None:
+        prompt = next(message["content"] for message in reversed(self.messages) if message["role"] == "user")
+        if not isinstance(prompt, str):
+            raise PromptError(f"the prompt must be text, not {type(prompt).__name__}")
+        is_empty = not prompt.strip() and len(self.messages) == 1
+        if is_empty and self.tools and self.options.tool_choice != "none":
+            raise PromptError("the prompt is empty")
+        if len(prompt) + len(self.context or "") > 32 * context:  # not worth tokenising
+            raise PromptError(f"the prompt is longer than the limit of the model's context, {context:,} tokens")
+        try:
+            f"{prompt}{self.context}".encode()
+        except UnicodeEncodeError:
+            raise PromptError("the prompt has a lone surrogate, which is not text") from None

@@ -1,0 +1,68 @@
+"""Two short questions to the language model about whether a request is a command. Each has a prompt of its own."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from fsm_call.compiler.automaton import CompiledSet
+from fsm_call.models.checkpoint.template import Template
+from fsm_call.errors import PromptError
+from fsm_call.decoding.words import spaced
+from fsm_call.decoding.scoring import log_likelihood, log_probabilities
+from fsm_call.jsontext import spell
+from fsm_call.decoding.prompt.codec import Codec
+from fsm_call.decoding.prompt.formats import CallFormat
+from fsm_call.decoding.prompt.prompter import Prompter
+from fsm_call.models.runtime.sequence import Open, Work
+from fsm_call.compiler.schema.parameters import Signature
+
+_READ = 24  # tokens of a request whose likelihood is taken; a command is plain by then
+_DESCRIBED = 200  # characters of a description
+_ASKED = 400  # and of a request
+_SUREST = 15.0  # the bound on a log ratio, which grows with the request's length
+_QUESTIONS = "answer_question"
+_CATCH_ALLS = {
+    _QUESTIONS: "Answer a question of general knowledge, or give advice.",
+    "other_request": "Handle small talk, or any request that no other function covers.",
+}
+
+
+class SecondOpinions:
+    def __init__(self, codec: Codec, template: Template, form: CallFormat) -> None:
+        self._codec, self._template, self._form = codec, template, form
+        self._prompter = lru_cache(maxsize=32)(self._with_catch_alls)
+
+    def suit(self, shown: CompiledSet) -> bool:
+        return self._form.chooses_itself and shown.signatures.keys().isdisjoint(_CATCH_ALLS)
+
+    def likelihood(self, prompt: str, function: Signature) -> Work[float]:
+        """The log of how much likelier it is after this function's description than after a question-answering one's.
+
+        Names, which dilute a cosine, cancel out.
+        """
+        if len(tokens := self._codec.continuation(f":\n{self._codec.shield(prompt[:_ASKED])}")[:_READ]) < 2:
+            return 0.0
+        own = yield from log_likelihood(self._asking_for(function.name, function.description), tokens)
+        general = yield from log_likelihood(self._asking_for(_QUESTIONS, _CATCH_ALLS[_QUESTIONS]), tokens)
+        return float(np.clip(own - general, -_SUREST, _SUREST))
+
+    def _asking_for(self, name: str, description: str) -> tuple[int, ...]:
+        ability = self._codec.shield(f"{spaced(name)}. {description[:_DESCRIBED]}")
+        return tuple(self._codec.encode(f"The assistant can do this: {ability}\nA user asks it to do that"))
+
+    def preference(self, prompt: str, shown: CompiledSet, is_recurring: bool) -> Work[float]:
+        """The log odds that it names one of these functions, when functions for everything else are on offer too."""
+        prefix, rest = self._prompter(shown).prompt([{"role": "user", "content": prompt[:_ASKED]}])
+        names = [self._codec.exact(f" {spell(name)},".encode()) for name in (*shown.signatures, *_CATCH_ALLS)]
+        (chances,) = yield from log_probabilities((yield Open(prefix, rest, is_recurring)), [names])
+        own, others = (np.logaddexp.reduce(part) for part in np.split(chances, [len(shown.signatures)]))
+        return float(np.clip(own - others, -20, 20))
+
+    def _with_catch_alls(self, shown: CompiledSet) -> Prompter:
+        described = {name: own.description[:_DESCRIBED] for name, own in shown.signatures.items()} | _CATCH_ALLS
+        tools = [{"name": name, "description": description} for name, description in described.items()]
+        try:
+            return Prompter(self._codec, self._template, self._form, tools)
+        except PromptError:  # some templates insist on parameters
+            empty = {"parameters": {"type": "object", "properties": {}}}
+            return Prompter(self._codec, self._template, self._form, [tool | empty for tool in tools])

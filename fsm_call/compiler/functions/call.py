@@ -1,0 +1,26 @@
+"""A call, and running it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Call:
+    name: str
+    parameters: dict[str, Any]
+    truncated: bool = False  # the token budget ran out, and the call was closed by the shortest valid way
+    _definition: Any = field(default=None, repr=False, compare=False)
+
+    def invoke(self) -> Any:
+        """Run the Python function, or build the pydantic model, that this call was defined by.
+
+        The arguments are first converted to the annotated types. Nothing else ever runs it.
+        """
+        if not callable(self._definition):
+            raise TypeError(f"{self.name} was defined by a schema, not by a Python function or a pydantic model")
+        from fsm_call.compiler.functions.python import invoke
+
+        return invoke(self._definition, self.parameters)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"name": self.name, "parameters": self.parameters}

@@ -1,1 +1,0 @@
-"""From scores to calibrated probabilities and a status. It runs no model."""

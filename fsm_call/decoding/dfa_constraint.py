@@ -1,0 +1,188 @@
+"""An automaton as a constraint. Each choice and each forced run is worked out on first use, and remembered."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from fsm_call.decoding.constraint import HUGE, Move
+from fsm_call.decoding.escapes import openers_of_escapes, parts_of_escapes, split_escape
+from fsm_call.models.protocol import Floats, Ids, LogitsQuery, Scores
+from fsm_call.decoding.prompt.codec import Codec
+from fsm_call.compiler.tokens.matcher import Cursor
+
+_REMEMBERED = 20_000  # choices and moves
+_LONGEST_SPAN = 32  # bytes before the end of a forced run at which a spanning token is looked for
+_CANDIDATES = 6
+_MARGIN = 12.0  # logits; a token this far behind is too unlikely to matter
+
+
+@dataclass(frozen=True)
+class Shortcuts:
+    forced_runs: bool = True  # text that leaves no choice takes no pass
+    sparse_head: bool = True  # a narrow choice only needs its own rows of the head, and a device only returns the best
+
+
+@dataclass(eq=False)
+class DfaChoice:
+    constraint: "DfaConstraint"
+    cursor: Cursor
+    wide: bool
+    ids: Ids  # in order: every allowed token, or if `wide` only those that end the output or open an escape
+    escape: bytes = b""  # the start of one, which the model has written and the cursor has not seen
+    moves: dict[int, Move] = field(default_factory=dict)
+
+    def query(self, place: int, on_device: bool) -> LogitsQuery:
+        is_sparse = self.constraint.shortcuts.sparse_head
+        bitmask = self.cursor.bitmask() if self.wide and on_device and is_sparse else None
+        return LogitsQuery(place, self.ids, self.wide or not is_sparse, bitmask)
+
+    def candidates(self, scores: Scores) -> list[tuple[float, int]]:
+        """They are few, and numpy's calls would cost more than their work."""
+        listed, logits = scores
+        if listed is None:
+            ids = self.ids.tolist() + (self.cursor.best_few(logits, _CANDIDATES, _MARGIN) if self.wide else [])
+            values = list(map(logits.item, ids))
+        else:
+            ids, values = listed.tolist(), logits.tolist()
+        costs = [-value if -HUGE < value < HUGE else -HUGE if value > 0 else HUGE for value in values]
+        return sorted(zip(costs, ids, strict=True))[: _CANDIDATES if self.wide else None]
+
+    def allowed(self, scores: Scores) -> tuple[Ids, Floats]:
+        listed, logits = scores
+        if listed is not None:
+            return listed, logits.copy()
+        ids = self.cursor.allowed() if self.wide else self.ids
+        ids = np.insert(ids, np.searchsorted(ids, self.ids), self.ids) if self.wide else ids
+        return ids, logits[ids]
+
+    def allows(self, token: int) -> bool:
+        return token in self.moves or (not self.escape and self.cursor.copy().advance(token)) or token in self.ids
+
+    def move(self, token: int) -> Move:
+        if token not in self.moves:
+            self.moves[token] = self.constraint.move_from(self.cursor, token, self.escape)
+        return self.moves[token]
+
+    def may_close(self, written: bytes) -> bool:
+        return self.constraint.may_close(written + self.cursor.forced())
+
+    def closing(self, longest: int | None = None) -> bytes | None:
+        return self.cursor.closing() if longest is None else self.cursor.closing_within(longest)
+
+
+def _takes_any_letter(cursor: Cursor) -> bool:
+    """Roughly: where it is wrong, an escape is only dropped."""
+    return cursor.copy().advance_text("é".encode())
+
+
+class DfaConstraint:
+    def __init__(
+        self,
+        start: Cursor,
+        codec: Codec,
+        shortcuts: Shortcuts,
+        enders: Mapping[int, bytes],
+        may_close: Callable[[bytes], bool] = lambda _: True,
+    ) -> None:
+        """`enders` are the tokens that run on past the end, each with what it adds to the output."""
+        self.shortcuts = shortcuts
+        self.may_close = may_close
+        self._start = start
+        self._codec = codec
+        self._tokens = codec.vocabulary.tokens
+        self._enders = enders
+        self._openers = openers_of_escapes(codec.vocabulary)
+        self._longest_ender = max(map(len, enders.values()), default=0)
+        self._choices: dict[tuple[bytes, bytes], DfaChoice] = {}
+        self._runs: dict[bytes, Move] = {}
+        self._remembered = 0
+
+    def cursor_after(self, text: bytes) -> Cursor:
+        cursor = self._start.copy()
+        cursor.advance_text(text)
+        return cursor
+
+    def start(self, given: bytes) -> Move:
+        """The first move of an output that starts with text that the model has already seen."""
+        run = self._run_from(self.cursor_after(given))
+        return run._replace(text=given + run.text)
+
+    def move_from(self, cursor: Cursor, token: int, escape: bytes = b"") -> Move:
+        self._remembered += 1
+        if self._remembered > _REMEMBERED:
+            for choice in self._choices.values():
+                choice.moves.clear()
+            self._choices, self._runs, self._remembered = {}, {}, 0
+        if b"\\" in (text := escape + self._tokens[token]) and (move := self._escaping(cursor, token, text, escape)):
+            return move
+        if not (cursor := cursor.copy()).advance(token):
+            return Move((token,), self._enders[token], None)
+        run = self._run_from(cursor)
+        return Move((token, *run.tokens), self._tokens[token] + run.text, run.choice, run.unfed)
+
+    def _escaping(self, cursor: Cursor, token: int, text: bytes, escape: bytes) -> Move | None:
+        """None for a token that is in no escape, and opens none where other letters than ASCII's may come."""
+        settled, opened = split_escape(text) or (b"", b"")
+        if not (escape or opened) or not (cursor := cursor.copy()).advance_text(settled):
+            return None
+        if not (escape or _takes_any_letter(cursor)):
+            return None
+        if opened and len((choice := self._escape_choice(cursor, opened)).ids):
+            return Move((token,), settled, choice)
+        run = self._run_from(cursor)  # an escape that leads to nothing allowed is dropped
+        return Move((token, *run.tokens), settled + run.text, run.choice, run.unfed)
+
+    def _escape_choice(self, cursor: Cursor, escape: bytes) -> DfaChoice:
+        if (key := (cursor.key(), escape)) not in self._choices:
+            ahead = cursor.copy()
+            ids = set(ahead.allowed().tolist() if escape == b"\\" and ahead.advance_text(escape) else ())
+            for token in parts_of_escapes(self._codec.vocabulary):
+                parts = split_escape(escape + self._tokens[token])
+                ids.update([token] if parts and (not parts[0] or cursor.copy().advance_text(parts[0])) else ())
+            self._choices[key] = DfaChoice(self, cursor, False, np.array(sorted(ids), np.int32), escape)
+        return self._choices[key]
+
+    def _run_from(self, cursor: Cursor) -> Move:
+        key = cursor.key()
+        if key not in self._runs:
+            self._runs[key] = self._run(cursor.copy())
+        return self._runs[key]
+
+    def _run(self, cursor: Cursor) -> Move:
+        forced = cursor.forced() if self.shortcuts.forced_runs else b""
+        end = cursor.copy()
+        end.advance_text(forced)
+        if end.is_finished:
+            return Move((), forced, None, unfed=forced)
+        certain, tokens, length = self._unspanned(cursor, forced), [], 0
+        for token in self._codec.exact(forced):
+            if length + len(self._tokens[token]) > certain or not cursor.advance(token):
+                break
+            tokens.append(token)
+            length += len(self._tokens[token])
+        return Move(tuple(tokens), forced[:length], self._choice(cursor))
+
+    def _unspanned(self, cursor: Cursor, forced: bytes) -> int:
+        """The first place in a forced run from which a legal token reaches past its end."""
+        ahead, offsets = cursor.copy(), self._codec.vocabulary.arrays.offsets
+        start = max(len(forced) - _LONGEST_SPAN, 0)
+        ahead.advance_text(forced[:start])
+        for place in range(start, len(forced)):
+            ids = ahead.allowed()
+            if (offsets[ids + 1] - offsets[ids]).max(initial=0) > len(forced) - place:
+                return place
+            ahead.advance_text(forced[place : place + 1])
+        return len(forced)
+
+    def _choice(self, cursor: Cursor) -> DfaChoice:
+        key = cursor.key(), b""
+        if key not in self._choices:
+            ids = [] if cursor.is_wide else cursor.allowed().tolist()
+            ids += self._openers if cursor.is_wide and _takes_any_letter(cursor) else []
+            if cursor.is_near_the_end(self._longest_ender):
+                for token, inside in self._enders.items():
+                    ahead = cursor.copy()
+                    ids += [token] if ahead.advance_text(inside) and ahead.is_finished else []
+            self._choices[key] = DfaChoice(self, cursor, cursor.is_wide, np.array(sorted(ids), np.int32))
+        return self._choices[key]

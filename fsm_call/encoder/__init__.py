@@ -1,0 +1,1 @@
+"""What the sentence encoder and the tagger say of a request."""

@@ -1,0 +1,67 @@
+"""A function in words, for the scores that compare it with a request."""
+
+from typing import Any, NamedTuple
+
+from fsm_call.decoding.words import spaced
+from fsm_call.compiler.schema.parameters import Signature
+
+_MOST_VALUES = 24  # of a closed set; a larger one is decoded like a free value
+
+
+class ClosedSet(NamedTuple):
+    name: str
+    values: list[Any]
+    meanings: list[str]
+
+
+def closed_sets(function: Signature) -> list[ClosedSet]:
+    """The parameters that are booleans or short enums."""
+    return [
+        ClosedSet(own.name, list(own.choices), [_sentence(spaced(str(c)), own.meanings.get(c)) for c in own.choices])
+        for own in function.parameters
+        if 0 < len(own.choices) <= _MOST_VALUES
+    ]
+
+
+def _sentence(title: str, text: Any) -> str:
+    return f"{title}: {text}" if text else title
+
+
+class Profile(NamedTuple):
+    """A function in words."""
+
+    summaries: list[str]  # its name and description: alone, and with each value of an enum
+    details: str  # with its parameters
+    is_closed: bool  # it takes no free value, as in a command bar
+    numbers: int  # required numeric parameters
+
+
+def profile(function: Signature) -> Profile:
+    summary, closed = _sentence(spaced(function.name), function.description), closed_sets(function)
+    meanings = [
+        text
+        for group in closed
+        for value, text in zip(group.values, group.meanings, strict=True)
+        if isinstance(value, str)
+    ]
+    details = " ".join(
+        [summary, *(_sentence(spaced(own.name), own.description) for own in function.parameters), *meanings]
+    )
+    needed = sum(own.is_required and own.is_numeric for own in function.parameters)
+    is_closed = len(closed) == len(function.parameters)
+    return Profile([summary, *(f"{summary} ({text})" for text in meanings)], details, is_closed, needed)
+
+
+def call_in_words(function: Signature, arguments: dict[str, Any]) -> list[str]:
+    """The description with each argument, and the name with the bare values."""
+    named = ", ".join(f"{spaced(name)} {flattened(value)}" for name, value in arguments.items())
+    return [
+        f"{function.description or spaced(function.name)} {named}",
+        f"{spaced(function.name)} {flattened(arguments)}",
+    ]
+
+
+def flattened(value: Any) -> str:
+    if isinstance(value, dict | list):
+        return " ".join(map(flattened, value.values() if isinstance(value, dict) else value))
+    return str(value)

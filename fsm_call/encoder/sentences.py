@@ -1,0 +1,70 @@
+"""Encoders of text: a vector for each token, and from those one for a sentence."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fsm_call.models.checkpoint.files import Part
+from fsm_call.models.checkpoint.names import resolve
+from fsm_call.models.checkpoint.tokenizer import Tokenizer
+from fsm_call.models.checkpoint.weights import Weights
+from fsm_call.models.protocol import Floats
+from fsm_call.notices import notice
+from fsm_call.encoder.bert import Bert, is_bert
+
+LONGEST = 256  # tokens; what such models are trained on
+_BATCH = 16
+
+
+class TokenEncoder(Protocol):
+    words: NDArray[Any]  # [vocabulary, dim] the input embeddings
+
+    def hidden(self, texts: Sequence[Floats]) -> list[Floats]:
+        """From each text's input embeddings to its last layer."""
+
+
+def token_encoder(config: Mapping[str, Any], weights: Mapping[str, NDArray[Any]]) -> TokenEncoder:
+    return Bert(config, weights) if is_bert(config) else _OtherEncoder(config, weights)
+
+
+class _OtherEncoder:
+    def __init__(self, config: Mapping[str, Any], weights: Mapping[str, NDArray[Any]]) -> None:
+        import torch
+        from transformers import AutoConfig, AutoModel
+
+        from fsm_call.models.checkpoint.pretrained import quietly
+
+        notice(f"this {config.get('model_type')} encoder runs through transformers, which is slower than a BERT")
+        settings = AutoConfig.for_model(**config)
+        tensors = {name: torch.tensor(weights[name].astype(np.float32)) for name in weights}
+        with torch.device("meta"):
+            kind = type(AutoModel.from_config(settings))
+        with quietly():
+            self._model = kind.from_pretrained(None, config=settings, state_dict=tensors, dtype=torch.float32)
+        self.words = self._model.requires_grad_(False).get_input_embeddings().weight.numpy()
+
+    def hidden(self, texts: Sequence[Floats]) -> list[Floats]:
+        import torch
+
+        return [self._model(inputs_embeds=torch.tensor(text)[None]).last_hidden_state[0].numpy() for text in texts]
+
+
+class Encoder:
+    def __init__(self, name: str) -> None:
+        checkpoint = resolve(name, Part.TOKENIZER | Part.WEIGHTS)
+        self._tokenizer = Tokenizer(checkpoint).backend
+        self._tokenizer.enable_truncation(LONGEST)
+        self._tokenizer.encode_special_tokens = True  # a text that spells one is text
+        self._tokens = token_encoder(checkpoint.settings("config.json"), Weights(checkpoint))
+
+    def embed(self, texts: Sequence[str]) -> Floats:
+        """[texts, dim] unit vectors: the mean over each text's tokens."""
+        sums: list[Floats] = []
+        for start in range(0, len(texts), _BATCH):
+            ids = [self._tokenizer.encode(text).ids for text in texts[start : start + _BATCH]]
+            embedded = [self._tokens.words[own].astype(np.float32) for own in ids]
+            sums += [own.sum(0) for own in self._tokens.hidden(embedded)]
+        units: Floats = np.stack(sums) / np.linalg.norm(sums, axis=1, keepdims=True)
+        return units

@@ -1,0 +1,93 @@
+"""The folder that `learn` writes. docs/teaching.md describes its format."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple
+
+import numpy as np
+import tokenizers
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from fsm_call import jsontext
+from fsm_call.models.checkpoint.names import MANIFEST, read_manifest
+from fsm_call.errors import InputError
+from fsm_call.compiler.functions.call import Call
+from fsm_call.compiler.functions.example import Example
+from fsm_call.store.files import Damaged, pack, replacing, unpack
+from fsm_call.encoder.tagger.pieces import Pieces
+from fsm_call.encoder.tagger.proposal import Tagger, Temperatures, Trained
+from fsm_call.encoder.tagger.slots import Slot
+
+_WEIGHTS = "tagger-*.safetensors"
+
+
+class Lesson(NamedTuple):
+    """A trained tagger, with what it was trained on."""
+
+    tagger: Tagger
+    functions: dict[str, dict[str, Any]]  # each definition, by name
+    examples: tuple[Example, ...]
+    encoder: str
+
+
+class _Manifest(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    format: Literal["fsm-call learned model"] = "fsm-call learned model"
+    version: Literal[1] = 1
+    model: str
+    encoder: str
+    weights: Annotated[str, Field(pattern=r"^tagger-[0-9a-f]{16}\.safetensors$")]
+    temperatures: Annotated[list[Annotated[float, Field(gt=0, allow_inf_nan=False)]], Field(min_length=3, max_length=3)]
+    functions: dict[str, dict[str, Any]]
+    slots: dict[str, list[Slot]]
+
+
+def write_folder(folder: Path, lesson: Lesson, model: str) -> None:
+    """The weights get a new name, and the manifest that points to them is replaced last: a kill leaves either whole."""
+    trained = lesson.tagger.trained
+    rows = [{"prompt": own.prompt, "calls": [call.to_dict() for call in own.calls]} for own in lesson.examples]
+    texts = {
+        "config": json.dumps(trained.config),
+        "tokenizer": trained.pieces.tokenizer.to_str(),
+        "examples": jsontext.spell(rows),
+    }
+    arrays = {name: np.frombuffer(text.encode(), np.uint8) for name, text in texts.items()}
+    data = pack(arrays | trained.weights, {"format": "fsm-call tagger"})
+    manifest = _Manifest(
+        model=model,
+        encoder=lesson.encoder,
+        weights=_WEIGHTS.replace("*", hashlib.sha256(data).hexdigest()[:16]),
+        temperatures=list(lesson.tagger.temperatures),
+        functions=lesson.functions,
+        slots={name: list(slots) for name, slots in lesson.tagger.slots.items()},
+    )
+    for name, content in ((manifest.weights, data), (MANIFEST, manifest.model_dump_json(indent=1).encode())):
+        with replacing(folder / name) as file:
+            file.write(content)
+    for path in [*folder.glob(_WEIGHTS), *folder.glob(f".{_WEIGHTS}.*.partial")]:
+        if path.name != manifest.weights:
+            path.unlink(missing_ok=True)
+
+
+def read_folder(folder: Path) -> Lesson:
+    try:
+        manifest = _Manifest.model_validate(read_manifest(folder))
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise InputError(f"{folder / MANIFEST}: {'.'.join(map(str, problem['loc']))}: {problem['msg']}") from None
+    path = folder / manifest.weights
+    try:
+        arrays, _ = unpack(jsontext.read_bytes(path, 8 * 2**30))
+        config, tokenizer, rows = (arrays.pop(name).tobytes().decode() for name in ("config", "tokenizer", "examples"))
+        trained = Trained(json.loads(config), Pieces(tokenizers.Tokenizer.from_str(tokenizer)), arrays, manifest.slots)
+        tagger = Tagger(trained, Temperatures(*manifest.temperatures))
+    except (Damaged, KeyError, ValueError, RuntimeError) as error:
+        cause = error if isinstance(error, Damaged) else "it doesn't fit its manifest"
+        raise InputError(f"{path}: is damaged: {cause}; run `fsm-call learn` again") from None
+    examples = tuple(
+        Example(f"{folder}: example {number}", row["prompt"], tuple(Call(**call) for call in row["calls"]))
+        for number, row in enumerate(json.loads(rows), 1)
+    )
+    return Lesson(tagger, manifest.functions, examples, manifest.encoder)

@@ -1,1 +1,0 @@
-"""The stages, put together for one model. Only the outer shells hold an engine."""

@@ -1,1 +1,0 @@
-"""What a request's words say about a call: penalties, likely continuations, and values that are guesses."""

@@ -1,1 +1,0 @@
-"""What a sentence encoder says of a request."""

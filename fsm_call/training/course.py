@@ -1,0 +1,81 @@
+"""One tagger, from its pretrained encoder to the end of its training."""
+
+import json
+import random
+import time
+from collections.abc import Callable, Sequence
+
+import torch
+from transformers import AutoModel
+
+from fsm_call.compiler.automaton import CompiledSet
+from fsm_call.models.checkpoint.files import Part
+from fsm_call.models.checkpoint.names import resolve
+from fsm_call.models.checkpoint.pretrained import pretrained
+from fsm_call.models.checkpoint.tokenizer import Tokenizer
+from fsm_call.errors import InputError, ModelError
+from fsm_call.compiler.functions.example import Example
+from fsm_call.training.alignment import align, slots_of
+from fsm_call.training.curriculum import Curriculum, from_schema, stock_declines
+from fsm_call.training.network import TaggerNetwork
+from fsm_call.training.schedule import Schedule
+from fsm_call.training.training import Trainer
+from fsm_call.encoder.sentences import LONGEST
+from fsm_call.encoder.similarity import Similarity
+from fsm_call.encoder.tagger.folder import Lesson
+from fsm_call.encoder.tagger.pieces import Pieces
+from fsm_call.encoder.tagger.proposal import Tagger, Temperatures, Trained
+from fsm_call.encoder.tagger.words import split_words
+
+_LEAST_STEPS, _MOST_STEPS = 400, 6300  # and between them three for each example
+
+
+class Course:
+    def __init__(
+        self, compiled: CompiledSet, examples: Sequence[Example], encoder: str, seed: int, deadline: float
+    ) -> None:
+        self._compiled, self._encoder, self._rng = compiled, encoder, random.Random(seed)
+        self._slots = {
+            name: slots_of(signature, [own for own in examples if own.calls and own.calls[0].name == name])
+            for name, signature in compiled.signatures.items()
+        }
+        checkpoint = resolve(encoder, Part.TOKENIZER | Part.WEIGHTS)
+        pieces = Pieces(tokenizer := Tokenizer(checkpoint).backend)
+        torch.manual_seed(seed)
+        try:
+            network = TaggerNetwork(pretrained(AutoModel, checkpoint, dtype=torch.float32), pieces, self._slots)
+        except Exception as error:  # transformers raises many kinds
+            raise ModelError.loading(encoder, "encoder", error) from error
+        if long := next((own for own in examples if not pieces.fits(split_words(own.prompt)[0])), None):
+            raise InputError(f"{long.place}: the prompt is longer than the encoder's limit of {LONGEST} tokens")
+        self._network = network.to("cuda" if torch.cuda.is_available() else "cpu")
+        self._trainer = Trainer(network, self._slots, self._rng)
+        self._lexicon = sorted(
+            word for piece in tokenizer.get_vocab() if (word := piece.lstrip("▁Ġ")).isalpha() and len(word) > 2
+        )
+        self._made_up = [
+            own for name, slots in self._slots.items() for own in from_schema(compiled.signatures[name], slots)
+        ]
+        commands = [own.prompt for own in examples if own.calls] + [" ".join(own.words) for own in self._made_up]
+        self._made_up += stock_declines(commands, Similarity(encoder))
+        self.planned_steps = min(_LEAST_STEPS + 3 * sum(bool(own.calls) for own in examples), _MOST_STEPS)
+        self.schedule = Schedule(self.planned_steps, deadline)
+
+    def train(self, examples: Sequence[Example], until: float, watch: Callable[[str, float, float], None]) -> None:
+        tagged = [align(own, self._slots[own.calls[0].name] if own.calls else ()) for own in examples]
+        batches = self._trainer.batches(Curriculum(tagged + self._made_up, self._slots, self._lexicon, self._rng).draw)
+        while self.schedule.progress < until:
+            began = time.monotonic()
+            self._trainer.step(next(batches), self.schedule.progress)
+            self.schedule.advance(time.monotonic() - began)
+            watch("training", min(self.schedule.progress, 1), self.schedule.seconds_left)
+
+    def lesson(self, examples: Sequence[Example], temperatures: Temperatures, reluctance: float = 0.0) -> Lesson:
+        """As it stands now, and rounded as it will be stored."""
+        weights = {name: weight.cpu().half().numpy() for name, weight in self._network.state_dict().items()}
+        weights["functions.bias"][-2] += reluctance
+        config = json.loads(self._network.encoder.config.to_json_string(False))
+        config.pop("_name_or_path", None)  # a path on this machine, and folders get shared
+        tagger = Tagger(Trained(config, self._network.pieces, weights, self._slots), temperatures)
+        functions = {name: function.as_tool() for name, function in self._compiled.functions.by_name.items()}
+        return Lesson(tagger, functions, tuple(examples), self._encoder)

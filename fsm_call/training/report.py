@@ -1,0 +1,62 @@
+"""How well a model does on the examples that were held back."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+
+from fsm_call.calling.decision import ABSTAINING
+from fsm_call.calling.engine import Engine
+from fsm_call.errors import InputError
+from fsm_call.batch.evaluate.cases import from_own
+from fsm_call.batch.evaluate.scoring import Report, score
+from fsm_call.compiler.functions.example import Example
+from fsm_call.calling.request import Options, Request, Tools
+
+_TOKENS = 128  # of a call here, so that one that runs on can't take the training's time
+
+
+@dataclass(frozen=True)
+class Learned:
+    """What `learn` returns. Strings are compared without their letter case."""
+
+    before: Report | None  # the language model alone, on as many held-back commands as there was time for
+    after: Report | None  # on the held-back examples, before training went on with them too
+    contradictions: list[tuple[str, str]]  # the places of examples with the same words and different calls
+    steps: int
+    planned_steps: int
+
+    def lines(self) -> list[str]:
+        lines = Report({}, self.after.misses).lines() if self.after else []
+        lines += [
+            f"contradiction: {first} and {second} have the same words, and different calls"
+            for first, second in self.contradictions
+        ]
+        for when, report in (("before", self.before), ("after", self.after)):
+            figures = (
+                [f"{name} {value}" for name, value in report.figures.items() if name != "commands kept"]
+                if report
+                else []
+            )
+            lines.append(f"{when}: {', '.join(figures) or 'not measured, for want of time or of examples'}")
+        cut = f"trained for {self.steps:,} of {self.planned_steps:,} steps; more --minutes would allow the rest"
+        return lines + [cut] * (self.steps < self.planned_steps)
+
+
+def measure(engine: Engine, tools: Tools, examples: Sequence[Example], deadline: float) -> Report | None:
+    """One by one, until the deadline. Commands are judged by their call, and the others by being declined."""
+    rows = []
+    for example in takewhile(lambda _: time.monotonic() < deadline, examples):
+        request, row = Request.of_prompt(example.prompt, tools, Options(max_tokens=_TOKENS)), {"prompt": example.prompt}
+        try:
+            if example.calls:
+                rows.append(row | engine.finish(engine.reply(request)).calls[0].to_dict())
+            else:
+                status = engine.finish(engine.decide(request)).status
+                rows.append(row | {"status": status if status in ABSTAINING else "call"})
+        except InputError as error:
+            rows.append(row | {"error": str(error)})
+    wanted = [
+        from_own(own.calls[0].to_dict() if own.calls else None, ignore_case=True) for own in examples[: len(rows)]
+    ]
+    return score(rows, wanted) if rows else None

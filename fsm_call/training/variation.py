@@ -1,0 +1,119 @@
+"""More examples from the given ones: each draw swaps some values for others that the parameter can have."""
+
+import random
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from fsm_call.training.alignment import Tagged
+from fsm_call.encoder.tagger.slots import DERIVED, Slot, choice_words
+from fsm_call.encoder.tagger.spans import Span
+
+# The chance of each change.
+_CROSS, _LOWER, _DROP, _SWAP = 0.2, 0.2, 0.03, 0.6
+_FOREIGN, _INVENT, _SPLICE, _STRAY = 0.1, 0.15, 0.1, 0.08
+
+
+class Variations:
+    def __init__(
+        self,
+        examples: Sequence[Tagged],
+        slots: Mapping[str, Sequence[Slot]],
+        lexicon: Sequence[str],
+        rng: random.Random,
+    ) -> None:
+        """`lexicon` has words that the encoder knows, to make up values from."""
+        self._slots, self._lexicon, self._rng = slots, lexicon, rng
+        self._values: dict[tuple[object, ...], list[list[str]]] = defaultdict(list)
+        self._holders: dict[tuple[str | None, int], list[Tagged]] = defaultdict(list)
+        for example in examples:
+            for span in example.spans:
+                slot = slots[str(example.function)][span.slot]
+                self._values[slot.path, slot.kind].append(example.words[span.first : span.last + 1])
+                self._holders[example.function, span.slot].append(example)
+        # A slot whose values seldom repeat will meet ones that nobody has seen.
+        self._open = {
+            key
+            for key, values in self._values.items()
+            if key[1] == "text" and len({str(v).lower() for v in values}) > 0.7 * len(values)
+        }
+        self._names = [value for key, values in self._values.items() if key in self._open for value in values]
+
+    def vary(self, example: Tagged) -> Tagged:
+        rng = self._rng
+        if example.spans and rng.random() < _CROSS:
+            example = self._crossed(example)
+        words, spans, options, done = list[str](), [], list(example.options), 0
+        for span in example.spans:
+            words += [word for word in example.words[done : span.first] if rng.random() >= _DROP]
+            value, done = example.words[span.first : span.last + 1], span.last + 1
+            if rng.random() < _SWAP and not self._is_constant(example, span):
+                value, option = self._swapped(self._slots[str(example.function)][span.slot], value)
+                options[span.slot] = options[span.slot] if option is None else option
+            spans.append(Span(len(words), len(words) + len(value) - 1, span.slot))
+            words += value
+        words += example.words[done:]
+        if len(words) > 1 and not words[-1].isalnum() and done < len(example.words) and rng.random() < 0.3:
+            words.pop()
+        if rng.random() < _LOWER:
+            words = [word.lower() for word in words]
+        elif not spans and rng.random() < 0.5:  # or capitals alone would tell a command
+            words = [
+                words[0].capitalize(),
+                *(w.capitalize() if rng.random() < 0.1 else w for w in words[1:]),
+                *rng.choice(["", "", ".", "?"]),
+            ]
+        return Tagged(words, example.function, tuple(spans), tuple(options))
+
+    def _is_constant(self, example: Tagged, span: Span) -> bool:
+        """Whether the example's value is a recurring one, which other words would no longer stand for."""
+        slot = self._slots[str(example.function)][span.slot]
+        return slot.kind != "choice" and example.options[span.slot] >= slot.constant_option(0)
+
+    def _swapped(self, slot: Slot, value: list[str]) -> tuple[list[str], int | None]:
+        """Other words for a span, and the slot's option if that changes with them."""
+        rng, key = self._rng, (slot.path, slot.kind)
+        if slot.kind == "choice":
+            if (
+                slot.constants and not slot.is_list and rng.random() < _STRAY
+            ):  # what isn't listed must not pass for what is
+                return [rng.choice(self._lexicon)], DERIVED
+            index = rng.choice([index for index, choice in enumerate(slot.choices) if choice_words(choice)])
+            if slot.is_list or not slot.constants:
+                return rng.choice([choice_words(slot.choices[index]), rng.choice(self._values[key])]), None
+            return choice_words(slot.choices[index]), slot.constant_option(index)
+        if slot.kind == "number" and rng.random() < 0.6:
+            number = str(rng.randrange(1, 10 ** len(value[0]) if value[0].isdecimal() and len(value[0]) < 9 else 100))
+            return [number, ".", rng.choice(["5", "25"])] if rng.random() < 0.1 else [number], None
+        value = rng.choice(self._values[key])
+        if key in self._open:
+            if rng.random() < _FOREIGN:
+                value = rng.choice(self._names)
+            elif rng.random() < _INVENT:
+                made_up = [
+                    rng.choice(self._lexicon) if word.isalpha() and rng.random() < 0.6 else word for word in value
+                ]
+                value = [new.capitalize() if old.istitle() else new for old, new in zip(value, made_up, strict=True)]
+            elif rng.random() < _SPLICE:
+                other = rng.choice(self._values[key])
+                value = value[: rng.randint(1, len(value))] + other[rng.randrange(len(other)) :]
+        return value, None
+
+    def _crossed(self, example: Tagged) -> Tagged:
+        """Its words up to one value, and then another example's words after a value of the same slot."""
+        cut = self._rng.choice(example.spans)
+        other = self._rng.choice(self._holders[example.function, cut.slot])
+        joint = self._rng.choice([span for span in other.spans if span.slot == cut.slot])
+        shift = cut.last - joint.last
+        spans = [span for span in example.spans if span <= cut]
+        spans += [Span(span.first + shift, span.last + shift, span.slot) for span in other.spans if span > joint]
+        slots = self._slots[str(example.function)]
+        single = [span.slot for span in spans if not slots[span.slot].is_list]
+        # An option that rests on words outside the spans may have lost them.
+        if len(set(single)) < len(single) or any(example.options) or any(other.options):
+            return example
+        return Tagged(
+            example.words[: cut.last + 1] + other.words[joint.last + 1 :],
+            example.function,
+            tuple(spans),
+            example.options,
+        )

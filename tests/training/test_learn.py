@@ -1,0 +1,150 @@
+"""`learn` on a few commands, and its folder in every place that takes a model."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import fsm_call
+from fsm_call.training import course, schedule
+from fsm_call.encoder.tagger import folder as folders
+from tests.support import SMOL, reply_to, write_json
+
+ROOMS = ["kitchen", "hall", "attic"]
+LIGHT = {"room": {"enum": ROOMS}, "on": {"type": "boolean"}}
+FUNCTIONS = [
+    {"name": "light", "description": "Switch a light.", "parameters": LIGHT},
+    {"name": "timer", "description": "Start a timer.", "parameters": {"minutes": {"type": "integer", "maximum": 500}}},
+    {
+        "name": "buy",
+        "description": "Add to the shopping list.",
+        "parameters": {"items": {"type": "array", "items": {"type": "string"}}},
+    },
+]
+
+
+def example(prompt, name, **parameters):
+    return {"prompt": prompt, "expected": {"name": name, "parameters": parameters}}
+
+
+EXAMPLES = [
+    example(f"turn {word} the {room} light", "light", on=word == "on", room=room)
+    for word in ("on", "off")
+    for room in ROOMS
+]
+EXAMPLES += [example(f"timer for {n} minutes", "timer", minutes=n) for n in (3, 10, 25, 40)]
+EXAMPLES += [example(f"timer for {n} hours", "timer", minutes=60 * n) for n in (2, 3)]
+EXAMPLES += [
+    example(f"timer for {word} minutes", "timer", minutes=n) for word, n in (("ten", 10), ("five", 5), ("twelve", 12))
+]
+EXAMPLES += [
+    example("buy " + " and ".join(items), "buy", items=items)
+    for items in (["milk"], ["eggs", "rye bread"], ["tea", "jam"], ["rice"], ["soap", "figs"])
+]
+EXAMPLES += [{"prompt": "buy milk!", "expected": None}]
+
+
+@pytest.fixture(scope="module")
+def learned(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("learned") / "home"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(course, "_LEAST_STEPS", 120)
+        return folder, fsm_call.learn(FUNCTIONS, EXAMPLES, folder, SMOL, minutes=1.9)
+
+
+@pytest.fixture(scope="module")
+def decoder(learned):
+    return fsm_call.Decoder(learned[0], dtype="float32")
+
+
+def test_the_report(learned):
+    assert learned[1].contradictions == [("examples: line 16", "examples: line 21")]
+    assert any(line.startswith("after: ") and "whole calls" in line for line in learned[1].lines())
+
+
+def test_the_encoder_answers_alone_what_it_can(learned, monkeypatch):
+    monkeypatch.setattr("llm_sdk.loading.load_model", None)
+    decoder = fsm_call.Decoder(learned[0])
+    prompts = ["turn off the hall light", "timer for 17 minutes", "timer for 4 hours", "buy apples and olive oil"]
+    assert [call.parameters for call in decoder.decode_many(FUNCTIONS, prompts)] == [
+        {"room": "hall", "on": False},
+        {"minutes": 17},
+        {"minutes": 240},
+        {"items": ["apples", "olive oil"]},
+    ]
+    assert decoder.decide(FUNCTIONS, prompts[1]).status == "call"
+    assert decoder.decide(FUNCTIONS, "who wrote the Moonlight Sonata").status == "not_a_command"
+
+
+def test_the_language_model_writes_the_rest(decoder):
+    assert decoder.decode(FUNCTIONS, "timer for seven minutes").parameters == {"minutes": 7}
+
+
+def test_a_proposal_that_the_automaton_rejects_never_gets_out(decoder):
+    assert decoder.decode(FUNCTIONS, "timer for 900 minutes").parameters["minutes"] <= 500
+    assert decoder.decide(FUNCTIONS, "timer for 900 minutes").unsure == ["minutes"]
+
+
+def test_changed_functions_are_named_and_go_to_the_language_model(decoder, caplog):
+    weather = {"name": "weather", "description": "Get a city's weather.", "parameters": {"city": {"type": "string"}}}
+    functions = [FUNCTIONS[0], FUNCTIONS[1] | {"parameters": {"length": {"type": "integer"}}}, weather]
+    assert decoder.decode(functions, "What is the weather in Oslo?").parameters == {"city": "Oslo"}
+    assert decoder.decode(functions, "timer for 17 minutes").parameters == {"length": 17}
+    assert "new: weather; changed: timer" in caplog.text and "not on offer: buy" in caplog.text
+
+
+def test_run_eval_and_serve_take_the_folder(cli, learned, decoder):
+    options = ["--functions_definition", write_json("f.json", FUNCTIONS), "--model", learned[0]]
+    assert json.loads(cli("run", "timer for 9 minutes", *options).stdout)["parameters"] == {"minutes": 9}
+    cases = write_json("c.json", [example("buy Pears", "buy", items=["pears"])])
+    assert "whole calls: 1/1" in cli("eval", cases, *options, "--ignore-case").stdout
+    tools = [{"type": "function", "function": function} for function in FUNCTIONS]
+    reply = reply_to(decoder, messages=[{"role": "user", "content": "buy pears"}], tools=tools)
+    assert reply["tool_calls"][0]["function"]["arguments"] == '{"items": ["pears"]}'
+
+
+def test_a_function_that_is_not_on_offer_is_no_command(decoder):
+    tools, messages = [{"type": "function", "function": FUNCTIONS[1]}], [{"role": "user", "content": "buy pears"}]
+    assert "tool_calls" not in reply_to(decoder, messages=messages, tools=tools, max_tokens=2)
+
+
+def test_a_kill_leaves_the_earlier_folder_whole(learned, tmp_path, monkeypatch):
+    copy, replacing = shutil.copytree(learned[0], tmp_path / "copy"), folders.replacing
+    lesson = folders.read_folder(copy)
+    monkeypatch.setattr(folders, "replacing", lambda path: exit(1) if path.name == "manifest.json" else replacing(path))
+    with pytest.raises(SystemExit):
+        folders.write_folder(copy, lesson._replace(examples=()), SMOL)
+    assert len(folders.read_folder(copy).examples) == len(EXAMPLES)
+    monkeypatch.undo()
+    folders.write_folder(copy, lesson, SMOL)
+    (weights,) = copy.glob("*.safetensors")
+    weights.write_bytes(weights.read_bytes()[:-1])
+    with pytest.raises(fsm_call.InputError, match="is damaged"):
+        fsm_call.Decoder(copy)
+
+
+def test_a_seed_gives_one_folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(course, "_LEAST_STEPS", -36)
+    monkeypatch.setattr("fsm_call.training.learn.measure", lambda *_: None)
+    for name, seed in (("a", 0), ("b", 0), ("c", 1)):
+        fsm_call.learn(FUNCTIONS, EXAMPLES, tmp_path / name, SMOL, seed=seed)
+    a, b, c = (folders.read_folder(tmp_path / name).tagger.trained.weights["functions.weight"] for name in "abc")
+    assert (a == b).all() and (a != c).any()
+
+
+@pytest.mark.parametrize(("seconds", "steps"), [(1000, 100), (50, 50), (0, 1)])
+def test_the_schedule_ends_by_its_deadline(monkeypatch, seconds, steps):
+    plan = schedule.Schedule(100, seconds)
+    monkeypatch.setattr("time.monotonic", lambda: plan.steps)
+    while plan.progress < 1:
+        plan.advance(1.0)
+    assert plan.steps == steps
+
+
+def test_another_folder_is_not_written_into(cli):
+    Path("mine").mkdir()
+    write_json("mine/notes.json", 1)
+    files = write_json("e.json", EXAMPLES), "--functions_definition", write_json("f.json", FUNCTIONS)
+    done = cli("learn", *files, "-o", "mine", "--model", SMOL)
+    assert done.exit_code == 2 and "mine: is neither empty" in done.stderr
