@@ -9,8 +9,8 @@ from typing import Any
 from tokenizers import AddedToken, Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers
 
 from benchmarks.outside import DOWNLOADS, SHARED, wheel
-from fsm_call.decoding.prompt.conversation import tool_instruction
 from fsm_call.compiler.tokens.spelling import BYTE_OF_CHAR
+from fsm_call.decoding.prompt.conversation import tool_instruction
 
 LOGITS = 151_936
 SHAPE = {

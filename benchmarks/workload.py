@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.accuracy.cases import Case
-from fsm_call.models.checkpoint.names import FALLBACK_MODEL
-from fsm_call.calling.engine import Engine, Tuning
 from fsm_call.batch.evaluate.cases import from_own
-from fsm_call.decoding.penalties import Weights
+from fsm_call.calling.engine import Engine, Tuning
 from fsm_call.calling.request import Options, Request
+from fsm_call.decoding.penalties import Weights
+from fsm_call.models.checkpoint.names import FALLBACK_MODEL
 
 _DATA = json.loads((Path(__file__).parent / "data" / "assistant.json").read_text())
 FUNCTIONS: list[dict[str, Any]] = _DATA["functions"]

@@ -4,16 +4,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from fsm_call.compiler.automaton import Automaton
-    from fsm_call.compiler.sets import compile
     from fsm_call.calling.decision import Decision, Thresholds
+    from fsm_call.compiler.automaton import Automaton
+    from fsm_call.compiler.functions.call import Call
+    from fsm_call.compiler.sets import compile
+    from fsm_call.compiler.tokens.matcher import Matcher
     from fsm_call.decoder import Decoder
     from fsm_call.errors import InputError, ModelError, PromptError
-    from fsm_call.compiler.functions.call import Call
     from fsm_call.integrations.ray import RayDecoder
     from fsm_call.integrations.transformers import LogitsProcessor
     from fsm_call.training.learn import learn
-    from fsm_call.compiler.tokens.matcher import Matcher
 
 __all__ = [
     "Automaton",

@@ -9,18 +9,18 @@ from functools import cache, cached_property, partial
 from typing import Any
 
 from fsm_call import limits
-from fsm_call.calling.conformity import checked
-from fsm_call.compiler.automaton import CompiledSet
 from fsm_call.batch.examples import example_records, examples_of
+from fsm_call.calling.conformity import checked
 from fsm_call.calling.decision import Decision, Thresholds
 from fsm_call.calling.engine import Engine
 from fsm_call.calling.loading import load_engine
-from fsm_call.errors import InputError, OtherVocabulary, PromptError
+from fsm_call.calling.request import Options, Request, Tools
+from fsm_call.compiler.automaton import CompiledSet
 from fsm_call.compiler.functions.call import Call
 from fsm_call.compiler.functions.example import Example
 from fsm_call.compiler.functions.values import ValueForm, read_schema, schema_and_builder
+from fsm_call.errors import InputError, OtherVocabulary, PromptError
 from fsm_call.notices import notice
-from fsm_call.calling.request import Options, Request, Tools
 
 
 class Decoder:

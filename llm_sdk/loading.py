@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from fsm_call.errors import InputError
+from fsm_call.heap import trim_heap
 from fsm_call.models.checkpoint.files import Checkpoint
 from fsm_call.models.checkpoint.template import load_template
 from fsm_call.models.checkpoint.tokenizer import load_tokenizer
-from fsm_call.errors import InputError
-from fsm_call.heap import trim_heap
 from fsm_call.models.protocol import Embed, Floats, Model
 from fsm_call.notices import notice
 from llm_sdk.backend import Backend

@@ -17,13 +17,13 @@ from tokenizers import Tokenizer
 import fsm_call
 from benchmarks.outside import ROOT, SHARED
 from benchmarks.workload import retuned
+from fsm_call.compiler.tokens.spelling import BYTE_OF_CHAR
+from fsm_call.compiler.tokens.vocabulary import prepare
 from fsm_call.models.checkpoint.files import Checkpoint
 from fsm_call.models.checkpoint.template import load_template
 from fsm_call.models.checkpoint.tokenizer import Tokenizer as OwnTokenizer
 from fsm_call.models.protocol import Model
 from fsm_call.models.stepwise import StepwiseRuntime
-from fsm_call.compiler.tokens.spelling import BYTE_OF_CHAR
-from fsm_call.compiler.tokens.vocabulary import prepare
 
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 GRANITE = "ibm-granite/granite-4.0-350m"

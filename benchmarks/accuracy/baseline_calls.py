@@ -12,10 +12,10 @@ from benchmarks.accuracy.cases import Case
 from benchmarks.automaton.peers import call_schema, closed
 from benchmarks.baseline import Baseline
 from benchmarks.kept import Kept
-from fsm_call.models.checkpoint.files import Part
-from fsm_call.models.checkpoint.names import resolve
 from fsm_call.compiler.functions.read import read_functions
 from fsm_call.decoding.prompt.conversation import tool_instruction
+from fsm_call.models.checkpoint.files import Part
+from fsm_call.models.checkpoint.names import resolve
 from llm_sdk.loading import default_device
 
 _BATCH = 16

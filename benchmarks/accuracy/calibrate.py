@@ -10,12 +10,12 @@ from benchmarks.accuracy.commands import HOME, cases_in
 from benchmarks.accuracy.kept_logits import keeping_engine
 from benchmarks.outside import spread
 from benchmarks.workload import FUNCTIONS, REFERENCE
-from fsm_call.calling.calibration import SHIPPED, Calibration
-from fsm_call.calling.signals import Signals
-from fsm_call.calling.engine import Engine
 from fsm_call.batch.evaluate.cases import Expectation
 from fsm_call.batch.evaluate.matching import Expected
 from fsm_call.batch.evaluate.recalibration import refit
+from fsm_call.calling.calibration import SHIPPED, Calibration
+from fsm_call.calling.engine import Engine
+from fsm_call.calling.signals import Signals
 from fsm_call.encoder.similarity import CALL_FEATURES, FEATURES
 
 _DATA = Path(__file__).parent.parent / "data"
@@ -26,8 +26,7 @@ BLANK = Calibration(
     with_call=[0] * len(FEATURES + CALL_FEATURES),
     with_lone_call=[0] * len(FEATURES + CALL_FEATURES),
     function=(1, 0),
-    closed_value=(1, 0),
-    free_value=(0, 0, 0),
+    value=(0, 0, 0),
 )
 
 

@@ -5,12 +5,12 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from benchmarks.outside import bfcl, spread
-from fsm_call.calling.engine import Engine
-from fsm_call.errors import InputError
 from fsm_call.batch.evaluate.cases import Expectation, from_bfcl
 from fsm_call.batch.evaluate.matching import pair_up
-from fsm_call.models.runtime.sequence import Work
+from fsm_call.calling.engine import Engine
 from fsm_call.calling.request import Options, Request
+from fsm_call.errors import InputError
+from fsm_call.models.runtime.sequence import Work
 
 SINGLE = ("simple_python", "multiple", "live_simple")
 MOST_CALLS = 8

@@ -11,11 +11,10 @@ from benchmarks.accuracy.kept_logits import keeping_engine
 from benchmarks.outside import ROOT, SHARED
 from benchmarks.report import Table, share, target, targets
 from benchmarks.workload import REFERENCE, short
+from fsm_call.batch.evaluate.cases import from_own
 from fsm_call.batch.examples import read_examples
 from fsm_call.calling.decision import ABSTAINING, Thresholds
-from fsm_call.calling.weighing import weigh
 from fsm_call.calling.engine import Engine
-from fsm_call.batch.evaluate.cases import from_own
 
 MODELS = (REFERENCE,)
 SNIPS, HOME = SHARED / "commands", ROOT / "data" / "home"
@@ -54,9 +53,9 @@ def measure(model: str) -> list[Table]:
     )
     # A decision's call is a plain run's, so one run gives both.
     signals = answers(engine, snips, partial(engine.decider.signals, thorough=True))
-    dropped = [weigh(own, engine.decider.calibration, Thresholds()).status in ABSTAINING for own in signals]
+    dropped = [own.decision(engine.decider.calibration, Thresholds()).status in ABSTAINING for own in signals]
     declined = [own.status in ABSTAINING for own in answers(engine, cases_in(SNIPS, "off-topic-cases"), engine.decide)]
-    found = {"nothing": [own.call for own in signals]}
+    found = {"nothing": [own.calls[0].call for own in signals]}
     found["`--examples`, 490"] = [reply.calls[0] for reply in answers(shown, snips, shown.reply)]
     rows, shares = [], []
     for label, calls in found.items():

@@ -12,10 +12,10 @@ from benchmarks.accuracy.kept_logits import keeping_engine
 from benchmarks.outside import spread
 from benchmarks.report import Table, target, targets
 from benchmarks.workload import REFERENCE, short
-from fsm_call.calling.decision import ABSTAINING
-from fsm_call.calling.engine import Engine
 from fsm_call.batch.evaluate.recalibration import Labelled, cross_validated
 from fsm_call.batch.evaluate.regression import calibration_error
+from fsm_call.calling.decision import ABSTAINING
+from fsm_call.calling.engine import Engine
 
 MODELS = (REFERENCE,)
 _SPLITS = 20  # one split alone moves a figure by three points

@@ -13,10 +13,10 @@ import numpy as np
 from benchmarks.kept import Kept
 from fsm_call.calling.engine import Engine, Tuning
 from fsm_call.calling.loading import load_engine
+from fsm_call.compiler.tokens.vocabulary import members
 from fsm_call.models.protocol import Extension, LogitsQuery, Runtime, Scores
 from fsm_call.models.runtime.prefixes import PrefixCache
 from fsm_call.models.runtime.scheduler import Batching
-from fsm_call.compiler.tokens.vocabulary import members
 from llm_sdk.loading import default_device
 
 _BEST, _ALLOWED = 48, 6
@@ -26,7 +26,7 @@ def keeping_engine(name: str, dtype: str | None = None) -> Engine:
     """By default in int8 on a CPU and float32 on a GPU, where drafts and the size of a batch change no result."""
     engine = load_engine(name, dtype=dtype or (None if default_device() == "cpu" else "float32"))
     assert engine.model.storage
-    kept = Kept("logits", engine.model.storage.identity)
+    kept = Kept("scores", engine.model.storage.identity)
     model = replace(engine.model, runtime=_KeepingRuntime(engine.model.runtime, kept), storage=None)
     return Engine(model, engine.decider.calibration, Tuning(Batching(2000, 30_000, draft_tokens=0)))
 
@@ -92,7 +92,7 @@ def _packed(ids: Any, logits: Any, query: LogitsQuery) -> tuple[Any, ...]:
         return ids.tolist(), logits.tolist()
     if query.bitmask is not None:  # a CPU leaves the masking to its caller
         allowed = members(query.bitmask)
-        ids = np.union1d(allowed[np.argsort(-logits[allowed])[:_ALLOWED]], query.ids)
+        ids = np.union1d([*allowed[np.argsort(-logits[allowed])[:_ALLOWED]], logits.argmax()], query.ids)
         return ids.tolist(), logits[ids].tolist()
     ids = np.union1d(np.argpartition(-logits, _BEST)[:_BEST], query.ids)
     rest = np.delete(logits, ids).astype(np.float64)

@@ -20,7 +20,7 @@ _COUNTS = (70, 490, 2065)
 
 def learned(data: Path, examples: list[dict[str, Any]]) -> tuple[Path, float]:
     """The folder, and the minutes that it took."""
-    code = source_digest(ROOT / "fsm_call" / "learning", ROOT / "fsm_call" / "tagger")
+    code = source_digest(ROOT / "fsm_call" / "training", ROOT / "fsm_call" / "encoder" / "tagger")
     key = hashlib.sha256(json.dumps([code, (data / "functions.json").read_text(), examples]).encode()).hexdigest()
     folder = DOWNLOADS / "kept" / f"learned-{len(examples)}-{key[:16]}"
     if not (timing := folder / ".minutes").exists():

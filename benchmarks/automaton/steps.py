@@ -12,17 +12,17 @@ from benchmarks import qwen
 from benchmarks.automaton import peers
 from benchmarks.automaton.functions import distinct_cases, expected_call, function_set
 from benchmarks.report import Table, target, targets
+from fsm_call.decoding.dfa_constraint import DfaConstraint, Shortcuts
+from fsm_call.decoding.mentions import Keys, Mentions
+from fsm_call.decoding.penalties import Penalties, Weights
+from fsm_call.decoding.picking import Argmax
+from fsm_call.decoding.prompt.codec import Codec
+from fsm_call.decoding.words import Words
+from fsm_call.jsontext import spell
 from fsm_call.models.checkpoint.files import Part
 from fsm_call.models.checkpoint.names import resolve
 from fsm_call.models.checkpoint.template import ChatML
 from fsm_call.models.checkpoint.tokenizer import Tokenizer as OwnTokenizer
-from fsm_call.decoding.mentions import Keys, Mentions
-from fsm_call.decoding.penalties import Penalties, Weights
-from fsm_call.decoding.words import Words
-from fsm_call.decoding.dfa_constraint import DfaConstraint, Shortcuts
-from fsm_call.decoding.picking import Argmax
-from fsm_call.jsontext import spell
-from fsm_call.decoding.prompt.codec import Codec
 
 _ROUNDS = 3
 DECODER, MATCHER = "fsm-call's decoder", "fsm-call's `Matcher.select`"

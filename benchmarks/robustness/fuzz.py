@@ -157,6 +157,7 @@ def main() -> None:
         "fsm_call.compiler.functions",
         "fsm_call.jsontext",
         "fsm_call.store",
+        "fsm_call.compiler.compiled_file",
         "fsm_call.compiler.tokens.tables",
     ]
     with atheris.instrument_imports(include=["fsm_call"], exclude=_untraced(traced), enable_loader_override=False):

@@ -8,8 +8,8 @@ from unittest.mock import patch
 
 from benchmarks.report import Table, target, targets
 from fsm_call.batch.answers import Settings
-from fsm_call.cli.main import main
 from fsm_call.calling.loading import load_engine
+from fsm_call.cli.main import main
 from fsm_call.compiler.tokens.spelling import BYTE_OF_CHAR
 
 

@@ -10,9 +10,9 @@ from benchmarks.report import Table, target, targets
 from benchmarks.servers import Server, gguf_file, llama_server, our_server
 from benchmarks.speed.qwen_shape import NAME, padded_granite
 from benchmarks.workload import FUNCTIONS, REFERENCE, assistant_cases, short
+from fsm_call.errors import ModelError
 from fsm_call.models.checkpoint.files import Part
 from fsm_call.models.checkpoint.names import DEFAULT_MODEL, resolve
-from fsm_call.errors import ModelError
 
 MODELS = (REFERENCE, DEFAULT_MODEL)
 _CLIENTS = 8

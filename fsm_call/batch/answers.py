@@ -6,19 +6,19 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple
 
 from fsm_call import limits
-from fsm_call.compiler.automaton import CompiledSet
 from fsm_call.batch.journal import Row
 from fsm_call.batch.prompts import Record
 from fsm_call.calling.decision import Thresholds
-from fsm_call.calling.signals import Signals
-from fsm_call.calling.weighing import weigh
 from fsm_call.calling.engine import Engine, Tuning
 from fsm_call.calling.loading import load_engine
-from fsm_call.errors import InputError, ModelError
+from fsm_call.calling.request import Options, Request
+from fsm_call.calling.signals import Signals
+from fsm_call.compiler.automaton import CompiledSet
+from fsm_call.compiler.functions.call import Call
 from fsm_call.compiler.functions.example import Example
 from fsm_call.compiler.functions.values import ValueForm
+from fsm_call.errors import InputError, ModelError
 from fsm_call.models.runtime.sequence import Work
-from fsm_call.calling.request import Options, Request
 
 
 @dataclass(frozen=True)
@@ -52,9 +52,9 @@ class Settings:
         )
 
     def to_dict(self) -> dict[str, Any]:
-        """For a journal. What older journals lack is None unless it is used."""
-        taught = ascii([example[1:] for example in self.examples]).encode()
-        digest = hashlib.sha256(taught).hexdigest() if self.examples else None
+        """For a journal."""
+        examples = ascii([example[1:] for example in self.examples]).encode()
+        digest = hashlib.sha256(examples).hexdigest() if self.examples else None
         return {**asdict(replace(self, model=None, examples=())), "model": str(self.model), "examples": digest}
 
 
@@ -63,6 +63,7 @@ class Answer(NamedTuple):
     row: Row
     truncated: bool = False
     signals: Signals | None = None
+    doubts: str = ""  # for standard error, since a plain row has no place for them
 
 
 class Answerer:
@@ -97,18 +98,28 @@ class Answerer:
         request = Request.of_prompt(record.prompt, tools, self._options, record.context)
         if settings.thresholds:
             signals = (yield from engine.decider.signals(request, thorough)) if thorough else None
+            calibration = engine.decider.calibration
             decision = (
-                weigh(signals, engine.decider.calibration, settings.thresholds)
-                if signals
-                else (yield from engine.decide(request))
+                signals.decision(calibration, settings.thresholds) if signals else (yield from engine.decide(request))
             )
-            return Answer(
-                number, _row(record) | decision.to_dict(), bool(decision.call and decision.call.truncated), signals
-            )
+            found, calls = decision.to_dict(), [decision.call, *decision.further] if decision.call else []
+            if settings.max_calls and calls:
+                found = {key: value for key, value in found.items() if key not in ("name", "parameters")}
+                found["calls"] = [call.to_dict() | call.doubts() for call in calls]
+            return Answer(number, _row(record) | found, any(call.truncated for call in calls), signals)
         calls = (yield from engine.reply(request)).calls
         found = {"calls": [call.to_dict() for call in calls]} if settings.max_calls else calls[0].to_dict()
-        found = {"value": settings.schema.value_of(calls[0])} if settings.schema else found
-        return Answer(number, _row(record) | found, any(call.truncated for call in calls))
+        found = {"value": settings.schema.value_of(calls[0]), **calls[0].doubts()} if settings.schema else found
+        doubts = "; ".join(filter(None, map(doubts_in_words, calls)))
+        return Answer(number, _row(record) | found, any(call.truncated for call in calls), doubts=doubts)
+
+
+def doubts_in_words(call: Call) -> str:
+    """Nothing for a call that was cut short, which is reported as that."""
+    phrases = {"unsure of": call.unsure, "left out a guess for": call.left_out}
+    return "; ".join(
+        f"{phrase} {', '.join(names)}" for phrase, names in phrases.items() if names and not call.truncated
+    )
 
 
 def _row(record: Record) -> Row:

@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 
 from fsm_call import jsontext, limits
 from fsm_call.batch.tables import DELIMITERS, TITLE_ROWS, columns_of, table_rows
-from fsm_call.errors import InputError
 from fsm_call.compiler.functions.model import FunctionSet
 from fsm_call.compiler.functions.read import YAML_SUFFIXES, read_functions
+from fsm_call.errors import InputError
 
 _BLANK = re.compile(r"[ \t\r\n]*")
 _LIKE_JSON = re.compile(r'\s*(\{\s*"|\[\s*[{"\]]|\[[ \t\r]*\n|("([^"\\\n]|\\.)*+"[ \t\r]*(\n\s*+|\Z))++\Z)')

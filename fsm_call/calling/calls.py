@@ -1,39 +1,57 @@
-"""From a request to its calls."""
+"""From a request to the language model's proposals, and through review to its calls."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
+from typing import NamedTuple
 
-from fsm_call.calling.narrowing import other_calls
+from fsm_call.calling.guidance import SHOWN, Guidance
+from fsm_call.calling.listing import Listing, Shortlister
+from fsm_call.calling.request import Options, Reply, Request, called_in
+from fsm_call.calling.review import Review
 from fsm_call.compiler.automaton import CompiledSet
-from fsm_call.decoding.drafting.continuations import Continuations
-from fsm_call.calling.guesses import differs_only_in, is_unasked
-from fsm_call.decoding.mentions import Mentions
-from fsm_call.decoding.penalties import UNCORRECTED, Penalties, Weights
-from fsm_call.decoding.drafting.precedents import Precedents
-from fsm_call.decoding.words import Words
 from fsm_call.compiler.functions.call import Call
 from fsm_call.compiler.functions.example import Example
 from fsm_call.decoding.dfa_constraint import Shortcuts
+from fsm_call.decoding.drafting.continuations import Continuations
 from fsm_call.decoding.drafting.drafter import Drafter
+from fsm_call.decoding.drafting.precedents import Precedents
 from fsm_call.decoding.loop import Generator, Watch
-from fsm_call.decoding.picking import Argmax, Picker, Watchful
-from fsm_call.decoding.sampling import Sampler
-from fsm_call.limits import SMALLEST_REPLY
-from fsm_call.models.protocol import Model
-from fsm_call.notices import notice
+from fsm_call.decoding.mentions import Mentions
+from fsm_call.decoding.penalties import Penalties, Weights
+from fsm_call.decoding.picking import Argmax, Picker
 from fsm_call.decoding.prompt.codec import Codec
 from fsm_call.decoding.prompt.formats import read_format
 from fsm_call.decoding.prompt.prompter import Prompter
 from fsm_call.decoding.prompt.schemas import shown_schema
+from fsm_call.decoding.sampling import Sampler
+from fsm_call.decoding.words import Words
+from fsm_call.decoding.writer import CallWriter
+from fsm_call.limits import SMALLEST_REPLY
+from fsm_call.models.protocol import Model
 from fsm_call.models.runtime.sequence import Open, Work
-from fsm_call.calling.guidance import SHOWN, Guidance
-from fsm_call.calling.listing import Listing, Shortlister
-from fsm_call.calling.request import Reply, Request, called_in
-from fsm_call.calling.turn import Turn, WrittenCall, to_call
+from fsm_call.notices import notice
+from fsm_call.proposal import Proposal
+from fsm_call.values.evidence import Evidence
 
 _RECENT = 0.3  # what a function that was just called gains in cosine, for a shortlist
 _VOTE_WORDS = 2.0  # the examples' vote for a function counts as this many words that it explains
+
+
+class Turn(NamedTuple):
+    """The model's turn, opened for one request."""
+
+    listing: Listing
+    writer: CallWriter
+    options: Options
+
+    def propose(self) -> Work[Proposal]:
+        spent = self.writer.sequence.generated if self.options.is_budget_shared else 0
+        return (yield from self.writer.write(self.options.max_tokens - spent))
+
+    def reply(self, calls: list[Call], is_cut: bool = False) -> Reply:
+        sequence, is_cut = self.writer.sequence, is_cut or any(call.truncated for call in calls)
+        return Reply(None, calls, is_cut, sequence.shared + sequence.given, sequence.generated + 1)
 
 
 class Caller:
@@ -56,48 +74,32 @@ class Caller:
         self._weights = weights.for_model(self.format.is_native)
         self._shortcuts = shortcuts
 
-    def calls(self, request: Request) -> Work[Reply]:
-        """At least one. If the model only repeats a call that has its result, it is held to other calls."""
-        turn = yield from self.begin(request)
-        if not (calls := (yield from self.new_calls(request, turn))):
-            turn = yield from self.begin(request, avoided=request.calls_so_far)
-            calls = yield from self.new_calls(request, turn, may_repeat=True)
-        return turn.reply(calls)
+    def review(self, request: Request) -> Review:
+        return Review(request, self._guidance.instructions)
 
-    def new_calls(self, request: Request, turn: Turn, may_repeat: bool = False) -> Work[list[Call]]:
-        """Those of a turn that has opened a call, less any that were made since the user's last message."""
-        calls: list[Call] = []
+    def calls(self, request: Request, turn: Turn, is_volunteered: bool = True) -> Work[Reply]:
+        """Those of a turn that has opened a call. `is_volunteered` is False if the model had no say in that."""
+        review = self.review(request)
+        proposals, is_cut = yield from self.proposals(request, turn, review, is_volunteered)
+        return turn.reply(list(map(review.call, proposals)), is_cut)
+
+    def proposals(
+        self, request: Request, turn: Turn, review: Review, is_volunteered: bool = True
+    ) -> Work[tuple[list[Proposal], bool]]:
+        """Up to the first that review doesn't admit, and whether the budget ended in one that the model wanted."""
+        proposals: list[Proposal] = []
+        bias = 0.0 if request.options.sampling.temperature else self._weights.more_bias
         while True:
-            written = yield from turn.write(request.options)
-            call = to_call(written.text, written.last is None, turn.listing.compiled, request.offered.given)
-            if call in calls:  # a model that starts over goes round until the limit
-                break
-            if calls and call.truncated and request.options.is_budget_shared:  # an agent would invoke the stub
-                turn.is_cut = not turn.is_reluctant
-                break
-            if calls and not self._is_borne_out(call, written, turn, calls):
-                break
-            calls.append(call)
-            if not written.last or len(calls) == request.options.max_calls or turn.sequence.room < 2 * SMALLEST_REPLY:
-                break
-            if not (yield from turn.goes_on(len(calls) - 1, written.last, self._weights.more_bias)):
-                break
-        return [call for call in calls if may_repeat or call not in request.calls_so_far]
+            proposal = replace((yield from turn.propose()), is_volunteered=is_volunteered)
+            if not review.admits(proposal, proposals):
+                return proposals, proposal.is_truncated and is_volunteered
+            proposals.append(proposal)
+            is_full = len(proposals) == request.options.max_calls or turn.writer.sequence.room < 2 * SMALLEST_REPLY
+            if is_full or (odds := (yield from turn.writer.opens_another(len(proposals) - 1, bias))) is None:
+                return proposals, False
+            is_volunteered = odds > self._weights.volunteered
 
-    def _is_borne_out(self, call: Call, written: WrittenCall, turn: Turn, earlier: list[Call]) -> bool:
-        """Whether the request gives grounds for a further call."""
-        if call.truncated or not self._weights.borne_out:
-            return not turn.is_reluctant
-        if (turn.is_reluctant or not self.format.is_native) and is_unasked(call, turn.words, earlier):
-            return False
-        listed = {own.name for own in turn.listing.compiled.signatures[call.name].parameters if own.choices}
-        unheld = {own.name for own in written.arguments if not own.is_given}
-        strings = {name for name in unheld - listed if isinstance(call.parameters.get(name), str)}
-        return not differs_only_in(unheld if turn.is_reluctant else strings, call, earlier)
-
-    def begin(
-        self, request: Request, watchful: bool = False, opens_call: bool = True, avoided: Sequence[Call] = ()
-    ) -> Work[Turn]:
+    def begin(self, request: Request, opens_call: bool = True) -> Work[Turn]:
         """Choose what the model is shown, and open its turn."""
         context, compiled = self._model.runtime.context, request.offered.compiled
         several = request.options.max_calls > 1
@@ -105,7 +107,7 @@ class Caller:
         index = self._guidance.index(compiled)
         votes = index.votes(request.prompt)
         # A follow-up may not name its function again.
-        recent = {own["name"]: _RECENT for message in request.messages[-6:] for own in called_in(message)}
+        recent = {call["name"]: _RECENT for message in request.messages[-6:] for call in called_in(message)}
         tools = yield from self._shortlister.shown(
             request.offered,
             request.prompt,
@@ -113,12 +115,11 @@ class Caller:
             lambda: len(self.listing(compiled, several).prompter.prefix),
             recent | votes,
         )
-        others = other_calls(tools.compiled, avoided) if avoided else None
-        listing = self.listing(tools.compiled, several, others) if others else self.listing(tools.compiled, several)
+        listing = self.listing(tools.compiled, several)
         if several and listing.prompter.format.between is None:
             notice("this model's chat template allows one call a turn")
         examples = [e for e in index.nearest(request.prompt, SHOWN) if e.calls[0].name in tools.compiled.signatures]
-        return (yield from self.open(request, listing, examples, votes, tools.is_recurring, watchful, opens_call))
+        return (yield from self.open(request, listing, examples, votes, tools.is_recurring, opens_call))
 
     def open(
         self,
@@ -127,7 +128,6 @@ class Caller:
         examples: Sequence[Example],
         votes: dict[str, float] | None = None,
         is_recurring: bool = True,
-        watchful: bool = False,
         opens_call: bool = True,
     ) -> Work[Turn]:
         """Write the prompt, open its sequence, and gather what the request's words say."""
@@ -135,23 +135,20 @@ class Caller:
         prefix, rest = listing.prompter.prompt(briefing.messages, briefing.shared, opens_call)
         sequence = yield Open(prefix, rest, is_recurring and len(request.messages) == 1)
         said = "\n".join(message["content"] for message in request.messages if message["role"] in ("user", "tool"))
-        # A value may come from any turn, but only the last says which function is wanted now, until one has answered.
-        words, affinity = Words(said, briefing.background), listing.affinity.of(request.prompt)
-        may_answer = len(request.messages) > 2 and request.messages[-3]["role"] == "user"
-        if may_answer and max(affinity.values()) - min(affinity.values()) < 1:  # a bare reply to a question
-            affinity = listing.affinity.of(f"{request.earlier_prompts} {request.prompt}")
-        affinity = {name: own + _VOTE_WORDS * (votes or {}).get(name, 0.0) for name, own in affinity.items()}
-        affinity = dict.fromkeys(affinity, 0.0) if request.follows_result else affinity
-        weights = replace(self._weights, moves_beyond=0) if briefing.examples else self._weights  # they do it better
-        mentions = Mentions(listing.keys, words)
-        picker: Picker = Argmax(codec.vocabulary.tokens, Penalties(words, affinity, mentions, self._weights))
-        if options.sampling.temperature:  # a draw follows the masked softmax, and nothing corrects it
-            picker, weights = Sampler(options.sampling), UNCORRECTED
-        picker = Watchful(picker, codec.vocabulary.tokens) if watchful else picker
+        others = [message["content"] for message in request.messages if message["role"] in ("system", "assistant")]
+        words, affinity = (
+            Words(said, "\n".join([briefing.background, *others])),
+            _affinity(request, listing, votes or {}),
+        )
+        penalties = Penalties(words, affinity, Mentions(listing.keys, words), self._weights)
+        # A draw follows the masked softmax, and no penalty bends it.
+        is_drawn = bool(options.sampling.temperature)
+        picker: Picker = Sampler(options.sampling) if is_drawn else Argmax(codec.vocabulary.tokens, penalties)
         drafter = Drafter(codec, Continuations(words, affinity, Precedents(briefing.examples)).after)
         generator = Generator(sequence, codec.vocabulary, picker, drafter, options.watch or self.trace)
-        is_dense = watchful or bool(options.sampling.temperature and self._model.runtime.on_device)
-        return Turn(listing, generator, request.prompt, words, is_dense, codec, mentions, weights)
+        constraint = listing.dense if is_drawn and self._model.runtime.on_device else listing.constraint
+        form, prompt = listing.prompter.format, Evidence(request.prompt)
+        return Turn(listing, CallWriter(generator, constraint, listing.compiled, form, codec, prompt), options)
 
     def _listing(self, compiled: CompiledSet, several: bool, narrowed: CompiledSet | None = None) -> Listing:
         """The model is shown `compiled`, and held to `narrowed` if that is given."""
@@ -159,3 +156,14 @@ class Caller:
         tools = [tool | {"parameters": shown_schema(tool["parameters"])} for tool in tools]
         prompter = Prompter(self._codec, self._model.template, self.format, tools, several)
         return Listing(narrowed or compiled, prompter, self._codec, self._model.embed, self._shortcuts)
+
+
+def _affinity(request: Request, listing: Listing, votes: dict[str, float]) -> dict[str, float]:
+    """Only the last message says which function is wanted now, and only until a function has answered."""
+    affinity = listing.affinity.of(request.prompt)
+    if request.follows_result:
+        return dict.fromkeys(affinity, 0.0)
+    may_answer = len(request.messages) > 2 and request.messages[-3]["role"] == "user"
+    if may_answer and max(affinity.values()) - min(affinity.values()) < 1:  # a bare reply to a question
+        affinity = listing.affinity.of(f"{request.earlier_prompts} {request.prompt}")
+    return {name: words + _VOTE_WORDS * votes.get(name, 0.0) for name, words in affinity.items()}

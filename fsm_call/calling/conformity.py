@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from typing import Any
 
 from fsm_call.compiler.automaton import CompiledSet
-from fsm_call.errors import InputError, PromptError
 from fsm_call.compiler.functions.call import Call
 from fsm_call.compiler.functions.example import Example
-from fsm_call.jsontext import spell
 from fsm_call.compiler.schema.floats import may_hold
 from fsm_call.compiler.schema.shapes import Array, Number, Object, Shape
+from fsm_call.errors import InputError, PromptError
+from fsm_call.jsontext import spell
 
 
 def _spellable(value: Any, shapes: list[Shape]) -> Any:
@@ -18,30 +18,37 @@ def _spellable(value: Any, shapes: list[Shape]) -> Any:
     if isinstance(value, dict):
         objects = [shape for shape in shapes if isinstance(shape, Object)]
         objects = [shape for shape in objects if may_hold(shape, value)] or objects
-        keys = dict.fromkeys([*(key for own in objects[:1] for key in (*own.declared, *own.demanded)), *value])
+        keys = dict.fromkeys([*(key for shape in objects[:1] for key in (*shape.declared, *shape.demanded)), *value])
         return {
-            key: _spellable(value[key], [inner for own in objects for inner in own.member(key).shapes])
+            key: _spellable(value[key], [inner for shape in objects for inner in shape.member(key).shapes])
             for key in keys
             if key in value
         }
     if isinstance(value, list):
         arrays = [shape for shape in shapes if isinstance(shape, Array)]
-        return [_spellable(item, [s for own in arrays for s in own.item(n).shapes]) for n, item in enumerate(value)]
+        return [_spellable(item, [s for array in arrays for s in array.item(n).shapes]) for n, item in enumerate(value)]
     if isinstance(value, int | float) and not isinstance(value, bool):
         listed = [
-            choice for own in shapes if isinstance(own, Number) for choice in own.choices or () if choice == value
+            choice for shape in shapes if isinstance(shape, Number) for choice in shape.choices or () if choice == value
         ]
         return listed[0] if listed else int(value) if abs(value) < 2**53 and value == int(value) else value
     return value
 
 
+def in_declared_order(compiled: CompiledSet, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    return dict(_spellable(arguments, compiled.tree(name).arguments.shapes))
+
+
 def call_text(compiled: CompiledSet, name: str, arguments: dict[str, Any]) -> str:
-    return spell({"name": name, compiled.key: _spellable(arguments, compiled.tree(name).arguments.shapes)})
+    return spell({"name": name, compiled.key: in_declared_order(compiled, name, arguments)})
 
 
 def checked(examples: Iterable[Example], compiled: CompiledSet) -> list[Example]:
     """With their keys in declared order. One that the functions reject is an error."""
-    return [own._replace(calls=tuple(_checked(call, compiled, own.place) for call in own.calls)) for own in examples]
+    return [
+        example._replace(calls=tuple(_checked(call, compiled, example.place) for call in example.calls))
+        for example in examples
+    ]
 
 
 def _checked(call: Call, compiled: CompiledSet, place: str) -> Call:
@@ -58,6 +65,6 @@ def _checked(call: Call, compiled: CompiledSet, place: str) -> Call:
         raise InputError(f"{place}: {error}") from None
     if is_accepted:
         return Call(call.name, json.loads(text)[compiled.key])
-    if unknown := call.parameters.keys() - {own.name for own in parameters}:
+    if unknown := call.parameters.keys() - {parameter.name for parameter in parameters}:
         raise InputError(f"{place}: {call.name} has no parameter {spell(min(unknown))}")
     raise InputError(f"{place}: the call {text} has a key or a value that {call.name} doesn't take")

@@ -18,6 +18,11 @@ class Thresholds:
     choice: float = 0.8  # the probability that makes a function or an argument certain
     margin: float = 0.2  # and its lead over the next
 
+    @property
+    def confidence(self) -> float:
+        """The least that a call needs."""
+        return self.accept * self.choice
+
 
 @dataclass(frozen=True)
 class Decision:
@@ -29,6 +34,11 @@ class Decision:
     call: Call | None = None  # with "call" and "clarify_arguments"
     unsure: list[str] = field(default_factory=list)  # the arguments to ask about
     options: list[str] = field(default_factory=list)  # the top two for "clarify"; every function for "show_help"
+    further: list[Call] = field(default_factory=list)  # the calls after the first, where several are allowed
+
+    @property
+    def left_out(self) -> list[str]:
+        return self.call.left_out if self.call else []
 
     @property
     def name(self) -> str | None:
@@ -43,6 +53,7 @@ class Decision:
             "status": self.status,
             **(self.call.to_dict() if self.call else {}),
             **({"unsure": self.unsure} if self.unsure else {}),
+            **({"left_out": self.left_out} if self.left_out else {}),
             **({"options": self.options} if self.options else {}),
             "is_command": self.is_command,
             "confidence": self.confidence,

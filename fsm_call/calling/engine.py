@@ -7,32 +7,33 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from fsm_call import limits
-from fsm_call.compiler.automaton import Automaton, CompiledSet
-from fsm_call.compiler.sets import compile_set, is_compiled
 from fsm_call.calling.calibration import Calibration
-from fsm_call.calling.decision import Decision
-from fsm_call.decoding.penalties import Weights
-from fsm_call.compiler.functions.example import Example
-from fsm_call.compiler.functions.read import read_functions
-from fsm_call.decoding.dfa_constraint import Shortcuts
-from fsm_call.models.protocol import Model
-from fsm_call.decoding.prompt.codec import Codec
-from fsm_call.encoder.similarity import Similarity
-from fsm_call.models.runtime.prefixes import PrefixCache
-from fsm_call.models.runtime.scheduler import Batching, Job, Scheduler
-from fsm_call.models.runtime.sequence import Result, Work
-from fsm_call.compiler.vocabularies import vocabulary_in
 from fsm_call.calling.calls import Caller
 from fsm_call.calling.decide import Decider
+from fsm_call.calling.decision import Decision
 from fsm_call.calling.guidance import Guidance
+from fsm_call.calling.learned import LearnedProposer
 from fsm_call.calling.listing import Shortlister, ShortlistSize
 from fsm_call.calling.reply import Replier
 from fsm_call.calling.request import Reply, Request, Tools
-from fsm_call.calling.taught import Taught
+from fsm_call.calling.weighing import Reviewed, weigh, without_a_call
+from fsm_call.compiler.automaton import Automaton, CompiledSet
+from fsm_call.compiler.functions.example import Example
+from fsm_call.compiler.functions.read import read_functions
+from fsm_call.compiler.sets import compile_set, is_compiled
+from fsm_call.compiler.vocabularies import vocabulary_in
+from fsm_call.decoding.dfa_constraint import Shortcuts
+from fsm_call.decoding.penalties import Weights
+from fsm_call.decoding.prompt.codec import Codec
+from fsm_call.encoder.similarity import Similarity
+from fsm_call.models.protocol import Model
+from fsm_call.models.runtime.prefixes import PrefixCache
+from fsm_call.models.runtime.scheduler import Batching, Job, Scheduler
+from fsm_call.models.runtime.sequence import Result, Work
 
 if TYPE_CHECKING:
-    from fsm_call.encoder.tagger.folder import Lesson
-    from fsm_call.encoder.tagger.proposal import Proposal
+    from fsm_call.encoder.tagger.folder import LearnedModel
+    from fsm_call.encoder.tagger.tagging import Tagging
 
 _KEPT_STATES = 2_000_000
 _KEPT_SETS = 64
@@ -58,7 +59,7 @@ class Engine:
         tuning: Tuning | None = None,
         instructions: str | None = None,
         examples: Sequence[Example] = (),
-        lesson: "Lesson | None" = None,
+        learned: "LearnedModel | None" = None,
     ) -> None:
         self.model, self.tuning = model, (tuning := tuning or Tuning())
         self.codec = Codec(vocabulary_in(model.vocabulary_file), model.tokenizer, model.template)
@@ -74,8 +75,8 @@ class Engine:
             tuning.shortcuts,
         )
         self.decider = Decider(self.caller, self.codec, similarity, self.guidance, calibration, model)
-        self.taught = Taught(lesson, self.caller, similarity) if lesson else None
-        self._replier = Replier(self.caller, self.decider, self.taught, self.guidance, self.codec, model.template)
+        self.learned = LearnedProposer(learned, self.caller, similarity) if learned else None
+        self._replier = Replier(self.caller, self.decider, self.learned, self.guidance, self.codec, model.template)
         self._sets: OrderedDict[tuple[str, bool, int], CompiledSet] = OrderedDict()
         self._remembering = threading.Lock()
 
@@ -111,17 +112,21 @@ class Engine:
 
     def name(self, request: Request) -> Work[str]:
         """Of the function that `reply` would call first."""
-        proposal = self._proposal(request)
-        return proposal.name if proposal else (yield from (yield from self.caller.begin(request)).name())
+        tagging = self._tag(request)
+        return tagging.proposal.name if tagging else (yield from (yield from self.caller.begin(request)).writer.name())
 
     def decide(self, request: Request) -> Work[Decision]:
-        if (proposal := self._proposal(request)) and self.taught:
-            return (yield from self.taught.decide(request, proposal))
-        return (yield from self.decider.decide(request))
+        if not ((tagging := self._tag(request)) and self.learned):
+            return (yield from self.decider.decide(request))
+        intent, thresholds, calls = self.learned.intent(request, tagging), request.options.thresholds, []
+        if without_a_call(intent, thresholds).status == "call":
+            proposal, _ = yield from self.learned.propose(request, tagging)
+            calls.append(Reviewed.by(self.caller.review(request), proposal))
+        return weigh(intent, calls, self.decider.calibration, thresholds)
 
-    def _proposal(self, request: Request) -> "Proposal | None":
+    def _tag(self, request: Request) -> "Tagging | None":
         request.check(self.model.runtime.context)
-        return self.taught.propose(request) if self.taught else None
+        return self.learned.tag(request) if self.learned else None
 
     def run(self, works: Iterable[tuple[Any, Work[Any]]]) -> Iterator[tuple[Any, Any]]:
         """In shared batches. Gives each key with its result or its error, as they finish."""

@@ -6,13 +6,13 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from fsm_call.calling.conformity import checked
+from fsm_call.calling.request import Request
 from fsm_call.compiler.automaton import CompiledSet
-from fsm_call.models.checkpoint.template import Message
 from fsm_call.compiler.functions.example import Example
-from fsm_call.notices import notice
 from fsm_call.encoder.examples import ExampleIndex
 from fsm_call.encoder.similarity import Similarity
-from fsm_call.calling.request import Request
+from fsm_call.models.checkpoint.template import Message
+from fsm_call.notices import notice
 
 SHOWN = 8  # examples in a prompt; each costs as much as the request and its call
 
@@ -26,39 +26,39 @@ class Briefing(NamedTuple):
 
 class Guidance:
     def __init__(self, instructions: str | None, examples: Sequence[Example], similarity: Similarity) -> None:
-        self._instructions = instructions
+        self.instructions = instructions
         self.examples = examples
         self._similarity = similarity
-        self._taught: WeakKeyDictionary[CompiledSet, Sequence[Example]] = WeakKeyDictionary()
+        self._examples_by_set: WeakKeyDictionary[CompiledSet, Sequence[Example]] = WeakKeyDictionary()
         self.index = lru_cache(maxsize=32)(self._index)
 
     def teach(self, compiled: CompiledSet, examples: Callable[[], Sequence[Example]]) -> None:
         """Give one set examples of its own that were checked, before its first request."""
-        if compiled not in self._taught:
-            self._taught[compiled] = examples()
+        if compiled not in self._examples_by_set:
+            self._examples_by_set[compiled] = examples()
 
     def _index(self, compiled: CompiledSet) -> ExampleIndex:
         """One decoder may meet several sets, so examples of other functions are only set aside."""
-        if compiled in self._taught:
-            return ExampleIndex(self._taught[compiled], self._similarity)
-        own = [example for example in self.examples if all(c.name in compiled.signatures for c in example.calls)]
-        if len(own) < len(self.examples):
-            first = next(example for example in self.examples if example not in own)
+        if compiled in self._examples_by_set:
+            return ExampleIndex(self._examples_by_set[compiled], self._similarity)
+        usable = [example for example in self.examples if all(c.name in compiled.signatures for c in example.calls)]
+        if len(usable) < len(self.examples):
+            first = next(example for example in self.examples if example not in usable)
             notice(f"{first.place}: its function is not on offer, so examples like it are not used")
-        return ExampleIndex(checked(own, compiled), self._similarity)
+        return ExampleIndex(checked(usable, compiled), self._similarity)
 
     def brief(self, request: Request, examples: Sequence[Example] = ()) -> Briefing:
         """Instructions join the system message. Examples and the context come last, so the prefix stays shared."""
         *earlier, last = request.messages
-        if self._instructions and earlier and earlier[0]["role"] == "system":
-            earlier[0] = {"role": "system", "content": f"{self._instructions}\n\n{earlier[0]['content']}"}
-        elif self._instructions:
-            earlier.insert(0, {"role": "system", "content": self._instructions})
+        if self.instructions and earlier and earlier[0]["role"] == "system":
+            earlier[0] = {"role": "system", "content": f"{self.instructions}\n\n{earlier[0]['content']}"}
+        elif self.instructions:
+            earlier.insert(0, {"role": "system", "content": self.instructions})
         if request.context:
             last = {**last, "content": f"{request.context}\n\n{last['content']}"}
         examples = examples if last["role"] == "user" else ()  # a result must follow its call
         turns = [turn for example in examples for turn in _turns(example)]
-        background = "\n".join(filter(None, [self._instructions, request.context]))
+        background = "\n".join(filter(None, [self.instructions, request.context]))
         return Briefing([*earlier, *turns, last], len(earlier), examples, background)
 
 

@@ -1,26 +1,25 @@
 """A function set as one model is shown it and writes calls to it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from fsm_call.calling.narrowing import subset
+from fsm_call.calling.request import Tools
 from fsm_call.compiler.automaton import CompiledSet
 from fsm_call.compiler.sets import with_key
+from fsm_call.compiler.tokens.vocabulary import Vocabulary
 from fsm_call.decoding.affinity import Affinity
-from fsm_call.decoding.mentions import Keys
-from fsm_call.decoding.scanner import NAMED
 from fsm_call.decoding.dfa_constraint import DfaConstraint, Shortcuts
-from fsm_call.models.protocol import Embed
+from fsm_call.decoding.mentions import Keys
 from fsm_call.decoding.prompt.codec import Codec
 from fsm_call.decoding.prompt.formats import CallFormat
 from fsm_call.decoding.prompt.prompter import Prompter
+from fsm_call.decoding.scanner import NAMED
 from fsm_call.encoder.profiles import profile
 from fsm_call.encoder.similarity import Similarity
+from fsm_call.models.protocol import Embed
 from fsm_call.models.runtime.sequence import Pause, Work
-from fsm_call.compiler.schema.trees.calls import call_header
-from fsm_call.calling.request import Tools
-from fsm_call.compiler.tokens.vocabulary import Vocabulary
 
 _LONGEST_TOKEN = 10  # characters, on average; a longer list isn't worth tokenising
 
@@ -63,30 +62,24 @@ class Listing:
         self.compiled = with_key(compiled, prompter.format.key)
         self._codec = codec
         self._shortcuts = shortcuts
-        self._plain = self.constraint_of(self.compiled, False)
+        self.constraint = self._constraint(shortcuts)
         self.keys = Keys(compiled.signatures)
         profiles = {name: profile(signature) for name, signature in compiled.signatures.items()}
         self.affinity = Affinity(
             codec.encode, embed, {name: (p.summaries[0], p.details) for name, p in profiles.items()}
         )
 
-    def header(self, name: str) -> str:
-        """A call up to its arguments."""
-        return call_header(name, self.compiled.key)
-
-    def constraint(self, watchful: bool) -> DfaConstraint:
-        """A watchful one asks for every logit, so that what the mask removes can be seen."""
-        return self._watchful if watchful else self._plain
-
     @cached_property
-    def _watchful(self) -> DfaConstraint:
-        return self.constraint_of(self.compiled, True)
+    def dense(self) -> DfaConstraint:
+        """It asks for every logit, which a draw on a GPU needs."""
+        return self._constraint(replace(self._shortcuts, sparse_head=False))
 
-    def constraint_of(self, compiled: CompiledSet, watchful: bool) -> DfaConstraint:
+    def _constraint(self, shortcuts: Shortcuts) -> DfaConstraint:
         """A budget never cuts into the name."""
-        shortcuts = Shortcuts(self._shortcuts.forced_runs, self._shortcuts.sparse_head and not watchful)
         enders = _enders(self._codec.vocabulary, self.prompter.format)
-        return DfaConstraint(compiled.cursor(), self._codec, shortcuts, enders, lambda text: bool(NAMED.match(text)))
+        return DfaConstraint(
+            self.compiled.cursor(), self._codec, shortcuts, enders, lambda text: bool(NAMED.match(text))
+        )
 
 
 @lru_cache(maxsize=8)

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from fsm_call.models.checkpoint.files import Checkpoint, Part
-from fsm_call.models.checkpoint.names import Name, is_learned, resolve
 from fsm_call.calling.calibration import load_calibration
 from fsm_call.calling.engine import Engine, Tuning
-from fsm_call.errors import InputError, MissingExtra, ModelError
 from fsm_call.compiler.functions.example import Example
+from fsm_call.errors import InputError, MissingExtra, ModelError
+from fsm_call.models.checkpoint.files import Checkpoint, Part
+from fsm_call.models.checkpoint.names import Name, is_learned, resolve
 from fsm_call.models.four_methods import adapt
 from fsm_call.models.lazy import lazy_model
 from fsm_call.models.protocol import Model
@@ -32,9 +32,9 @@ def load_engine(
         return Engine(_open(model, device, dtype), weights, tuning, instructions, examples)
     from fsm_call.encoder.tagger.folder import read_folder
 
-    lesson = read_folder(Path(model))
-    weights = weights.model_copy(update={"encoder": encoder or lesson.encoder})
-    return Engine(open_lazily(model, device, dtype), weights, tuning, instructions, examples, lesson)
+    learned = read_folder(Path(model))
+    weights = weights.model_copy(update={"encoder": encoder or learned.encoder})
+    return Engine(open_lazily(model, device, dtype), weights, tuning, instructions, examples, learned)
 
 
 def open_lazily(model: Name, device: str | None = None, dtype: str | None = None) -> Model:

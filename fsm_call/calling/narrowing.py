@@ -1,15 +1,13 @@
 """Automata for a part of a compiled set's calls. What they leave no choice about is forced text for the model."""
 
-from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Mapping
 from functools import lru_cache
 from typing import Any
 
 from fsm_call.compiler.automaton import CompiledSet
+from fsm_call.compiler.functions.model import Function, FunctionSet
 from fsm_call.compiler.sets import compile_set, with_key
 from fsm_call.errors import InputError
-from fsm_call.compiler.functions.call import Call
-from fsm_call.compiler.functions.model import Function, FunctionSet
 
 
 @lru_cache(maxsize=32)
@@ -34,28 +32,14 @@ def settle(
         return None
 
 
-def other_calls(whole: CompiledSet, made: Sequence[Call]) -> CompiledSet | None:
-    """The calls to functions that weren't called, or else those with other arguments. None if there are none."""
-    if names := tuple(name for name in whole.functions.by_name if all(call.name != name for call in made)):
-        return subset(whole, names)
-    fresh: list[Function] = []
-    for name, function in whole.functions.by_name.items():
-        unlike = {"not": {"enum": [call.parameters for call in made if call.name == name]}}
-        with suppress(InputError):
-            fresh += _compiled(whole, (_also(function, unlike),), True).functions.functions
-    return _compiled(whole, tuple(fresh), True) if fresh else None
-
-
 def _also(function: Function, condition: dict[str, Any]) -> Function:
     schema = {**function.parameters, "allOf": [*function.parameters.get("allOf", ()), condition]}
     return function.model_copy(update={"parameters": schema})
 
 
-def _compiled(whole: CompiledSet, functions: tuple[Function, ...], lenient: bool = False) -> CompiledSet:
+def _compiled(whole: CompiledSet, functions: tuple[Function, ...]) -> CompiledSet:
     part, stored = FunctionSet(functions=functions, source=whole.functions.source), whole.stored
     return with_key(
-        compile_set(
-            part, whole.vocabulary, False, lenient=lenient or stored.lenient, depth=stored.depth, is_derived=True
-        ),
+        compile_set(part, whole.vocabulary, False, lenient=stored.lenient, depth=stored.depth, is_derived=True),
         whole.key,
     )

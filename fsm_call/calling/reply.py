@@ -3,28 +3,26 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from fsm_call.calling.narrowing import subset
-from fsm_call.models.checkpoint.template import Template
-from fsm_call.decoding.scanner import scalars
-from fsm_call.decoding.words import Words
-from fsm_call.decoding.free_text import FreeText
-from fsm_call.decoding.loop import Generator
-from fsm_call.decoding.picking import Argmax, Picker
-from fsm_call.decoding.sampling import Sampler, Sampling
-from fsm_call.decoding.text_stream import TextStream
-from fsm_call.jsontext import spell
-from fsm_call.decoding.prompt.codec import Codec
-from fsm_call.decoding.prompt.markup import Markup
-from fsm_call.decoding.prompt.prompter import Prompter
-from fsm_call.models.runtime.sequence import Open, TokenSequence, Work
 from fsm_call.calling.calls import Caller
 from fsm_call.calling.decide import Decider
 from fsm_call.calling.guidance import Guidance
-from fsm_call.calling.request import Options, Reply, Request, Tools, called_in
-from fsm_call.calling.taught import Taught
+from fsm_call.calling.learned import LearnedProposer
+from fsm_call.calling.request import Options, Reply, Request, called_in
+from fsm_call.decoding.free_text import FreeText
+from fsm_call.decoding.loop import Generator
+from fsm_call.decoding.picking import Argmax, Picker
+from fsm_call.decoding.prompt.codec import Codec
+from fsm_call.decoding.prompt.markup import Markup
+from fsm_call.decoding.prompt.prompter import Prompter
+from fsm_call.decoding.sampling import Sampler, Sampling
+from fsm_call.decoding.text_stream import TextStream
+from fsm_call.jsontext import spell
+from fsm_call.models.checkpoint.template import Template
+from fsm_call.models.runtime.sequence import Open, TokenSequence, Work
+from fsm_call.values.evidence import Evidence
 
 if TYPE_CHECKING:
-    from fsm_call.encoder.tagger.proposal import Proposal
+    from fsm_call.encoder.tagger.tagging import Tagging
 
 _PREAMBLE = 24  # tokens
 
@@ -34,40 +32,40 @@ class Replier:
         self,
         caller: Caller,
         decider: Decider,
-        taught: Taught | None,
+        learned: LearnedProposer | None,
         guidance: Guidance,
         codec: Codec,
         template: Template,
     ) -> None:
-        self._caller, self._decider, self._taught, self._guidance, self._codec = (
-            caller,
-            decider,
-            taught,
-            guidance,
-            codec,
-        )
+        self._caller = caller
+        self._decider = decider
+        self._learned = learned
+        self._guidance = guidance
+        self._codec = codec
         self._without_tools = Prompter(codec, template, caller.format, [])
         self._markup = Markup(codec, caller.format)
 
     def reply(self, request: Request) -> Work[Reply]:
         choice = request.options.tool_choice if request.tools else "none"
-        proposal = self._taught.propose(request) if self._taught and choice != "none" else None
+        tagging = self._learned.tag(request) if self._learned and choice != "none" else None
         if choice == "required":
-            return (yield from self._calls(request, proposal))
-        if choice == "auto" and (reply := (yield from self._by_choice(request, proposal))):
+            return (yield from self._calls(request, tagging))
+        if choice == "auto" and (reply := (yield from self._by_choice(request, tagging))):
             return reply
         return (yield from self._value(request) if request.options.answer_schema else self._text(request))
 
-    def _calls(self, request: Request, proposal: "Proposal | None") -> Work[Reply]:
-        if self._taught and proposal:
-            return (yield from self._taught.call(request, proposal))[0]
-        return (yield from self._caller.calls(request))
+    def _calls(self, request: Request, tagging: "Tagging | None") -> Work[Reply]:
+        if not (self._learned and tagging):
+            return (yield from self._caller.calls(request, (yield from self._caller.begin(request))))
+        proposal, turn = yield from self._learned.propose(request, tagging)
+        calls = [self._caller.review(request).call(proposal)]
+        return turn.reply(calls) if turn else Reply(calls=calls)
 
-    def _by_choice(self, request: Request, proposal: "Proposal | None") -> Work[Reply | None]:
+    def _by_choice(self, request: Request, tagging: "Tagging | None") -> Work[Reply | None]:
         """None if no call is wanted, and the answer is still to be written."""
-        if self._taught and proposal:
-            if self._taught.is_command(request, proposal) >= request.options.thresholds.reject:
-                return (yield from self._calls(request, proposal))
+        if self._learned and tagging:
+            if self._learned.intent(request, tagging).is_command >= request.options.thresholds.reject:
+                return (yield from self._calls(request, tagging))
             if not request.earlier_prompts:
                 return None
         return (yield from (self._by_model if self._caller.format.chooses_itself else self._by_encoder)(request))
@@ -77,25 +75,17 @@ class Replier:
         turn, options = (yield from self._caller.begin(request, opens_call=False)), request.options
         if options.answer_schema:  # its text would be thrown away, so it only gets room to announce a call
             options = replace(options, max_tokens=_PREAMBLE, on_text=None, stop=())
-        said, stream = yield from self._write(turn.sequence, options, may_call=True)
+        said, stream = yield from self._write(turn.writer.sequence, options, may_call=True)
         if stream.stop != self._markup.opener or stream.stop in options.stop:
             return None if options.answer_schema else said
-        turn.sequence.push(self._markup.rest_of_lead(stream.beyond))
-        reply = turn.reply((yield from self._caller.new_calls(request, turn)))
-        text = None if options.answer_schema else said.text or None
-        if reply.calls or not text:
-            return replace(reply, text=text) if reply.calls else None
-        answer = yield from self._text(request)  # it announced a call that already has its result
-        return replace(answer, text=f"{text}{answer.text}")
+        turn.writer.sequence.push(self._markup.rest_of_lead(stream.beyond))
+        reply = yield from self._caller.calls(request, turn)
+        return replace(reply, text=None if options.answer_schema else said.text or None)
 
     def _by_encoder(self, request: Request) -> Work[Reply | None]:
         """For a model that wasn't trained to choose."""
-        thresholds, tools, earlier = request.options.thresholds, request.offered, request.earlier_prompts
-        if request.follows_result:  # the request still fits, so only another function is called, and that needs more
-            called = {call.name for call in request.calls_so_far}
-            if not (names := tuple(name for name in tools.compiled.signatures if name not in called)):
-                return None
-            request = replace(request, tools=Tools(tools.given, subset(tools.compiled, names), False))
+        thresholds, earlier = request.options.thresholds, request.earlier_prompts
+        # After a result the request still fits, though it may be done, so a further call needs more.
         least = thresholds.accept if request.follows_result else thresholds.reject
         is_command = (yield from self._decider.is_command(request, request.prompt)) >= least
         if not is_command:
@@ -103,17 +93,16 @@ class Replier:
                 return None
             if (yield from self._decider.is_command(request, f"{earlier} {request.prompt}")) < least:
                 return None
-        turn = yield from self._caller.begin(request)
-        calls = yield from self._caller.new_calls(request, turn)
+        reply = yield from self._caller.calls(request, (yield from self._caller.begin(request)), is_volunteered=False)
         # "And in Rome?" gives a value, and "Thanks" doesn't.
-        values = [own for call in calls[:1] for own in scalars(spell(call.parameters).encode()) if own.kind != "key"]
-        return turn.reply(calls) if calls and (is_command or any(map(Words(request.prompt).holds, values))) else None
+        values = reply.calls[0].parameters.values() if reply.calls else ()
+        return reply if reply.calls and (is_command or any(map(Evidence(request.prompt).find, values))) else None
 
     def _value(self, request: Request) -> Work[Reply]:
         schema = request.options.answer_schema
         assert schema
         options = replace(request.options, tool_choice="required", max_calls=1, answer_schema=None)
-        reply = yield from self.reply(replace(request, tools=schema.tools, options=options, is_for_value=True))
+        reply = yield from self.reply(replace(request, tools=schema.tools, options=options))
         text = spell(schema.form.value_of(reply.calls[0]))
         if options.on_text:
             options.on_text(text)
@@ -122,7 +111,7 @@ class Replier:
     def _text(self, request: Request, is_strict: bool = False) -> Work[Reply]:
         """A model that was trained with tools keeps them in view, or it would not know its own calls."""
         if request.tools and self._caller.format.is_native:
-            sequence = (yield from self._caller.begin(request, opens_call=False)).sequence
+            sequence = (yield from self._caller.begin(request, opens_call=False)).writer.sequence
         else:
             sequence = yield Open(*self._without_tools.prompt(self._guidance.brief(request).messages, opens_call=False))
         has_tools = bool(request.tools) or any(map(called_in, request.messages))
@@ -139,9 +128,11 @@ class Replier:
         stream = TextStream([*options.stop, *markup.tags * has_tools], options.on_text, markup.opener * has_tools)
         is_greedy = replace(options.sampling, seed=None) == Sampling()
         picker: Picker = Argmax(codec.vocabulary.tokens) if is_greedy else Sampler(options.sampling, is_text=True)
-        generator = Generator(sequence, codec.vocabulary, picker, watch=lambda _, move: stream.add(move.text))
+        generator = Generator(
+            sequence, codec.vocabulary, picker, watch=lambda _text, _choice, move: stream.add(move.text)
+        )
         output = yield from generator.generate(
-            text.start, min(options.max_tokens, sequence.room), lambda _: stream.stop
+            text.start, min(options.max_tokens, sequence.room), until=lambda: stream.stop
         )
         stream.finish()
         counts = sequence.shared + sequence.given, sequence.generated + bool(output.last)

@@ -6,15 +6,15 @@ from itertools import takewhile
 from typing import Any, Literal, NamedTuple
 
 from fsm_call import limits
-from fsm_call.compiler.automaton import CompiledSet
-from fsm_call.models.checkpoint.template import Message
 from fsm_call.calling.decision import Thresholds
-from fsm_call.errors import PromptError
+from fsm_call.compiler.automaton import CompiledSet
 from fsm_call.compiler.functions.call import Call
 from fsm_call.compiler.functions.model import FunctionSet
 from fsm_call.compiler.functions.values import ValueForm
 from fsm_call.decoding.loop import Watch
 from fsm_call.decoding.sampling import Sampling
+from fsm_call.errors import PromptError
+from fsm_call.models.checkpoint.template import Message
 
 _FOLLOW_UP = 8  # words
 
@@ -68,7 +68,6 @@ class Request:
     tools: Tools | None
     options: Options
     context: str | None = None  # background for the last message
-    is_for_value: bool = False  # its function stands for a schema, so earlier calls are no reason to avoid one
 
     @classmethod
     def of_prompt(cls, prompt: str, tools: Tools, options: Options, context: str | None = None) -> "Request":
@@ -93,12 +92,7 @@ class Request:
     def calls_so_far(self) -> list[Call]:
         """Since the user's last message."""
         turn = takewhile(lambda message: message["role"] != "user", reversed(self.messages))
-        return [
-            Call(own["name"], own["arguments"])
-            for message in turn
-            for own in called_in(message)
-            if not self.is_for_value
-        ]
+        return [Call(call["name"], call["arguments"]) for message in turn for call in called_in(message)]
 
     @property
     def offered(self) -> Tools:

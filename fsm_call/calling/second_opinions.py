@@ -5,16 +5,16 @@ from functools import lru_cache
 import numpy as np
 
 from fsm_call.compiler.automaton import CompiledSet
-from fsm_call.models.checkpoint.template import Template
-from fsm_call.errors import PromptError
-from fsm_call.decoding.words import spaced
-from fsm_call.decoding.scoring import log_likelihood, log_probabilities
-from fsm_call.jsontext import spell
+from fsm_call.compiler.schema.parameters import Signature
 from fsm_call.decoding.prompt.codec import Codec
 from fsm_call.decoding.prompt.formats import CallFormat
 from fsm_call.decoding.prompt.prompter import Prompter
+from fsm_call.decoding.scoring import log_likelihood, log_probabilities
+from fsm_call.errors import PromptError
+from fsm_call.jsontext import spell
+from fsm_call.models.checkpoint.template import Template
 from fsm_call.models.runtime.sequence import Open, Work
-from fsm_call.compiler.schema.parameters import Signature
+from fsm_call.values.identifiers import spaced
 
 _READ = 24  # tokens of a request whose likelihood is taken; a command is plain by then
 _DESCRIBED = 200  # characters of a description
@@ -42,9 +42,9 @@ class SecondOpinions:
         """
         if len(tokens := self._codec.continuation(f":\n{self._codec.shield(prompt[:_ASKED])}")[:_READ]) < 2:
             return 0.0
-        own = yield from log_likelihood(self._asking_for(function.name, function.description), tokens)
+        specific = yield from log_likelihood(self._asking_for(function.name, function.description), tokens)
         general = yield from log_likelihood(self._asking_for(_QUESTIONS, _CATCH_ALLS[_QUESTIONS]), tokens)
-        return float(np.clip(own - general, -_SUREST, _SUREST))
+        return float(np.clip(specific - general, -_SUREST, _SUREST))
 
     def _asking_for(self, name: str, description: str) -> tuple[int, ...]:
         ability = self._codec.shield(f"{spaced(name)}. {description[:_DESCRIBED]}")
@@ -54,12 +54,14 @@ class SecondOpinions:
         """The log odds that it names one of these functions, when functions for everything else are on offer too."""
         prefix, rest = self._prompter(shown).prompt([{"role": "user", "content": prompt[:_ASKED]}])
         names = [self._codec.exact(f" {spell(name)},".encode()) for name in (*shown.signatures, *_CATCH_ALLS)]
-        (chances,) = yield from log_probabilities((yield Open(prefix, rest, is_recurring)), [names])
-        own, others = (np.logaddexp.reduce(part) for part in np.split(chances, [len(shown.signatures)]))
-        return float(np.clip(own - others, -20, 20))
+        chances = yield from log_probabilities((yield Open(prefix, rest, is_recurring)), names)
+        offered, others = (np.logaddexp.reduce(part) for part in np.split(chances, [len(shown.signatures)]))
+        return float(np.clip(offered - others, -20, 20))
 
     def _with_catch_alls(self, shown: CompiledSet) -> Prompter:
-        described = {name: own.description[:_DESCRIBED] for name, own in shown.signatures.items()} | _CATCH_ALLS
+        described = {
+            name: function.description[:_DESCRIBED] for name, function in shown.signatures.items()
+        } | _CATCH_ALLS
         tools = [{"name": name, "description": description} for name, description in described.items()]
         try:
             return Prompter(self._codec, self._template, self._form, tools)

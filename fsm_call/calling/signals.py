@@ -1,14 +1,15 @@
 """What the models say of one request, before calibration."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from fsm_call.calling.calibration import Calibration, sigmoid, softmax
-from fsm_call.calling.doubts import DecodedValue
-from fsm_call.compiler.functions.call import Call
+from fsm_call.calling.calibration import Calibration
+from fsm_call.calling.decision import Decision, Thresholds
+from fsm_call.calling.weighing import Intent, Reviewed, weigh
 from fsm_call.encoder.similarity import Table
+from fsm_call.probability import sigmoid, softmax
 
 LATER_WEIGHTS = "with_own_choice", "with_opinions", "with_lone_opinions"
 HOPELESS = 0.02  # below this `is_command`, no call could change the verdict, so none is decoded
@@ -32,9 +33,7 @@ class Signals:
     names: list[str]  # the functions that the model was shown
     function: Table
     sentences: list[tuple[Table, Table]]  # of a request that has several: each one's `features`, and its cosines
-    call: Call | None = None  # as a plain run decodes it
-    closed: dict[str, tuple[list[Any], Table]] = field(default_factory=dict)
-    values: dict[str, DecodedValue] = field(default_factory=dict)
+    calls: list[Reviewed] = field(default_factory=list)  # as a plain run decodes them
     with_call: Table | None = None  # `features` and those of the call, where the nearest function takes free values
     own_choice: float | None = None  # the log odds that a model with a tool format opens a call by itself
     opinions: Opinions | None = None
@@ -58,8 +57,13 @@ class Signals:
             ]
         return found
 
-    def is_command(self, calibration: Calibration) -> float:
-        return sigmoid(self.log_odds(calibration) + self.by_examples)
+    def decision(self, calibration: Calibration, thresholds: Thresholds) -> Decision:
+        return weigh(self.intent(calibration), self.calls, calibration, thresholds)
+
+    def intent(self, calibration: Calibration) -> Intent:
+        shown = dict(zip(self.names, self._chances(calibration).tolist(), strict=True))
+        is_command = sigmoid(self.log_odds(calibration) + self.by_examples)
+        return Intent(is_command, {name: shown.get(name, 0.0) for name in self.offered}, self.second)
 
     def log_odds(self, calibration: Calibration) -> float:
         """For a command. Each of the language model's signals is weighed against the verdict so far."""
@@ -75,7 +79,7 @@ class Signals:
             return alone
         return float(self.with_call @ getattr(calibration, self.call_weights))
 
-    def chances(self, calibration: Calibration) -> Table:
+    def _chances(self, calibration: Calibration) -> Table:
         """Of each function. A sentence that is a command in itself gets a vote, so that two requests leave doubt."""
         votes, weights = [softmax(self.function @ calibration.function)], [1.0]
         for features, cosines in self.sentences:

@@ -1,82 +1,102 @@
-"""Weigh probabilities into a `Decision`."""
+"""Weigh a reviewed call into a `Decision`, by the same rules whoever proposed it."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from fsm_call.calling.calibration import Calibration, sigmoid, softmax
+from fsm_call.calling.calibration import Calibration
 from fsm_call.calling.decision import Decision, Status, Thresholds
-from fsm_call.calling.doubts import DecodedValue
-from fsm_call.calling.signals import Signals
+from fsm_call.calling.review import Review
 from fsm_call.compiler.functions.call import Call
-from fsm_call.jsontext import spell
 from fsm_call.encoder.similarity import Table
+from fsm_call.probability import sigmoid
+from fsm_call.proposal import Proposal
+
+LOWEST = -12.0  # a log probability below this says no more, and would drown the other signals
+_DOUBTED = 0.3  # the most that a value in `unsure` counts for
 
 
-def _is_certain(chances: Table, thresholds: Thresholds) -> bool:
-    top, second = np.sort(np.append(chances, 0))[:-3:-1]
-    return bool(top >= thresholds.choice and top - second >= thresholds.margin)
+class Intent(NamedTuple):
+    """What a request seems to ask for."""
+
+    is_command: float
+    functions: dict[str, float]  # the probability of each that is on offer, if it is one
+    second: str | None = None  # the function of a second request in the same prompt
 
 
-def status_of(is_command: float, chances: Table, thresholds: Thresholds, is_torn: bool = False) -> Status:
-    if is_command < thresholds.reject:
-        return "not_a_command"
-    if _is_certain(chances, thresholds) and not is_torn:
-        return "call"
-    return "clarify" if is_command >= thresholds.accept else "show_help"
+class Reviewed(NamedTuple):
+    proposal: Proposal
+    call: Call
+    stated: set[str]  # the arguments that the conversation has some of
+
+    @classmethod
+    def by(cls, review: Review, proposal: Proposal) -> "Reviewed":
+        return cls(
+            proposal, review.call(proposal), {key for key in proposal.arguments if review.is_stated(proposal, key)}
+        )
+
+    def features(self, key: str) -> Table:
+        """Of a language model's value, for `Calibration.value`."""
+        return np.array(
+            [1.0, max(np.log(max(self.proposal.arguments[key].probability, 1e-300)), LOWEST), key in self.stated]
+        )
+
+    def chances(self, calibration: Calibration) -> dict[str, float]:
+        """That each parameter is right. The tagger's probabilities were calibrated when it was trained."""
+        chances = dict(self.proposal.absences)
+        for key in self.call.parameters:
+            argument = self.proposal.arguments[key]
+            is_calibrated = argument.source == "tagger"
+            chances[key] = argument.probability if is_calibrated else sigmoid(self.features(key) @ calibration.value)
+        return {key: min(chance, _DOUBTED) if key in self.call.unsure else chance for key, chance in chances.items()}
 
 
-def verdict(
-    is_command: float, chances: dict[str, float], offered: list[str], thresholds: Thresholds, is_torn: bool = False
-) -> Decision:
-    """A decision without its call. `is_torn` rules a call out, whatever the chances."""
-    ranked = dict(sorted(chances.items(), key=lambda entry: -entry[1]))
-    status = status_of(is_command, np.array(list(ranked.values())), thresholds, is_torn)
-    options = {"clarify": list(ranked)[:2], "show_help": offered}.get(status, [])
-    functions = ranked | {name: 0.0 for name in offered if name not in ranked}
-    return Decision(status, is_command, is_command * max(ranked.values()), functions, options=options)
-
-
-def with_call(
-    decision: Decision, call: Call, unsure: list[str], confidence: float, arguments: dict[str, dict[str, float]]
-) -> Decision:
-    """`confidence` is that of the arguments."""
-    unsure = list(call.parameters) if call.truncated else unsure
-    status: Status = "clarify_arguments" if unsure else "call"
-    confidence *= decision.confidence
-    return replace(decision, status=status, confidence=confidence, arguments=arguments, call=call, unsure=unsure)
-
-
-def weigh(signals: Signals, calibration: Calibration, thresholds: Thresholds) -> Decision:
-    """`confidence` is the probability that the call is the right answer."""
-    chances, call = dict(zip(signals.names, signals.chances(calibration).tolist(), strict=True)), signals.call
-    # The call is a plain run's. If the evidence prefers another function, or the request wants two, the user must say.
-    rival = call and (signals.second or max(chances, key=chances.__getitem__))
-    if call and rival and (is_torn := rival != call.name or bool(signals.second)):
-        chances = {
-            name: (own + (name == call.name) + (name == signals.second)) / (2 + bool(signals.second))
-            for name, own in chances.items()
-        }
-        if signals.second:  # each half dilutes the other, so the whole looks less like a command than it is
-            thresholds = replace(thresholds, accept=0)
-        return verdict(signals.is_command(calibration), chances, signals.offered, thresholds, is_torn)
-    decision = verdict(signals.is_command(calibration), chances, signals.offered, thresholds)
-    if decision.status != "call" or call is None:
+def without_a_call(intent: Intent, thresholds: Thresholds) -> Decision:
+    """The decision as far as the intent settles it. If its status is "call", the arguments are still to be weighed."""
+    ranked = dict(sorted(intent.functions.items(), key=lambda entry: -entry[1]))
+    top, second, *_ = *ranked.values(), 0.0
+    decision = Decision("call", intent.is_command, intent.is_command * top, ranked)
+    if intent.is_command < thresholds.reject:
+        return replace(decision, status="not_a_command")
+    if top >= thresholds.choice and top - second >= thresholds.margin and not intent.second:
         return decision
+    # Two requests dilute each other, so together they look less like a command than they are.
+    if intent.is_command >= thresholds.accept or intent.second:
+        return replace(decision, status="clarify", options=list(ranked)[:2])
+    return replace(decision, status="show_help", options=list(intent.functions))
 
-    arguments, unsure, confidence = {}, [], 1.0
-    for name, value in call.parameters.items():
-        decoded = signals.values.get(name, DecodedValue(0.0, False, True))
-        if name in signals.closed:
-            values, table = signals.closed[name]
-            shares = softmax(table @ [*calibration.closed_value, *calibration.closed_marks])
-            arguments[name] = {
-                v if isinstance(v, str) else spell(v): float(p) for v, p in zip(values, shares, strict=True)
-            }
-            share = float(shares[values.index(value)]) if value in values else 0.0
-            is_sure = share >= thresholds.choice and _is_certain(shares, thresholds) and not decoded.is_suspect
-        else:
-            share, is_sure = sigmoid(decoded.features @ calibration.free_value), decoded.is_sure
-        confidence *= share * (1 - decoded.overruled)
-        unsure += [] if is_sure else [name]
-    return with_call(decision, call, unsure, confidence, arguments)
+
+def weigh(intent: Intent, calls: Sequence[Reviewed], calibration: Calibration, thresholds: Thresholds) -> Decision:
+    """A call is never exchanged: if the intent points to another function, or to two, the user is asked."""
+    functions, names = intent.functions, [reviewed.call.name for reviewed in calls]
+    if len(names) > 1:  # several were asked for, so their functions aren't rivals
+        together = sum(functions[name] for name in set(names))
+        functions = functions | dict.fromkeys(names, 0.0) | {names[0]: together}
+    if names and (intent.second or functions[names[0]] < max(functions.values())):
+        votes = [names[0], *filter(None, [intent.second])]
+        functions = {name: (chance + votes.count(name)) / (1 + len(votes)) for name, chance in functions.items()}
+    decision = without_a_call(intent._replace(functions=functions), thresholds)
+    return _with_arguments(decision, calls, calibration, thresholds) if decision.status == "call" else decision
+
+
+def _with_arguments(
+    decision: Decision, calls: Sequence[Reviewed], calibration: Calibration, thresholds: Thresholds
+) -> Decision:
+    chances = [entry for reviewed in calls for entry in reviewed.chances(calibration).items()]
+    confidence = decision.confidence * math.prod(chance for _, chance in chances)
+    unsure = list(dict.fromkeys(key for reviewed in calls for key in reviewed.call.unsure))
+    first, *further = (reviewed.call for reviewed in calls)
+    is_cut = any(call.truncated for call in (first, *further))
+    if not unsure and (is_cut or confidence < thresholds.confidence):
+        if not chances or decision.confidence < thresholds.confidence:  # it may be no such command
+            return replace(decision, status="clarify", confidence=confidence, options=list(decision.functions)[:2])
+        unsure = [min(chances, key=lambda entry: entry[1])[0]]
+    proposed = calls[0].proposal.arguments
+    arguments = {key: dict(proposed[key].options) for key in first.parameters if proposed[key].options}
+    status: Status = "clarify_arguments" if unsure else "call"
+    return replace(
+        decision, status=status, confidence=confidence, arguments=arguments, call=first, unsure=unsure, further=further
+    )

@@ -18,10 +18,10 @@ from fsm_call.errors import InputError, Refusals
 from fsm_call.jsontext import spell
 
 if TYPE_CHECKING:
-    from fsm_call.compiler.automaton import CompiledSet
     from fsm_call.batch.answers import Answer, Settings
     from fsm_call.batch.journal import Journal, Row
     from fsm_call.batch.prompts import Prompts, Record
+    from fsm_call.compiler.automaton import CompiledSet
 
 _INPUT = "data/input/function_calling_tests.json"
 _MOST_WARNINGS = 20
@@ -83,7 +83,7 @@ def answer_prompts(
         options["examples"],
         (options["instructions"] or "").removeprefix("@"),
     ]
-    settings = settings_from(options, decide or execute, offer.form)
+    settings = settings_from(options, decide, offer.form, execute)
     if resume and not settings.model:  # the default may have been another when the run began
         settings = replace(settings, model=model_of(journal_path(Path(output))))
     prompts = read_prompts(source) if source else one_prompt(prompt or "")
@@ -133,9 +133,9 @@ def answer_prompts(
 
 def prepare(settings: "Settings", functions: Any, prompts: "Prompts") -> tuple["Settings", "CompiledSet | None"]:
     """Everything that can find a fault in the input, before a model loads. It also settles which model that is."""
+    from fsm_call.calling.calibration import load_calibration
     from fsm_call.calling.conformity import checked
     from fsm_call.models.checkpoint.names import model_name
-    from fsm_call.calling.calibration import load_calibration
 
     load_calibration(settings.calibration)
     automaton = None

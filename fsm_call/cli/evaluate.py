@@ -5,10 +5,10 @@ from typing import Any
 
 import click
 
-from fsm_call.models.checkpoint.names import is_learned
 from fsm_call.cli.batches import prepare
 from fsm_call.cli.options import answering, offer_of, schema_option, settings_from
 from fsm_call.cli.terminal import Progress, printable, say
+from fsm_call.models.checkpoint.names import is_learned
 
 
 @click.command("eval")
@@ -33,12 +33,12 @@ def evaluate(
 ) -> None:
     """Score CASES, a file of prompts with their expected calls or values, or a BFCL category, and list the misses."""
     from fsm_call.batch.answers import Answerer
-    from fsm_call.batch.examples import expected_value
-    from fsm_call.batch.output import dump
-    from fsm_call.batch.prompts import read_prompts
     from fsm_call.batch.evaluate.cases import expectations
     from fsm_call.batch.evaluate.recalibration import cross_validated, refit
     from fsm_call.batch.evaluate.scoring import score, score_values
+    from fsm_call.batch.examples import expected_value
+    from fsm_call.batch.output import dump
+    from fsm_call.batch.prompts import read_prompts
     from fsm_call.store.files import check_writable, replacing
 
     offer = offer_of(functions_definition, mcp, schema)

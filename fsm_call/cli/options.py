@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import click
 
 from fsm_call import limits
-from fsm_call.models.checkpoint.names import DEFAULT_MODEL
 from fsm_call.cli.terminal import say
+from fsm_call.models.checkpoint.names import DEFAULT_MODEL
 
 if TYPE_CHECKING:
-    from fsm_call.compiler.automaton import CompiledSet
     from fsm_call.batch.answers import Settings
+    from fsm_call.compiler.automaton import CompiledSet
     from fsm_call.compiler.functions.values import ValueForm
     from fsm_call.integrations.mcp import Servers
 
@@ -92,13 +92,15 @@ answering = together(
 )
 
 
-def settings_from(options: dict[str, Any], decide: bool, form: "ValueForm | None" = None) -> "Settings":
+def settings_from(
+    options: dict[str, Any], decide: bool, form: "ValueForm | None" = None, execute: bool = False
+) -> "Settings":
     from fsm_call import jsontext
     from fsm_call.batch.answers import Settings
     from fsm_call.batch.examples import read_examples
     from fsm_call.calling.decision import Thresholds
 
-    if decide and options.get("max_calls"):
+    if decide and options.get("max_calls") and not execute:
         raise click.UsageError("--decide judges one call, so it can't be combined with --max-calls")
     if options["reject_below"] > options["clarify_from"]:
         raise click.UsageError("--reject-below must not be above --clarify-from")
@@ -111,7 +113,7 @@ def settings_from(options: dict[str, Any], decide: bool, form: "ValueForm | None
             jsontext.decode(jsontext.read_bytes(Path(name), limits.DEFINITION_BYTES), name).strip().splitlines()
         )
     options["examples"] = read_examples(options["examples"], form) if options["examples"] else ()
-    return Settings(**options, thresholds=thresholds if decide else None, schema=form)
+    return Settings(**options, thresholds=thresholds if decide or execute else None, schema=form)
 
 
 class Offer(NamedTuple):
@@ -143,8 +145,8 @@ def offer_of(source: str, mcp: bool = False, schema: str | None = None) -> Offer
 
 def load_automaton(source: Any, model: str | None, lenient: bool, depth: int) -> "CompiledSet":
     from fsm_call import jsontext
-    from fsm_call.compiler.sets import compile_set
     from fsm_call.compiler.functions.read import read_functions
+    from fsm_call.compiler.sets import compile_set
 
     functions: Any = source
     if source == "-":

@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 @click.option("--verify", is_flag=True, help="Build the DFA a second way, through interegular, and compare the two.")
 def compile_(functions: str, mcp: bool, output: str | None, verify: bool, **options: Any) -> None:
     """Compile FUNCTIONS to the allowed tokens of every state."""
-    from fsm_call.compiler.sets import cache_path
     from fsm_call.compiler.compiled_file import to_bytes
+    from fsm_call.compiler.sets import cache_path
     from fsm_call.store.files import check_writable, replacing
 
     started = time.monotonic()
@@ -48,8 +48,8 @@ def compile_(functions: str, mcp: bool, output: str | None, verify: bool, **opti
 
 
 def _verified(automaton: "CompiledSet") -> bool:
-    from fsm_call.compiler.sets import printable as printed_set
     from fsm_call.compiler.inspection.verify import verify
+    from fsm_call.compiler.sets import printable as printed_set
 
     given, automaton, proved, sampled = automaton, printed_set(automaton), 0, 0
     for note in automaton.stored.omitted:
@@ -79,8 +79,8 @@ def _verified(automaton: "CompiledSet") -> bool:
 def inspect(functions: str, mcp: bool, after: str | None, limit: int, dot: str | None, **options: Any) -> None:
     """Show the regex, the tables and the model's call format for FUNCTIONS: definitions, or a compiled file."""
     from fsm_call.compiler.compiled_file import to_bytes
-    from fsm_call.store.files import check_writable, replacing
     from fsm_call.compiler.tokens.tables import MASK
+    from fsm_call.store.files import check_writable, replacing
 
     if dot and dot != "-":
         check_writable(dot, [functions])
@@ -111,10 +111,10 @@ def inspect(functions: str, mcp: bool, after: str | None, limit: int, dot: str |
 
 
 def _call_format(model: str | None) -> str:
+    from fsm_call.decoding.prompt.formats import read_format
     from fsm_call.models.checkpoint.files import Part
     from fsm_call.models.checkpoint.names import resolve
     from fsm_call.models.checkpoint.template import load_template
-    from fsm_call.decoding.prompt.formats import read_format
 
     try:
         return read_format(load_template(resolve(model, Part.TOKENIZER | Part.TEMPLATE))).describe()

@@ -3,12 +3,12 @@
 from functools import partial
 
 from fsm_call.batch.answers import Settings
-from fsm_call.cli.terminal import say
 from fsm_call.calling.engine import Engine, Tuning
+from fsm_call.cli.terminal import say
+from fsm_call.compiler.tokens.vocabulary import Vocabulary
 from fsm_call.decoding.constraint import Choice, Move
 from fsm_call.decoding.dfa_constraint import DfaChoice
 from fsm_call.models.runtime.scheduler import Batching
-from fsm_call.compiler.tokens.vocabulary import Vocabulary
 
 
 def traced_engine(settings: Settings) -> Engine:
@@ -17,17 +17,12 @@ def traced_engine(settings: Settings) -> Engine:
     return engine
 
 
-def _trace(vocabulary: Vocabulary, choice: Choice | None, move: Move) -> None:
+def _trace(vocabulary: Vocabulary, written: bytes, choice: Choice | None, move: Move) -> None:
     place = choice or move.choice
     if not isinstance(place, DfaChoice):
         say(f"  forced  {move.text.decode(errors='backslashreplace')!r}")
         return
-    # A first move's text starts with what the model had seen already.
-    cursor = (
-        place.cursor.copy()
-        if choice
-        else place.constraint.cursor_after(move.text.removesuffix(vocabulary.text(move.tokens)))
-    )
+    cursor = place.constraint.cursor_after(written)
     for index, token in enumerate([*move.tokens, *vocabulary.spell(move.unfed)]):
         how = "chosen" if choice and not index else "forced"
         text = vocabulary.tokens[token].decode(errors="backslashreplace")

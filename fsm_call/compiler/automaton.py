@@ -7,11 +7,11 @@ import threading
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from fsm_call.compiler.functions.model import FunctionSet
-from fsm_call.limits import NO_DEPTH, PRINTED_DEPTH
 from fsm_call.compiler.compiled_file import Compiled
+from fsm_call.compiler.functions.model import FunctionSet
 from fsm_call.compiler.tokens.tables import Tables
 from fsm_call.compiler.tokens.vocabulary import Vocabulary
+from fsm_call.limits import NO_DEPTH, PRINTED_DEPTH
 
 if TYPE_CHECKING:
     from fsm_call.compiler.schema.parameters import Signature

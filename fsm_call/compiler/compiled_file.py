@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from fsm_call.compiler.tokens.tables import Tables, check_tables
 from fsm_call.store.cache import compiler_version
 from fsm_call.store.files import Damaged, pack, unpack
-from fsm_call.compiler.tokens.tables import Tables, check_tables
 
 FORMAT = "fsm-call automaton"
 VERSION = 2

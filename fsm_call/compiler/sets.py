@@ -9,15 +9,15 @@ from typing import Any
 
 from fsm_call import jsontext, limits
 from fsm_call.compiler.automaton import Automaton, CompiledSet
-from fsm_call.models.checkpoint.names import model_name
-from fsm_call.errors import InputError, ModelError, OtherVocabulary, Refusals
+from fsm_call.compiler.compiled_file import VERSION, Compiled, from_bytes, to_bytes
 from fsm_call.compiler.functions.model import FunctionSet
 from fsm_call.compiler.functions.read import read_functions
-from fsm_call.store import cache as store
-from fsm_call.compiler.compiled_file import VERSION, Compiled, from_bytes, to_bytes
-from fsm_call.store.files import Damaged, is_packed
-from fsm_call.compiler.vocabularies import vocabulary_of
 from fsm_call.compiler.tokens.vocabulary import Vocabulary
+from fsm_call.compiler.vocabularies import vocabulary_of
+from fsm_call.errors import InputError, ModelError, OtherVocabulary, Refusals
+from fsm_call.models.checkpoint.names import model_name
+from fsm_call.store import cache as store
+from fsm_call.store.files import Damaged, is_packed
 
 _MOST_WARNINGS = 50
 

@@ -8,20 +8,20 @@ from dataclasses import replace
 
 import numpy as np
 
+from fsm_call.compiler.compiled_file import Compiled
 from fsm_call.compiler.dfa.build import build_dfa
 from fsm_call.compiler.dfa.machine import MixedLists, TooManyStates
 from fsm_call.compiler.dfa.walk import follow_text
-from fsm_call.errors import InputError, Refusals
 from fsm_call.compiler.functions.model import FunctionSet
-from fsm_call.jsontext import spell
-from fsm_call.limits import NO_DEPTH
 from fsm_call.compiler.schema.trees.calls import CallTree, CallTrees, call_header
 from fsm_call.compiler.schema.trees.containers import AFTER_VALUE
 from fsm_call.compiler.schema.trees.distinct import FEASIBLE, FEW
-from fsm_call.compiler.compiled_file import Compiled
 from fsm_call.compiler.tokens.index import TooManyWideStates, build_tables
 from fsm_call.compiler.tokens.tables import DISTANCE, Tables
 from fsm_call.compiler.tokens.vocabulary import Vocabulary
+from fsm_call.errors import InputError, Refusals
+from fsm_call.jsontext import spell
+from fsm_call.limits import NO_DEPTH
 
 _LEAVE_OUT = "; pass --lenient to leave the function out"
 

@@ -7,14 +7,14 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from fsm_call.models.checkpoint.files import Part
-from fsm_call.models.checkpoint.names import resolve
-from fsm_call.errors import ModelError
-from fsm_call.store import cache
-from fsm_call.store.files import Damaged, pack, unpack
 from fsm_call.compiler.tokens.spelling import token_bytes
 from fsm_call.compiler.tokens.tables import check_vocabulary
 from fsm_call.compiler.tokens.vocabulary import Vocabulary, VocabularyArrays, prepare
+from fsm_call.errors import ModelError
+from fsm_call.models.checkpoint.files import Part
+from fsm_call.models.checkpoint.names import resolve
+from fsm_call.store import cache
+from fsm_call.store.files import Damaged, pack, unpack
 
 
 def vocabulary_of(model: Any) -> Vocabulary:

@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from fsm_call.decoding.words import spaced
 from fsm_call.models.protocol import Embed
+from fsm_call.values.identifiers import spaced
 
 
 class Affinity:

@@ -15,6 +15,15 @@ def finite(logits: Floats) -> Floats:
     return np.minimum(np.fmax(logits, -HUGE), HUGE)
 
 
+def favourite(scores: Scores) -> int | None:
+    """The token with the largest logit, or None if two share it."""
+    ids, logits = scores
+    best = int(logits.argmax())
+    if np.count_nonzero(logits == logits[best]) != 1:
+        return None
+    return best if ids is None else int(ids[best])
+
+
 class Move(NamedTuple):
     tokens: tuple[int, ...]  # to feed
     text: bytes  # what it adds to the output
@@ -30,6 +39,9 @@ class Choice(Question, Protocol):
 
     def allowed(self, scores: Scores) -> tuple[Ids, Floats]:
         """Every allowed token, in order, and a copy of their logits."""
+
+    def forbidden_favourite(self, scores: Scores) -> int | None:
+        """The token that the model wants most, if the scores show it and it isn't allowed."""
 
     def move(self, token: int) -> Move:
         """An allowed token, and the forced run after it."""

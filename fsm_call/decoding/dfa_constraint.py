@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
-from fsm_call.decoding.constraint import HUGE, Move
-from fsm_call.decoding.escapes import openers_of_escapes, parts_of_escapes, split_escape
-from fsm_call.models.protocol import Floats, Ids, LogitsQuery, Scores
-from fsm_call.decoding.prompt.codec import Codec
 from fsm_call.compiler.tokens.matcher import Cursor
+from fsm_call.decoding.constraint import HUGE, Move, favourite, finite
+from fsm_call.decoding.escapes import openers_of_escapes, parts_of_escapes, split_escape
+from fsm_call.decoding.prompt.codec import Codec
+from fsm_call.decoding.scanner import is_at_a_value
+from fsm_call.models.protocol import Floats, Ids, LogitsQuery, Scores
 
 _REMEMBERED = 20_000  # choices and moves
 _LONGEST_SPAN = 32  # bytes before the end of a forced run at which a spanning token is looked for
@@ -20,7 +22,7 @@ _MARGIN = 12.0  # logits; a token this far behind is too unlikely to matter
 @dataclass(frozen=True)
 class Shortcuts:
     forced_runs: bool = True  # text that leaves no choice takes no pass
-    sparse_head: bool = True  # a narrow choice only needs its own rows of the head, and a device only returns the best
+    sparse_head: bool = True  # a name or a key only needs its own rows of the head, and a device only returns the best
 
 
 @dataclass(eq=False)
@@ -29,13 +31,23 @@ class DfaChoice:
     cursor: Cursor
     wide: bool
     ids: Ids  # in order: every allowed token, or if `wide` only those that end the output or open an escape
+    text: bytes  # one that leads here
     escape: bytes = b""  # the start of one, which the model has written and the cursor has not seen
     moves: dict[int, Move] = field(default_factory=dict)
 
+    @cached_property
+    def _is_at_a_value(self) -> bool:
+        return not self.escape and is_at_a_value(self.text)
+
     def query(self, place: int, on_device: bool) -> LogitsQuery:
-        is_sparse = self.constraint.shortcuts.sparse_head
-        bitmask = self.cursor.bitmask() if self.wide and on_device and is_sparse else None
-        return LogitsQuery(place, self.ids, self.wide or not is_sparse, bitmask)
+        """At a value it takes the whole head, since only that shows whether the mask overrules the model."""
+        is_sparse, is_whole = self.constraint.shortcuts.sparse_head, self.wide or self._is_at_a_value
+        bitmask = self.cursor.bitmask() if is_whole and on_device and is_sparse else None
+        return LogitsQuery(place, self.ids, is_whole or not is_sparse, bitmask)
+
+    def forbidden_favourite(self, scores: Scores) -> int | None:
+        token = favourite(scores) if self._is_at_a_value else None
+        return None if token is None or self.allows(token) else token
 
     def candidates(self, scores: Scores) -> list[tuple[float, int]]:
         """They are few, and numpy's calls would cost more than their work."""
@@ -45,6 +57,8 @@ class DfaChoice:
             values = list(map(logits.item, ids))
         else:
             ids, values = listed.tolist(), logits.tolist()
+            if len(ids) > len(self.ids) and not self.allows(ids[best := int(finite(logits).argmax())]):
+                del ids[best], values[best]  # a device returns the model's favourite too
         costs = [-value if -HUGE < value < HUGE else -HUGE if value > 0 else HUGE for value in values]
         return sorted(zip(costs, ids, strict=True))[: _CANDIDATES if self.wide else None]
 
@@ -61,7 +75,7 @@ class DfaChoice:
 
     def move(self, token: int) -> Move:
         if token not in self.moves:
-            self.moves[token] = self.constraint.move_from(self.cursor, token, self.escape)
+            self.moves[token] = self.constraint.move_from(self, token)
         return self.moves[token]
 
     def may_close(self, written: bytes) -> bool:
@@ -103,53 +117,52 @@ class DfaConstraint:
         cursor.advance_text(text)
         return cursor
 
-    def start(self, given: bytes) -> Move:
-        """The first move of an output that starts with text that the model has already seen."""
-        run = self._run_from(self.cursor_after(given))
-        return run._replace(text=given + run.text)
+    def after(self, text: bytes) -> Move:
+        """The first move of an output that starts with this text."""
+        return self._run_from(self.cursor_after(text), text)
 
-    def move_from(self, cursor: Cursor, token: int, escape: bytes = b"") -> Move:
+    def move_from(self, choice: DfaChoice, token: int) -> Move:
         self._remembered += 1
         if self._remembered > _REMEMBERED:
-            for choice in self._choices.values():
-                choice.moves.clear()
+            for remembered in self._choices.values():
+                remembered.moves.clear()
             self._choices, self._runs, self._remembered = {}, {}, 0
-        if b"\\" in (text := escape + self._tokens[token]) and (move := self._escaping(cursor, token, text, escape)):
+        if b"\\" in choice.escape + self._tokens[token] and (move := self._escaping(choice, token)):
             return move
-        if not (cursor := cursor.copy()).advance(token):
+        if not (cursor := choice.cursor.copy()).advance(token):
             return Move((token,), self._enders[token], None)
-        run = self._run_from(cursor)
+        run = self._run_from(cursor, choice.text + self._tokens[token])
         return Move((token, *run.tokens), self._tokens[token] + run.text, run.choice, run.unfed)
 
-    def _escaping(self, cursor: Cursor, token: int, text: bytes, escape: bytes) -> Move | None:
+    def _escaping(self, choice: DfaChoice, token: int) -> Move | None:
         """None for a token that is in no escape, and opens none where other letters than ASCII's may come."""
-        settled, opened = split_escape(text) or (b"", b"")
-        if not (escape or opened) or not (cursor := cursor.copy()).advance_text(settled):
+        settled, opened = split_escape(choice.escape + self._tokens[token]) or (b"", b"")
+        if not (choice.escape or opened) or not (cursor := choice.cursor.copy()).advance_text(settled):
             return None
-        if not (escape or _takes_any_letter(cursor)):
+        if not (choice.escape or _takes_any_letter(cursor)):
             return None
-        if opened and len((choice := self._escape_choice(cursor, opened)).ids):
-            return Move((token,), settled, choice)
-        run = self._run_from(cursor)  # an escape that leads to nothing allowed is dropped
+        if opened and len((inside := self._escape_choice(cursor, choice.text + settled, opened)).ids):
+            return Move((token,), settled, inside)
+        run = self._run_from(cursor, choice.text + settled)  # an escape that leads to nothing allowed is dropped
         return Move((token, *run.tokens), settled + run.text, run.choice, run.unfed)
 
-    def _escape_choice(self, cursor: Cursor, escape: bytes) -> DfaChoice:
+    def _escape_choice(self, cursor: Cursor, text: bytes, escape: bytes) -> DfaChoice:
         if (key := (cursor.key(), escape)) not in self._choices:
             ahead = cursor.copy()
             ids = set(ahead.allowed().tolist() if escape == b"\\" and ahead.advance_text(escape) else ())
             for token in parts_of_escapes(self._codec.vocabulary):
                 parts = split_escape(escape + self._tokens[token])
                 ids.update([token] if parts and (not parts[0] or cursor.copy().advance_text(parts[0])) else ())
-            self._choices[key] = DfaChoice(self, cursor, False, np.array(sorted(ids), np.int32), escape)
+            self._choices[key] = DfaChoice(self, cursor, False, np.array(sorted(ids), np.int32), text, escape)
         return self._choices[key]
 
-    def _run_from(self, cursor: Cursor) -> Move:
+    def _run_from(self, cursor: Cursor, text: bytes) -> Move:
         key = cursor.key()
         if key not in self._runs:
-            self._runs[key] = self._run(cursor.copy())
+            self._runs[key] = self._run(cursor.copy(), text)
         return self._runs[key]
 
-    def _run(self, cursor: Cursor) -> Move:
+    def _run(self, cursor: Cursor, text: bytes) -> Move:
         forced = cursor.forced() if self.shortcuts.forced_runs else b""
         end = cursor.copy()
         end.advance_text(forced)
@@ -161,7 +174,7 @@ class DfaConstraint:
                 break
             tokens.append(token)
             length += len(self._tokens[token])
-        return Move(tuple(tokens), forced[:length], self._choice(cursor))
+        return Move(tuple(tokens), forced[:length], self._choice(cursor, text + forced[:length]))
 
     def _unspanned(self, cursor: Cursor, forced: bytes) -> int:
         """The first place in a forced run from which a legal token reaches past its end."""
@@ -175,7 +188,7 @@ class DfaConstraint:
             ahead.advance_text(forced[place : place + 1])
         return len(forced)
 
-    def _choice(self, cursor: Cursor) -> DfaChoice:
+    def _choice(self, cursor: Cursor, text: bytes) -> DfaChoice:
         key = cursor.key(), b""
         if key not in self._choices:
             ids = [] if cursor.is_wide else cursor.allowed().tolist()
@@ -184,5 +197,5 @@ class DfaConstraint:
                 for token, inside in self._enders.items():
                     ahead = cursor.copy()
                     ids += [token] if ahead.advance_text(inside) and ahead.is_finished else []
-            self._choices[key] = DfaChoice(self, cursor, cursor.is_wide, np.array(sorted(ids), np.int32))
+            self._choices[key] = DfaChoice(self, cursor, cursor.is_wide, np.array(sorted(ids), np.int32), text)
         return self._choices[key]

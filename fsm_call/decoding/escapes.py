@@ -7,8 +7,8 @@ import json
 import re
 from functools import lru_cache
 
-from fsm_call.decoding.words import spelled
 from fsm_call.compiler.tokens.vocabulary import Vocabulary
+from fsm_call.decoding.words import spelled
 
 _UNICODE = rb"\\u(?i:d[89ab][0-9a-f]{2})\\u(?i:d[c-f][0-9a-f]{2})|\\u(?i:(?!d[89a-f])[0-9a-f]{4})"
 _SETTLED = re.compile(rb"(?:[^\\]|\\[^u]|%b)*+" % _UNICODE)

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from fsm_call.decoding.constraint import Move, finite
-from fsm_call.models.protocol import Floats, Ids, LogitsQuery, Scores
 from fsm_call.decoding.prompt.codec import Codec
+from fsm_call.models.protocol import Floats, Ids, LogitsQuery, Scores
 
 
 class FreeText:
@@ -28,6 +28,9 @@ class FreeText:
     def allowed(self, scores: Scores) -> tuple[Ids, Floats]:
         ids = np.delete(np.arange(len(scores[1]), dtype=np.int32), self._banned[self._banned < len(scores[1])])
         return ids, scores[1][ids]
+
+    def forbidden_favourite(self, scores: Scores) -> None:
+        return None
 
     def move(self, token: int) -> Move:
         text = self._spelled.get(token) or self._codec.reply_text(token)

@@ -5,14 +5,15 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import NamedTuple
 
-from fsm_call.decoding.constraint import Choice, Move
-from fsm_call.decoding.drafting.drafter import Drafter, TextTest
-from fsm_call.decoding.picking import Pick, Picker
-from fsm_call.models.runtime.sequence import TokenSequence, Work
 from fsm_call.compiler.tokens.vocabulary import Vocabulary
+from fsm_call.decoding.constraint import Choice, Move
+from fsm_call.decoding.drafting.drafter import Drafter
+from fsm_call.decoding.picking import Pick, Picker
+from fsm_call.models.protocol import Scores
+from fsm_call.models.runtime.sequence import TokenSequence, Work
 
 _BYTES_A_TOKEN = 8  # a longer ending is taken not to fit, and isn't worked out
-Watch = Callable[[Choice | None, Move], None]  # sees each move, and the choice that it was picked at, if any
+Watch = Callable[[bytes, Choice | None, Move], None]  # sees each move, after the text and the choice before it
 
 
 class Picked(NamedTuple):
@@ -24,12 +25,22 @@ class Picked(NamedTuple):
     pick: Pick
 
 
+class Wish(NamedTuple):
+    """What the model wanted to write at some place, and wasn't allowed to."""
+
+    offset: int
+    text: bytes
+
+
 @dataclass
 class Output:
     text: bytes
     picks: list[Picked] = field(default_factory=list)
-    last: Move | None = None  # not yet pushed, since that depends on what follows; None if it was cut short
-    paused: Move | None = None  # goes on from where it paused
+    wishes: list[Wish] = field(default_factory=list)
+    last: Move | None = None  # not yet pushed, since that depends on what follows; None if it didn't reach its end
+
+
+Look = Callable[[Output, Move], Work[bool]]  # sees each move before it is pushed, and may stop the loop there
 
 
 @dataclass
@@ -41,16 +52,21 @@ class Generator:
     watch: Watch | None = None
 
     def generate(
-        self, move: Move, budget: int, pause: TextTest | None = None, drafts_end: TextTest = lambda _: False
+        self,
+        move: Move,
+        budget: int,
+        written: bytes = b"",
+        until: Callable[[], object] = bool,
+        look: Look | None = None,
     ) -> Work[Output]:
-        """Decode from a constraint's first move, within `budget` tokens, or to a choice where `pause` holds.
-
-        Nothing is drafted past a choice where `drafts_end` holds.
-        """
-        output, choice, used = Output(b""), None, 0
+        """Decode from the move after `written`, within `budget` tokens, or `until` something holds after a move."""
+        output, choice, used = Output(written), None, 0
         while True:
+            if look and (yield from look(output, move)):
+                output.text += move.text
+                return output
             if self.watch and (choice or move.tokens or move.unfed):
-                self.watch(choice, move)
+                self.watch(output.text, choice, move)
             output.text += move.text
             used += len(move.tokens)
             if move.choice is None:
@@ -60,20 +76,25 @@ class Generator:
                 return self._cut_short(output, move, budget)
             self.sequence.push(move.tokens)
             choice = move.choice
-            if pause and pause(output.text):
-                return Output(output.text, paused=Move((), output.text, choice))
+            if until():
+                return output
             if used >= budget and choice.may_close(output.text):
-                output.picks.append(Picked(choice, len(output.text), used, Pick(-1, 1.0)))
+                output.picks.append(Picked(choice, len(output.text), used, Pick(-1, {})))
                 return self._cut_short(output, move, budget)
-            draft = self.drafter.at(choice, output.text, drafts_end) if self.drafter else None
+            draft = self.drafter.at(choice, output.text) if self.drafter else None
             # A variable would keep the logits of the whole batch alive through the next pass.
-            pick = self.picker.pick(choice, (yield from self.sequence.answer(choice, draft)), output.text)
-            output.picks.append(Picked(choice, len(output.text), used, pick))
-            move = choice.move(pick.token)
+            move = choice.move(self._pick(choice, (yield from self.sequence.answer(choice, draft)), output, used))
+
+    def _pick(self, choice: Choice, scores: Scores, output: Output, used: int) -> int:
+        pick = self.picker.pick(choice, scores, output.text)
+        output.picks.append(Picked(choice, len(output.text), used, pick))
+        if (wanted := choice.forbidden_favourite(scores)) is not None:
+            output.wishes.append(Wish(len(output.text), self.vocabulary.text([wanted])))
+        return pick.token
 
     def _cut_short(self, output: Output, last: Move, budget: int) -> Output:
         """Go back to the last choice from which the shortest ending fits, as far as the constraint allows."""
-        open_picks = list(takewhile(lambda own: own.choice.may_close(output.text[: own.offset]), output.picks[::-1]))
+        open_picks = list(takewhile(lambda at: at.choice.may_close(output.text[: at.offset]), output.picks[::-1]))
         text, kept = output.text, len(output.picks)
         for picked in open_picks:
             spare, is_earliest = budget - picked.tokens, picked is open_picks[-1]
@@ -81,4 +102,6 @@ class Generator:
             if closing is not None and (is_earliest or len(self.vocabulary.spell(closing)) <= spare):
                 text = output.text[: picked.offset] + closing
                 break
-        return Output(text, output.picks[:kept], last if text == output.text and last.choice is None else None)
+        is_whole = text == output.text and last.choice is None
+        wishes = [wish for wish in output.wishes if text.startswith(output.text[: wish.offset + 1])]
+        return Output(text, output.picks[:kept], wishes, last if is_whole else None)

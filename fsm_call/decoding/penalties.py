@@ -5,10 +5,9 @@ particular word.
 """
 
 import json
-import math
 import re
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 
 from fsm_call.decoding.mentions import Mentions
 from fsm_call.decoding.scanner import NAMED, Scalar, Scanner
@@ -27,13 +26,9 @@ class Weights:
     repeat_penalty: float = 6.0  # against text that loops, or a string that runs on over the end of its call
     escape_bias: float = 10.0  # against a \u escape of another character than the request has
     mention_bias: float = 4.0  # against leaving out what the request mentions, or listing more than it does
-    unstated_below: float = 0.8  # an optional value that the request doesn't hold is left out below this probability
-    unmentioned_below: float = 0.2  # and below this even if it does, unless the request mentions the parameter
-    one_use: float = 1.0  # unless 0, a string that the request has once fills only the likeliest optional parameter
-    suggested_from: float = 0.25  # unless 0, the probability from which a value that its description lists is settled
-    moves_beyond: float = 1.5  # unless 0, how much likelier another optional string must be to take a value
+    most: float = 3.0
+    volunteered: float = 0.0
     more_bias: float = 3.0  # for a further call, which is then only kept if the request holds a new value of it
-    borne_out: float = 1.0  # unless 0, a further call to one function needs a new value that the request holds
     even_if_trained: bool = False  # see `for_model`
 
     def for_model(self, has_tool_format: bool) -> "Weights":
@@ -41,9 +36,6 @@ class Weights:
         if not has_tool_format:
             return replace(self, more_bias=0.0)  # in a list, it goes on too readily as it is
         return self if self.even_if_trained else replace(self, copy_bias=0.0, mention_bias=0.0)
-
-
-UNCORRECTED = Weights(**dict.fromkeys(asdict(Weights()), False))
 
 
 class Penalties:
@@ -65,12 +57,12 @@ class Penalties:
             (weights.copy_bias, self._departs),
             (weights.mention_bias, mentions.is_defied),
         ]
-        self._heaviest = sum(weight for weight, _ in self._on_values)
-
-    def heaviest(self, written: bytes) -> float:
-        return self._heaviest if NAMED.match(written) else math.inf
+        self.most = weights.most
 
     def cost(self, written: bytes, added: bytes) -> float:
+        return min(self._cost(written, added), self.most)
+
+    def _cost(self, written: bytes, added: bytes) -> float:
         text = written + added
         if not NAMED.match(written):
             return next(cost for header, cost in self._names if header.startswith(text[: len(header)]))
@@ -82,10 +74,6 @@ class Penalties:
             return self._weights.repeat_penalty
         values = self._scanner.scalars(text)
         return sum([weight for weight, applies in self._on_values if weight and applies(text, len(written), values)])
-
-    def copies_literally(self, written: bytes, added: bytes) -> bool:
-        is_foreign = self._weights.escape_bias and not added[:1].isascii() and NAMED.match(written)
-        return bool(is_foreign and self._words.holds(self._scanner.scalars(written + added)[-1]))
 
     def _runs_on(self, text: bytes, start: int, values: list[Scalar]) -> bool:
         """A model that takes an apostrophe for the closing quote writes the call's braces into the string."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fsm_call.decoding.constraint import Choice, finite
-from fsm_call.decoding.picking import Pick
+from fsm_call.decoding.picking import Pick, shares_of
 from fsm_call.models.protocol import Floats, Scores
 
 
@@ -36,15 +36,15 @@ class Sampler:
             logits[np.searchsorted(ids, np.int32(token))] -= (
                 self._sampling.presence_penalty + count * self._sampling.frequency_penalty
             )
-        place, probability = self.draw(logits)
-        self._seen[int(ids[place])] += 1
-        return Pick(int(ids[place]), probability)
+        token = int(ids[self.draw(logits)])
+        self._seen[token] += 1
+        return Pick(token, shares_of(choice.candidates(scores), token))
 
-    def draw(self, logits: Floats) -> tuple[int, float]:
-        """The place of one of these, and its probability."""
+    def draw(self, logits: Floats) -> int:
+        """The place of one of these."""
         sampling, logits = self._sampling, finite(logits)
         if not sampling.temperature:
-            return int(logits.argmax()), 1.0
+            return int(logits.argmax())
         scaled = (logits - logits.max()).astype(np.float64) / max(sampling.temperature, 1e-6)
         weights = np.exp(np.maximum(scaled, -700))
         places = np.arange(len(weights))
@@ -57,5 +57,4 @@ class Sampler:
             places = places[np.argsort(-weights[places], kind="stable")]
             places = places[: np.searchsorted(np.cumsum(weights[places]), sampling.top_p * total) + 1]
         sums = np.cumsum(weights[places])
-        drawn = places[np.searchsorted(sums, self._rng.random() * sums[-1])]
-        return int(drawn), float(weights[drawn] / sums[-1])
+        return int(places[np.searchsorted(sums, self._rng.random() * sums[-1])])

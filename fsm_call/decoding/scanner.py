@@ -1,5 +1,6 @@
 """Find the values in a call that is still being written."""
 
+import json
 import re
 from typing import NamedTuple
 
@@ -57,6 +58,49 @@ def scalars(text: bytes) -> list[Scalar]:
     return Scanner().scalars(text)
 
 
+def name_in(call: bytes) -> str:
+    named = NAMED.match(call)
+    assert named
+    return str(json.loads(named[0] + b"}")["name"])
+
+
+def is_at_a_value(call: bytes) -> bool:
+    """Whether the next token may belong to an argument's value: it is past the name, and in no key."""
+    last = scalars(call)[-1] if NAMED.match(call) else None
+    return bool(last and (last.closed or last.kind != "key"))
+
+
 def punctuation(text: bytes) -> bytes:
     """The brackets, colons and commas that are outside strings."""
     return b"".join(piece[4] for piece in _PIECE.findall(text))
+
+
+class Member(NamedTuple):
+    """A key and its value, in an object at any depth."""
+
+    path: tuple[str, ...]  # the keys that lead to it, and its own
+    owner: int  # where its object starts
+    start: int  # of its key
+    value: int  # just after its key
+    end: int | None  # of its value; None until the comma or brace after it is written
+
+
+def members(text: bytes) -> list[Member]:
+    """In the order of their keys."""
+    found: list[Member] = []
+    containers: list[tuple[int, int | None]] = []  # for each that is open: its start, and its current member in `found`
+    previous = None
+    for piece in _PIECE.finditer(text):
+        if (mark := piece[5]) in (b"{", b"["):
+            containers.append((piece.start(), None))
+        elif mark == b":" and previous:
+            outer = [found[index].path[-1] for _, index in containers[:-1] if index is not None]
+            containers[-1] = containers[-1][0], len(found)
+            found.append(Member((*outer, json.loads(previous[0])), containers[-1][0], *previous.span(), None))
+        elif mark and containers:
+            if (index := containers[-1][1]) is not None:
+                found[index] = found[index]._replace(end=piece.start())
+            if mark != b",":
+                containers.pop()
+        previous = piece
+    return found

@@ -8,13 +8,13 @@ from os.path import commonprefix
 import numpy as np
 from numpy.typing import NDArray
 
-from fsm_call.decoding.constraint import Choice, finite
-from fsm_call.models.protocol import Floats, Ids, LogitsQuery
-from fsm_call.models.runtime.sequence import Open, Room, TokenSequence, Work
+from fsm_call.decoding.constraint import favourite, finite
+from fsm_call.models.protocol import Floats, Ids, LogitsQuery, Scores
+from fsm_call.models.runtime.sequence import Draft, Open, Room, TokenSequence, Work
 from fsm_call.models.runtime.tree import TokenTree
 
 Path = tuple[int, ...]
-_NEGLIGIBLE = 1e-5
+Favourites = dict[Path, int | None]  # the token that the model wants most after each path
 
 
 @dataclass(eq=False)
@@ -38,9 +38,17 @@ class Lookback:
         return LogitsQuery(place, np.array(self.ending[:1], np.int32), True)
 
 
-class _Everything:
+class _Unmasked:
+    """Which token the model wants most."""
+
     def query(self, place: int, on_device: bool) -> LogitsQuery:
-        return LogitsQuery(place, np.empty(0, np.int32), True, summary=_likely)
+        return LogitsQuery(place, np.empty(0, np.int32), True, summary=_best_two)
+
+
+def _best_two(logits: Floats) -> Scores:
+    """Enough to tell the favourite from a tie. Whole rows would take megabytes."""
+    best = np.flatnonzero(logits == logits[logits.argmax()])[:2].astype(np.int32)
+    return (best, logits[best]) if len(best) else (None, logits.copy())
 
 
 @dataclass(eq=False)
@@ -72,76 +80,50 @@ def probabilities(logits: Floats) -> Floats:
     return shares
 
 
-def next_token_probabilities(
-    sequence: TokenSequence, paths: Sequence[Path], choice: Choice
-) -> Work[dict[Path, dict[int, float]]]:
-    """After each of these continuations, the tokens that are not negligible. Whole rows would take megabytes.
+def favourites(sequence: TokenSequence, paths: Sequence[Path], start: int, draft: Draft | None) -> Work[Favourites]:
+    """The model's favourite token, with no mask, before each token of these paths from `start` on."""
+    stems = dict.fromkeys(path[:count] for path in paths for count in range(start, len(path)))
+    question, places = _Unmasked(), dict[Path, int]()
 
-    The pass also answers `choice`, which comes next, and the narrow choices after it that lie on these paths.
-    """
-    question, places = _Everything(), dict[Path, int]()
+    def plant(tree: TokenTree, room: Room) -> None:
+        places.update((stem, tree.grow(tree.root, stem, question)) for stem in stems)
+        if draft:
+            draft(tree, room)
 
-    def plant(tree: TokenTree, _room: Room) -> None:
-        places.update((path, tree.grow(tree.root, path, question)) for path in paths)
-        pending = [(tree.root, choice)]
-        for place, own in pending:
-            if not (query := own.query(place, False)).wide:
-                tree.grow(place, (), own)
-                moves = [own.move(token) for token in query.ids.tolist() if (place, token) in tree.children]
-                within = [move for move in moves if not tree.missing(place, move.tokens)]
-                pending += [(tree.grow(place, move.tokens), move.choice) for move in within if move.choice]
-
-    answers = yield from sequence.explore(plant, len({path[:end] for path in paths for end in range(len(path))}))
-    found = {place: _by_token(*answers.pop((place, question))) for place in set(places.values())}
-    return {path: found[place] for path, place in places.items()}
-
-
-def _likely(logits: Floats) -> tuple[Ids, Floats]:
-    shares = probabilities(logits)
-    ids = np.flatnonzero(shares > _NEGLIGIBLE).astype(np.int32)
-    return ids, shares[ids]
-
-
-def _by_token(ids: Ids | None, scores: Floats) -> dict[int, float]:
-    ids, shares = _likely(scores) if ids is None else (ids, scores)
-    return defaultdict(lambda: _NEGLIGIBLE, zip(ids.tolist(), shares.tolist(), strict=True))
+    answers = (yield from sequence.explore(plant, len(stems))) if stems else {}
+    return {stem: favourite(answers.pop((place, question))) for stem, place in places.items()}
 
 
 def log_probabilities(
-    sequence: TokenSequence, questions: Sequence[Sequence[Path]], lookback: Lookback | None = None
-) -> Work[list[NDArray[np.float64]]]:
-    """For each question, the log probability of each whole option, given that one of them comes next.
+    sequence: TokenSequence, options: Sequence[Path], lookback: Lookback | None = None
+) -> Work[NDArray[np.float64]]:
+    """The log probability of each whole option, given that one of them comes next.
 
     Tokens after an option's last branching tell nothing, so they are never fed.
     """
-    branchings = [_branchings(options) for options in questions]
+    branchings = _branchings(options)
     places: dict[Branching, int] = {}
     looked: list[int] = []
 
     def plant(tree: TokenTree, _room: Room) -> None:
-        places.update(
-            (branching, tree.grow(tree.root, stem, branching)) for own in branchings for stem, branching in own.items()
-        )
+        places.update((branching, tree.grow(tree.root, stem, branching)) for stem, branching in branchings.items())
 
         before = tree.root - len(lookback.ending) if lookback else -1
         if lookback and before >= 0 and tree.tokens[before + 1 : tree.root + 1] == lookback.ending:
             looked[:] = [tree.grow(before, (), lookback)]
 
-    size = len({stem[:length] for own in branchings for stem in own for length in range(len(stem))})
-    answers = (yield from sequence.explore(plant, size)) if any(branchings) or lookback else {}
+    size = len({stem[:length] for stem in branchings for length in range(len(stem))})
+    answers = (yield from sequence.explore(plant, size)) if branchings or lookback else {}
     if lookback and looked:
         chance = float(np.clip(probabilities(answers[looked[0], lookback][1])[lookback.ending[0]], 1e-4, 1 - 1e-4))
         lookback.log_odds = float(np.log(chance / (1 - chance)))
-    results = []
-    for options, own in zip(questions, branchings, strict=True):
-        totals = np.zeros(len(options))
-        for stem, branching in own.items():
-            logits = finite(answers[places[branching], branching][1]).astype(np.float64)
-            logits -= logits.max()
-            shares = dict(zip(branching.ids.tolist(), logits - np.log(np.exp(logits).sum()), strict=True))
-            totals += [shares[o[len(stem)]] if o[: len(stem)] == stem and o != stem else 0 for o in options]
-        results.append(totals)
-    return results
+    totals = np.zeros(len(options))
+    for stem, branching in branchings.items():
+        logits = finite(answers[places[branching], branching][1]).astype(np.float64)
+        logits -= logits.max()
+        shares = dict(zip(branching.ids.tolist(), logits - np.log(np.exp(logits).sum()), strict=True))
+        totals += [shares[path[len(stem)]] if path[: len(stem)] == stem and path != stem else 0 for path in options]
+    return totals
 
 
 def _branchings(options: Sequence[Path]) -> dict[Path, Branching]:

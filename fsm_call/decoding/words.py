@@ -19,11 +19,6 @@ def canonical(number: bytes) -> bytes:
     return re.sub(rb"\.0*$|(\.[0-9]*[1-9])0+$", rb"\1", number)
 
 
-def spaced(name: str) -> str:
-    """An identifier as words."""
-    return re.sub(r"[_.\-]+|(?<=[a-z])(?=[A-Z])", " ", name)
-
-
 @lru_cache(maxsize=1024)
 def stems_of(text: bytes) -> frozenset[bytes]:
     """Roughly: the first five letters of each word."""
@@ -55,9 +50,6 @@ class Words:
                 return any(canonical(number) == text for number in self.numbers)
             return any(number.startswith(value.text) or canonical(number) == text for number in self.numbers)
         return self.has_words(value.text.lower(), value.closed)
-
-    def has_string(self, value: str) -> bool:
-        return self.holds(Scalar("string", spelled(value), 0, 0, True, ()))
 
     def has_words(self, piece: bytes, is_whole: bool = True) -> bool:
         """Whether this lower-case text starts at a word's edge, and if `is_whole` also ends at one."""

@@ -2,10 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from fsm_call.decoding.words import spaced
 from fsm_call.compiler.schema.parameters import Signature
-
-_MOST_VALUES = 24  # of a closed set; a larger one is decoded like a free value
+from fsm_call.values.identifiers import spaced
 
 
 class ClosedSet(NamedTuple):
@@ -19,7 +17,7 @@ def closed_sets(function: Signature) -> list[ClosedSet]:
     return [
         ClosedSet(own.name, list(own.choices), [_sentence(spaced(str(c)), own.meanings.get(c)) for c in own.choices])
         for own in function.parameters
-        if 0 < len(own.choices) <= _MOST_VALUES
+        if own.is_closed
     ]
 
 

@@ -6,13 +6,13 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from fsm_call.encoder.bert import Bert, is_bert
 from fsm_call.models.checkpoint.files import Part
 from fsm_call.models.checkpoint.names import resolve
 from fsm_call.models.checkpoint.tokenizer import Tokenizer
 from fsm_call.models.checkpoint.weights import Weights
 from fsm_call.models.protocol import Floats
 from fsm_call.notices import notice
-from fsm_call.encoder.bert import Bert, is_bert
 
 LONGEST = 256  # tokens; what such models are trained on
 _BATCH = 16

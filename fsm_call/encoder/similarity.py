@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fsm_call.compiler.automaton import CompiledSet
-from fsm_call.errors import ModelError
-from fsm_call.decoding.words import Words
-from fsm_call.encoder.profiles import ClosedSet, Profile, call_in_words, flattened, profile
 from fsm_call.compiler.schema.parameters import Signature
+from fsm_call.decoding.words import Words
+from fsm_call.encoder.profiles import Profile, call_in_words, flattened, profile
+from fsm_call.errors import ModelError
 
 Table = NDArray[np.float64]
 FEATURES = (
@@ -146,11 +146,3 @@ class Similarity:
     def echoes(self, request: str, function: Signature, arguments: dict[str, Any]) -> Table:
         """The request's cosines with a call. Where no function fits, the values are made up or out of place."""
         return self.cosines(self.embed(call_in_words(function, arguments)), request)
-
-    def closeness(self, request: str, group: ClosedSet) -> Table:
-        """The request's cosine with each value. True, false and null mean nothing to an encoder."""
-        is_text = np.array([isinstance(value, str) for value in group.values])
-        if not is_text.any():
-            return np.zeros(len(group.values))
-        cosines = self.cosines(self.embed(group.meanings), request)
-        return np.where(is_text, cosines, cosines[is_text].mean())

@@ -12,8 +12,8 @@ from pydantic import AliasChoices, BaseModel, Field, ValidationError
 
 from fsm_call.batch.answers import Answer
 from fsm_call.batch.journal import Row
-from fsm_call.errors import InputError, MissingExtra
 from fsm_call.compiler.functions.read import MCP_KEYS, load_document, read_functions
+from fsm_call.errors import InputError, MissingExtra
 
 try:
     from anyio.from_thread import BlockingPortal, start_blocking_portal

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 
 from fsm_call import limits
-from fsm_call.compiler.automaton import Automaton, CompiledSet
 from fsm_call.batch.answers import Answer, Answerer, Settings
 from fsm_call.batch.prompts import Record
-from fsm_call.models.checkpoint.names import model_name
+from fsm_call.compiler.automaton import Automaton, CompiledSet
 from fsm_call.compiler.sets import compile_set
 from fsm_call.errors import InputError, MissingExtra, ModelError
 from fsm_call.jsontext import spell
+from fsm_call.models.checkpoint.names import model_name
 
 _CHUNK = 64  # prompts in one task: enough to fill a worker's batches, and little to do again
 _RETRIES = 5

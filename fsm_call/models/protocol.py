@@ -21,7 +21,7 @@ class LogitsQuery(NamedTuple):
     place: int
     ids: Ids
     wide: bool  # every logit is wanted, and not only those of `ids`
-    bitmask: Ids | None = None  # lets a device return only `ids` and the best few of these
+    bitmask: Ids | None = None  # lets a device return only `ids`, the best few of these, and the best of all
     summary: Callable[[Floats], Scores] | None = None  # a runtime may return this in place of every logit
 
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Protocol
 
 from fsm_call import jsontext, limits
-from fsm_call.models.checkpoint.template import Message
-from fsm_call.decoding.sampling import Sampling
-from fsm_call.server.errors import ApiError, bad_field
 from fsm_call.calling.request import Reply
+from fsm_call.decoding.sampling import Sampling
+from fsm_call.models.checkpoint.template import Message
+from fsm_call.server.errors import ApiError, bad_field
 
 MOST_CALLS = 8
 Json = dict[str, Any]

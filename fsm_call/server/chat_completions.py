@@ -6,8 +6,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
-from fsm_call.models.checkpoint.template import Message
+from fsm_call.calling.request import Reply
 from fsm_call.jsontext import spell
+from fsm_call.models.checkpoint.template import Message
 from fsm_call.server.bodies import Count, SampledBody, Stops
 from fsm_call.server.chat import (
     MOST_CALLS,
@@ -22,7 +23,6 @@ from fsm_call.server.chat import (
     text_of,
 )
 from fsm_call.server.errors import ApiError
-from fsm_call.calling.request import Reply
 
 
 class _ToolCall(BaseModel):

@@ -5,8 +5,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
-from fsm_call.models.checkpoint.template import Message
+from fsm_call.calling.request import Reply
 from fsm_call.jsontext import spell
+from fsm_call.models.checkpoint.template import Message
 from fsm_call.server.bodies import Count, SampledBody, Stops
 from fsm_call.server.chat import (
     MOST_CALLS,
@@ -21,7 +22,6 @@ from fsm_call.server.chat import (
     text_of,
 )
 from fsm_call.server.errors import ApiError, bad_field
-from fsm_call.calling.request import Reply
 
 _NOT_TEXT = ("tool_use", "tool_result", "thinking", "redacted_thinking")
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
-from fsm_call.models.checkpoint.template import Message
+from fsm_call.calling.request import Reply
 from fsm_call.jsontext import spell
+from fsm_call.models.checkpoint.template import Message
 from fsm_call.server.bodies import Count, SampledBody, Stops
 from fsm_call.server.chat import (
     MOST_CALLS,
@@ -22,7 +23,6 @@ from fsm_call.server.chat import (
 )
 from fsm_call.server.errors import ApiError, bad_field
 from fsm_call.server.response_store import ResponseStore
-from fsm_call.calling.request import Reply
 
 _ECHOED = {"instructions", "max_output_tokens", "metadata", "parallel_tool_calls", "previous_response_id"}
 _ECHOED |= {"temperature", "text", "tool_choice", "top_p"}

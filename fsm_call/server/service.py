@@ -10,22 +10,22 @@ from typing import Any
 from fsm_call.batch.answers import Settings
 from fsm_call.calling.decision import Thresholds
 from fsm_call.calling.engine import Tuning
-from fsm_call.errors import InputError
+from fsm_call.calling.request import AnswerSchema, Options, Request, Tools, called_in
 from fsm_call.compiler.functions.model import FunctionSet
 from fsm_call.compiler.functions.read import read_functions
 from fsm_call.compiler.functions.values import read_schema
+from fsm_call.compiler.tokens.vocabulary import Vocabulary
 from fsm_call.decoding.constraint import Choice, Move
-from fsm_call.heap import trim_heap
-from fsm_call.jsontext import spell
 from fsm_call.decoding.prompt.conversation import in_call_order, instructions_first
 from fsm_call.decoding.prompt.formats import OPENING
+from fsm_call.errors import InputError
+from fsm_call.heap import trim_heap
+from fsm_call.jsontext import spell
 from fsm_call.models.runtime.scheduler import Batching, Job
 from fsm_call.models.runtime.sequence import Work
 from fsm_call.server.bodies import DecideBody
 from fsm_call.server.chat import Chat
 from fsm_call.server.errors import ApiError, bad_field
-from fsm_call.calling.request import AnswerSchema, Options, Request, Tools, called_in
-from fsm_call.compiler.tokens.vocabulary import Vocabulary
 
 
 @contextmanager
@@ -61,8 +61,8 @@ class Service:
 
     def _warm_up(self) -> None:
         """Load the kernels now, and not under the first client. A learned folder's model stays lazy."""
-        if self.engine.taught:
-            self.engine.tools(list(self.engine.taught.lesson.functions.values())).compiled.accepts("{")
+        if self.engine.learned:
+            self.engine.tools(list(self.engine.learned.model.functions.values())).compiled.accepts("{")
             return
         tools = self.engine.tools([{"name": "ready", "parameters": {"text": {"type": "string"}}}])
         request = Request.of_prompt("ready", tools, Options(max_tokens=24))
@@ -75,7 +75,7 @@ class Service:
 
     def _load_encoder(self) -> None:
         """The first time may take a download, which must not hold up the model's thread."""
-        if not self.engine.taught:
+        if not self.engine.learned:
             assert self.engine.similarity.encoder
 
     def _check_length(self, field: str, texts: list[str]) -> None:

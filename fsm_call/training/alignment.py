@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 from fsm_call.batch.evaluate.matching import equal_but_for_case
 from fsm_call.compiler.functions.example import Example
-from fsm_call.jsontext import spell
 from fsm_call.compiler.schema.parameters import Parameter, Signature
 from fsm_call.encoder.tagger.slots import DERIVED, ITEM, READ, STYLES, Slot, Unreadable, assemble, choice_words
 from fsm_call.encoder.tagger.spans import Span
 from fsm_call.encoder.tagger.words import split_words
+from fsm_call.jsontext import spell
 
 SEVERAL = ""  # in place of a function, for a request that wants two; no function has an empty name
 _MOST_CONSTANTS = 32  # a longer enum is read from spans alone

@@ -3,14 +3,14 @@
 import random
 from collections.abc import Iterator, Mapping, Sequence
 
-from fsm_call.decoding.words import spaced
-from fsm_call.training.alignment import SEVERAL, Tagged
-from fsm_call.training.variation import Variations
+from fsm_call.compiler.schema.parameters import Signature
 from fsm_call.encoder.examples import off_topic_requests
 from fsm_call.encoder.similarity import Similarity
-from fsm_call.compiler.schema.parameters import Signature
 from fsm_call.encoder.tagger.slots import Slot
 from fsm_call.encoder.tagger.words import split_words
+from fsm_call.training.alignment import SEVERAL, Tagged
+from fsm_call.training.variation import Variations
+from fsm_call.values.identifiers import spaced
 
 _DECLINED, _SEVERAL = 0.11, 0.03  # shares of the draws
 _TOO_NEAR = 0.45  # the cosine from which a stock request might be one of this user's commands

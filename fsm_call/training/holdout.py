@@ -9,13 +9,13 @@ import numpy as np
 
 from fsm_call.batch.evaluate.matching import equal_but_for_case
 from fsm_call.compiler.functions.example import Example
-from fsm_call.encoder.tagger.proposal import Tagger, Temperatures
 from fsm_call.encoder.tagger.slots import folded
+from fsm_call.encoder.tagger.tagging import Tagger, Temperatures
 
 _SHARE, _MOST = 0.1, 200
 _LOST, _SURE = 0.02, 1.0  # the share of commands that may fall below these log odds
 _MOST_RELUCTANCE, _FEW = 8.0, 50
-_HEATS = (1.0, 1.25, 1.5, 2.0, 2.5, 3.0, 4.0)
+_TEMPERATURES = (1.0, 1.25, 1.5, 2.0, 2.5, 3.0, 4.0)
 _USUAL, _PULL = 1.5, 2.0  # few examples say little, so a temperature is held near the usual one
 
 
@@ -28,7 +28,9 @@ def contradictions(examples: Sequence[Example]) -> list[tuple[Example, Example]]
     first: dict[tuple[str, ...], Example] = {}
     pairs = [(first.setdefault(_wording(example), example), example) for example in examples]
     return [
-        (a, b) for a, b in pairs if not equal_but_for_case(*([call.to_dict() for call in own.calls] for own in (a, b)))
+        (a, b)
+        for a, b in pairs
+        if not equal_but_for_case(*([call.to_dict() for call in example.calls] for example in (a, b)))
     ]
 
 
@@ -38,7 +40,7 @@ def split(examples: Sequence[Example], rng: random.Random) -> tuple[list[Example
     for example in examples:
         groups[example.calls[0].name if example.calls else None][_wording(example)] = None
     share = min(_SHARE, _MOST / len(examples))
-    held = {wording for own in groups.values() for wording in rng.sample(list(own), int(share * len(own) + 0.4))}
+    held = {wording for group in groups.values() for wording in rng.sample(list(group), int(share * len(group) + 0.4))}
     kept = [example for example in examples if _wording(example) not in held]
     return kept, [example for example in rng.sample(examples, len(examples)) if _wording(example) in held]
 
@@ -48,30 +50,33 @@ def fit_reluctance(tagger: Tagger, held: Sequence[Example]) -> float:
 
     It is as much as leaves nearly all the held-back commands sure, and less where those are few.
     """
-    scored = [own for example in held if example.calls and (own := tagger.score(example.prompt))]
-    odds = [np.logaddexp.reduce(own.functions[:-2]) - own.functions[-2] for own in scored]
+    scored = [scores for example in held if example.calls and (scores := tagger.score(example.prompt))]
+    odds = [np.logaddexp.reduce(scores.functions[:-2]) - scores.functions[-2] for scores in scored]
     spare = float(np.quantile(odds, _LOST)) - _SURE * tagger.temperatures.functions if odds else 0.0
     return min(max(spare, 0.0), _MOST_RELUCTANCE) * len(odds) / (len(odds) + _FEW)
 
 
 def fit_temperatures(tagger: Tagger, held: Sequence[Example]) -> Temperatures:
     """Each by the log loss of what it governs: the function, or the arguments as a whole."""
-    scored = [(own, example) for example in held if (own := tagger.score(example.prompt))]
+    scored = [(scores, example) for example in held if (scores := tagger.score(example.prompt))]
 
-    def losses(heat: float) -> tuple[float, float]:
-        of_functions = of_arguments = _PULL * math.log(heat / _USUAL) ** 2
-        for own, example in scored:
-            found = tagger.propose(own, Temperatures(heat, heat, heat))
+    def losses(temperature: float) -> tuple[float, float]:
+        of_functions = of_arguments = _PULL * math.log(temperature / _USUAL) ** 2
+        for scores, example in scored:
+            found = tagger.tag(scores, Temperatures(temperature, temperature, temperature))
             call = example.calls[0] if example.calls else None
             of_functions -= math.log(
                 1e-9 + (found.is_command * found.functions[call.name] if call else 1 - found.is_command)
             )
-            if call and call.name == found.name:
+            if call and call.name == (proposal := found.proposal).name:
                 settled = {key: value for key, value in call.parameters.items() if key not in found.derived}
-                is_right = equal_but_for_case(found.arguments, settled)
-                of_arguments -= math.log(1e-3 + (found.confidence if is_right else 1 - found.confidence))
+                is_right = equal_but_for_case(proposal.values, settled)
+                confidence = math.prod(
+                    [*proposal.absences.values(), *(a.probability for a in proposal.arguments.values())]
+                )
+                of_arguments -= math.log(1e-3 + (confidence if is_right else 1 - confidence))
         return of_functions, of_arguments
 
-    table = {heat: losses(heat) for heat in _HEATS}
-    functions, arguments = (min(_HEATS, key=lambda heat: table[heat][column]) for column in (0, 1))
+    table = {temperature: losses(temperature) for temperature in _TEMPERATURES}
+    functions, arguments = (min(_TEMPERATURES, key=lambda temperature: table[temperature][column]) for column in (0, 1))
     return Temperatures(functions, arguments, arguments)

@@ -8,19 +8,19 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from fsm_call.calling.conformity import checked
-from fsm_call.compiler.automaton import CompiledSet
 from fsm_call.batch.examples import read_examples
-from fsm_call.models.checkpoint.names import MANIFEST, Name, is_learned, model_name, read_manifest
-from fsm_call.compiler.sets import compile_set
 from fsm_call.calling.calibration import load_calibration
+from fsm_call.calling.conformity import checked
 from fsm_call.calling.engine import Engine
 from fsm_call.calling.loading import open_lazily
-from fsm_call.errors import InputError
+from fsm_call.compiler.automaton import CompiledSet
 from fsm_call.compiler.functions.example import Example
 from fsm_call.compiler.functions.values import read_schema, schema_and_builder
-from fsm_call.training.report import Learned, measure
+from fsm_call.compiler.sets import compile_set
+from fsm_call.errors import InputError
+from fsm_call.models.checkpoint.names import MANIFEST, Name, is_learned, model_name, read_manifest
 from fsm_call.store.files import check_writable
+from fsm_call.training.report import Learned, measure
 
 _BASELINE_CASES = 20
 _BASELINE_FROM = 2.0  # minutes; with less, loading the language model could take them all
@@ -75,10 +75,10 @@ def teach(
         raise InputError(f"{output}: is neither empty nor a folder that `learn` wrote; name another")
     check_writable(str(output / MANIFEST), [])
 
-    from fsm_call.training.course import Course  # torch is slow to import, so bad input is refused first
-    from fsm_call.training.holdout import contradictions, fit_reluctance, fit_temperatures, split
     from fsm_call.encoder.tagger.folder import write_folder
-    from fsm_call.encoder.tagger.proposal import Temperatures
+    from fsm_call.encoder.tagger.tagging import Temperatures
+    from fsm_call.training.holdout import contradictions, fit_reluctance, fit_temperatures, split
+    from fsm_call.training.run import TrainingRun  # torch is slow to import, so bad input is refused first
 
     seconds, rng = 60 * (minutes or min(max(len(examples) / 100 + 3, 4), 19)), random.Random(seed)
     kept, held = split(examples, rng)
@@ -91,18 +91,18 @@ def teach(
         before = measure(plain, plain.tools(compiled), commands, started + 0.15 * seconds)
 
     # What is left after the deadline is for writing the folder.
-    course = Course(compiled, examples, calibration.encoder, seed, started + seconds - min(5, 0.1 * seconds))
-    course.train(kept, _HELD_UNTIL, watch)
-    so_far = course.lesson(kept, Temperatures())
+    run = TrainingRun(compiled, examples, calibration.encoder, seed, started + seconds - min(5, 0.1 * seconds))
+    run.train(kept, _HELD_UNTIL, watch)
+    so_far = run.snapshot(kept, Temperatures())
     so_far.tagger.temperatures = fit_temperatures(so_far.tagger, held)
     fitted = so_far.tagger.temperatures, fit_reluctance(so_far.tagger, held)
     watch("trying the examples that were held back", 0, 0)
-    taught = Engine(lazy, calibration, lesson=course.lesson(kept, *fitted))
-    after = measure(taught, taught.tools(compiled), held, time.monotonic() + 0.1 * seconds)
-    course.train([*examples, *held], 1.0, watch)  # twice, to catch up
-    write_folder(output, course.lesson(examples, *fitted), model)
+    trained = Engine(lazy, calibration, learned=run.snapshot(kept, *fitted))
+    after = measure(trained, trained.tools(compiled), held, time.monotonic() + 0.1 * seconds)
+    run.train([*examples, *held], 1.0, watch)  # twice, to catch up
+    write_folder(output, run.snapshot(examples, *fitted), model)
     clashes = [(first.place, second.place) for first, second in contradictions(examples)]
-    return Learned(before, after, clashes, course.schedule.steps, course.planned_steps)
+    return Learned(before, after, clashes, run.schedule.steps, run.planned_steps)
 
 
 def _usable(given: Sequence[Example], compiled: CompiledSet) -> list[Example]:

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-from fsm_call.calling.decision import ABSTAINING
-from fsm_call.calling.engine import Engine
-from fsm_call.errors import InputError
 from fsm_call.batch.evaluate.cases import from_own
 from fsm_call.batch.evaluate.scoring import Report, score
-from fsm_call.compiler.functions.example import Example
+from fsm_call.calling.decision import ABSTAINING
+from fsm_call.calling.engine import Engine
 from fsm_call.calling.request import Options, Request, Tools
+from fsm_call.compiler.functions.example import Example
+from fsm_call.errors import InputError
 
 _TOKENS = 128  # of a call here, so that one that runs on can't take the training's time
 

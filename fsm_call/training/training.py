@@ -7,9 +7,9 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy, normalize
 
+from fsm_call.encoder.tagger.slots import Slot, choice_words
 from fsm_call.training.alignment import SEVERAL, Tagged
 from fsm_call.training.network import TaggerNetwork, log_partition
-from fsm_call.encoder.tagger.slots import Slot, choice_words
 
 BATCH = 16
 _SORTED_BATCHES = 16  # are drawn together and sorted by length, which spares most of the padding

@@ -4,9 +4,9 @@ import random
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from fsm_call.training.alignment import Tagged
 from fsm_call.encoder.tagger.slots import DERIVED, Slot, choice_words
 from fsm_call.encoder.tagger.spans import Span
+from fsm_call.training.alignment import Tagged
 
 # The chance of each change.
 _CROSS, _LOWER, _DROP, _SWAP = 0.2, 0.2, 0.03, 0.6

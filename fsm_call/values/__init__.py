@@ -1,1 +1,1 @@
-"""From text to what it says: words in any script, and numbers. Plain functions, and no model."""
+"""What the words of a text mean as values. Plain functions, with no model."""

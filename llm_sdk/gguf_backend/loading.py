@@ -1,8 +1,8 @@
 """From a GGUF file to a runtime."""
 
+from fsm_call.errors import InputError
 from fsm_call.models.checkpoint.files import Checkpoint
 from fsm_call.models.checkpoint.gguf import library
-from fsm_call.errors import InputError
 from fsm_call.models.protocol import Floats
 from fsm_call.models.stepwise import StepwiseRuntime
 from fsm_call.notices import notice

@@ -160,11 +160,13 @@ class PackedRuntime:
         return results
 
     def _candidates(self, logits: Tensor, ids: Ids, bitmask: Ids) -> Scores:
-        """Mask on the device, and bring back only the best few tokens and the listed ones."""
+        """Mask on the device, and bring back only the best few tokens, the listed ones and the model's favourite."""
         words = torch.from_numpy(bitmask).to(logits.device)
         allowed = ((words[:, None] >> torch.arange(32, device=logits.device)) & 1).flatten().nonzero()[:, 0]
         best = logits[allowed].nan_to_num(-torch.inf).topk(min(_DEVICE_CANDIDATES, len(allowed))).indices
-        chosen = np.union1d(allowed[best].cpu().numpy(), ids).astype(np.int32)
+        chosen = np.union1d(
+            torch.cat([allowed[best], logits.nan_to_num(-torch.inf).argmax()[None]]).cpu().numpy(), ids
+        ).astype(np.int32)
         return chosen, _host(logits[self._tensor(chosen)])
 
 

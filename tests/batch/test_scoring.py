@@ -4,9 +4,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from fsm_call.calling.calibration import sigmoid
 from fsm_call.batch.evaluate.matching import Expected, pair_up
 from fsm_call.batch.evaluate.regression import Pull, calibration_error, fit_weights, yes_or_no
+from fsm_call.probability import sigmoid
 from tests.support import SMOL
 
 ANSWER = Expected("f", {"city": ["New York", "NYC"], "days": [2, ""], "tags": [[{"on": [True]}], ""]}, True)

@@ -8,7 +8,6 @@ import pytest
 import fsm_call
 from benchmarks.accuracy.calibrate import BLANK
 from fsm_call.calling.calibration import load_calibration
-from fsm_call.calling.doubts import DecodedValue
 from fsm_call.calling.signals import Signals
 from fsm_call.calling.weighing import weigh
 from fsm_call.encoder.similarity import FEATURES

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import fsm_call
+from fsm_call.calling.request import Options, Request
 from fsm_call.decoding.sampling import Sampler, Sampling
 from fsm_call.decoding.text_stream import TextStream
-from fsm_call.calling.request import Options, Request
 from tests.support import TOOLS, client_of, one_value, with_logits
 
 CHI_SQUARE = {1: 10.8, 2: 13.8, 3: 16.3, 4: 18.5}  # for p = 0.001, by the degrees of freedom

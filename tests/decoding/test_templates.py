@@ -9,10 +9,10 @@ from tokenizers import AddedToken, Tokenizer
 from transformers import PreTrainedTokenizerFast
 
 from benchmarks.outside import SHARED
-from fsm_call.models.checkpoint.files import Part
-from fsm_call.models.checkpoint.names import resolve
 from fsm_call.decoding.prompt.conversation import tool_instruction
 from fsm_call.decoding.prompt.formats import call_id
+from fsm_call.models.checkpoint.files import Part
+from fsm_call.models.checkpoint.names import resolve
 from tests.support import GRANITE, needs_shared, reply_to, with_logits, write_json
 
 pytestmark = needs_shared

@@ -1,7 +1,7 @@
 import pytest
 
-from fsm_call.decoding.scanner import scalars
 from fsm_call.decoding.drafting.spans import unused_numbers
+from fsm_call.decoding.scanner import scalars
 from fsm_call.decoding.words import Words
 
 NUMBERS = ["10", "10.0", "10.00", "100", "1", "10.5", "10.50", "10.05", "0.10", "0.1", "0", "0.0"]

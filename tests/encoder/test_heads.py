@@ -4,10 +4,10 @@ import numpy as np
 import torch
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
-from fsm_call.training.network import TaggerNetwork
 from fsm_call.encoder.tagger.heads import Heads
 from fsm_call.encoder.tagger.pieces import Pieces
 from fsm_call.encoder.tagger.slots import Slot
+from fsm_call.training.network import TaggerNetwork
 
 ROOM = Slot(path=("room",), kind="choice", choices=("hall", "attic"), constants=("hall", "attic"))
 SLOTS = {"a": [ROOM], "b": [], "c": [Slot(path=("n",), kind="number", scales=(60,)), ROOM]}

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 import torch
 
-from fsm_call.training.network import log_partition
 from fsm_call.encoder.tagger.heads import NEVER
 from fsm_call.encoder.tagger.spans import Span, best_readings
+from fsm_call.training.network import log_partition
 
 
 def readings(words, slots):

@@ -8,10 +8,10 @@ import torch
 from transformers import AutoConfig, AutoModelForCausalLM
 
 import fsm_call
+from fsm_call.compiler.vocabularies import vocabulary_of
 from fsm_call.models.checkpoint.files import Part
 from fsm_call.models.checkpoint.names import resolve
 from fsm_call.models.protocol import Extension, LogitsQuery
-from fsm_call.compiler.vocabularies import vocabulary_of
 from llm_sdk import Small_LLM_Model
 from llm_sdk.gguf_backend import loading, runtime
 from llm_sdk.gguf_backend.context import Context

@@ -10,7 +10,7 @@ from starlette.testclient import TestClient
 
 from benchmarks.servers import our_server
 from fsm_call.batch.answers import Settings
-from fsm_call.engine import assembly as engine
+from fsm_call.calling import engine
 from fsm_call.server.app import create_app
 from tests.support import SMOL, call_text
 

@@ -8,9 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import fsm_call
-from fsm_call.compiler.dfa.machine import TARGET
-from fsm_call.store import cache, files, vocabularies
+from fsm_call.compiler import vocabularies
 from fsm_call.compiler.compiled_file import to_bytes
+from fsm_call.compiler.dfa.machine import TARGET
+from fsm_call.store import cache, files
 from tests.support import BYTES, COMMAND, EXAMPLE_FUNCTIONS, TOOLS, call_text, compile_value, write_json
 
 STOP = call_text({}, "stop")

@@ -6,10 +6,10 @@ import pytest
 from pydantic import BaseModel
 
 from fsm_call import Call
-from fsm_call.compiler.sets import compile_set
 from fsm_call.compiler.functions.example import Example
-from fsm_call.training.alignment import align, slots_of
+from fsm_call.compiler.sets import compile_set
 from fsm_call.encoder.tagger.slots import DERIVED
+from fsm_call.training.alignment import align, slots_of
 from tests.support import BYTES
 
 

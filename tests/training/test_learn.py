@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import fsm_call
-from fsm_call.training import course, schedule
 from fsm_call.encoder.tagger import folder as folders
+from fsm_call.training import course, schedule
 from tests.support import SMOL, reply_to, write_json
 
 ROOMS = ["kitchen", "hall", "attic"]
@@ -111,13 +111,13 @@ def test_a_function_that_is_not_on_offer_is_no_command(decoder):
 
 def test_a_kill_leaves_the_earlier_folder_whole(learned, tmp_path, monkeypatch):
     copy, replacing = shutil.copytree(learned[0], tmp_path / "copy"), folders.replacing
-    lesson = folders.read_folder(copy)
+    learned = folders.read_folder(copy)
     monkeypatch.setattr(folders, "replacing", lambda path: exit(1) if path.name == "manifest.json" else replacing(path))
     with pytest.raises(SystemExit):
-        folders.write_folder(copy, lesson._replace(examples=()), SMOL)
+        folders.write_folder(copy, learned._replace(examples=()), SMOL)
     assert len(folders.read_folder(copy).examples) == len(EXAMPLES)
     monkeypatch.undo()
-    folders.write_folder(copy, lesson, SMOL)
+    folders.write_folder(copy, learned, SMOL)
     (weights,) = copy.glob("*.safetensors")
     weights.write_bytes(weights.read_bytes()[:-1])
     with pytest.raises(fsm_call.InputError, match="is damaged"):

@@ -6,14 +6,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from fsm_call.batch.evaluate.cases import Expectation
+from fsm_call.batch.evaluate.matching import Expected
+from fsm_call.batch.evaluate.regression import Pull, Sample, fit_weights, yes_or_no
 from fsm_call.batch.journal import Row
 from fsm_call.calling.calibration import Calibration
 from fsm_call.calling.decision import Thresholds
 from fsm_call.calling.signals import LATER_WEIGHTS, Signals
-from fsm_call.calling.weighing import weigh
-from fsm_call.batch.evaluate.cases import Expectation
-from fsm_call.batch.evaluate.matching import Expected
-from fsm_call.batch.evaluate.regression import Pull, Sample, fit_weights, yes_or_no
 
 Labelled = Sequence[tuple[Signals, Expectation]]
 _REFIT = Pull(0.3, 0.0)  # a few dozen cases move the weights; a handful hardly do
@@ -32,17 +31,11 @@ def refit(labelled: Labelled, prior: Calibration, from_scratch: bool = False) ->
         if len(wanted.calls) != 1 or (call := wanted.calls[0]).name not in signals.names:
             continue
         samples["function"].append((signals.function, signals.names.index(call.name)))
-        if not signals.call or signals.call.name != call.name:
-            continue
-        for name, (values, table) in signals.closed.items():
-            if len(right := [index for index, value in enumerate(values) if _takes(call, name, value)]) == 1:
-                samples["closed_value"].append((table, right[0]))
-        for name, free in signals.values.items():
-            if name in signals.closed:
-                continue
-            samples["free_value"].append(yes_or_no(free.features, _takes(call, name, signals.call.parameters[name])))
+        for reviewed in (reviewed for reviewed in signals.calls[:1] if reviewed.call.name == call.name):
+            for name, value in reviewed.call.parameters.items():
+                samples["value"].append(yes_or_no(reviewed.features(name), _takes(call, name, value)))
     pull = _FROM_SCRATCH if from_scratch else _REFIT
-    start = prior.model_dump() | {"closed_value": [*prior.closed_value, *prior.closed_marks]}
+    start = prior.model_dump()
 
     def fitted(name: str, found: list[Sample], before: Sequence[float]) -> list[float]:
         weights, commands = fit_weights(found, before, pull), sum(answer for _, answer in found)
@@ -52,7 +45,6 @@ def refit(labelled: Labelled, prior: Calibration, from_scratch: bool = False) ->
         return weights
 
     weights = start | {name: fitted(name, found, start[name]) for name, found in samples.items()}
-    weights |= {"closed_value": weights["closed_value"][:2], "closed_marks": weights["closed_value"][2:]}
     weights |= dict.fromkeys(LATER_WEIGHTS)
     for name in LATER_WEIGHTS:
         so_far = Calibration.model_validate(weights)
@@ -73,7 +65,7 @@ def cross_validated(
 ) -> list[Row]:
     """Each case's decision under weights that were fitted on the other half."""
     folds = [refit(labelled[1 - fold :: 2], prior, from_scratch) for fold in (0, 1)]
-    return [weigh(e, folds[n % 2], thresholds).to_dict() for n, (e, _) in enumerate(labelled)]
+    return [signals.decision(folds[n % 2], thresholds).to_dict() for n, (signals, _) in enumerate(labelled)]
 
 
 def _takes(call: Expected, name: str, value: object) -> bool:

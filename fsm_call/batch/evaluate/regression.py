@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fsm_call.calling.calibration import softmax
 from fsm_call.encoder.similarity import Table
+from fsm_call.probability import softmax
 
 Sample = tuple[Table, int]  # [options, features], and the right option
 

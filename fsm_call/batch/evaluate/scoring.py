@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from fsm_call.batch.journal import Row
-from fsm_call.calling.decision import ABSTAINING
 from fsm_call.batch.evaluate.cases import Expectation
 from fsm_call.batch.evaluate.matching import equal, equal_but_for_case, pair_up
 from fsm_call.batch.evaluate.regression import calibration_error
+from fsm_call.batch.journal import Row
+from fsm_call.calling.decision import ABSTAINING
 from fsm_call.jsontext import spell
 
 _SHOWN = ("status", "name", "parameters", "calls", "unsure", "options", "error")

@@ -9,6 +9,8 @@ class Call:
     name: str
     parameters: dict[str, Any]
     truncated: bool = False  # the token budget ran out, and the call was closed by the shortest valid way
+    unsure: list[str] = field(default_factory=list, compare=False)  # parameters to check or to ask about
+    left_out: list[str] = field(default_factory=list, compare=False)  # parameters whose values were guesses
     _definition: Any = field(default=None, repr=False, compare=False)
 
     def invoke(self) -> Any:
@@ -21,6 +23,10 @@ class Call:
         from fsm_call.compiler.functions.python import invoke
 
         return invoke(self._definition, self.parameters)
+
+    def doubts(self) -> dict[str, list[str]]:
+        """`unsure` and `left_out`, where they aren't empty."""
+        return {key: names for key, names in (("unsure", self.unsure), ("left_out", self.left_out)) if names}
 
     def to_dict(self) -> dict[str, Any]:
         return {"name": self.name, "parameters": self.parameters}

@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import Any
 
 from fsm_call import limits
-from fsm_call.errors import InputError
 from fsm_call.compiler.functions.doubts import doubts
+from fsm_call.errors import InputError
 from fsm_call.jsontext import spell
 
 TYPES = ("string", "number", "integer", "boolean", "null", "array", "object")

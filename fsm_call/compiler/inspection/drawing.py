@@ -6,9 +6,9 @@ import numpy as np
 
 from fsm_call.compiler.automaton import CompiledSet
 from fsm_call.compiler.dfa.machine import CALLER, EXIT, HIGH, LOW, RESUME, TARGET
-from fsm_call.errors import InputError
 from fsm_call.compiler.regex.tree import merged
 from fsm_call.compiler.tokens.tables import DISTANCE, LIST, MASK
+from fsm_call.errors import InputError
 
 _MOST_STATES = 20_000
 _NUMERIC = set(b"0123456789+-.eE")

@@ -12,11 +12,11 @@ from jsonschema.exceptions import best_match
 from jsonschema.validators import extend
 from referencing import Registry
 
-from fsm_call.errors import PromptError
-from fsm_call.jsontext import spell
 from fsm_call.compiler.regex.ecma import PatternError
 from fsm_call.compiler.regex.search import Pattern
 from fsm_call.compiler.schema.formats import format_pattern
+from fsm_call.errors import PromptError
+from fsm_call.jsontext import spell
 
 _Check = Callable[[Any, Any, Any, dict[str, Any]], Any]  # the validator, the keyword's value, the instance, the schema
 _NEW: dict[str, _Check] = dict(Draft202012Validator.VALIDATORS)

@@ -5,7 +5,6 @@ from itertools import compress
 from typing import Any
 
 from fsm_call import limits
-from fsm_call.errors import InputError
 from fsm_call.compiler.schema.keywords import KIND_OF
 from fsm_call.compiler.schema.shapes import (
     NO_VALUE,
@@ -18,6 +17,7 @@ from fsm_call.compiler.schema.shapes import (
     String,
     Values,
 )
+from fsm_call.errors import InputError
 
 _SCALAR_TYPES = {
     str: ("string",),

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from fsm_call.compiler.schema.shapes import EVERY_SHAPE, Array, Constant, Number, Object, Refusal, Shape, String, Values
 
 _DEEPEST = 3  # levels of items and fields, which ends a recursive schema
+_MOST_CHOICES = 24
 _TYPES = {String: "string", Number: "number", Array: "array", Object: "object"}
 
 
@@ -22,6 +23,11 @@ class Parameter(NamedTuple):
     @property
     def is_numeric(self) -> bool:
         return self.types == {"number"}
+
+    @property
+    def is_closed(self) -> bool:
+        """A boolean or a short enum."""
+        return 0 < len(self.choices) <= _MOST_CHOICES
 
 
 class Signature(NamedTuple):

@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from fsm_call import limits
-from fsm_call.errors import InputError
 from fsm_call.compiler.functions.dialects import MEANINGS
 from fsm_call.compiler.regex.ecma import PatternError
 from fsm_call.compiler.regex.search import Pattern
@@ -41,6 +40,7 @@ from fsm_call.compiler.schema.shapes import (
     subtract_all,
 )
 from fsm_call.compiler.schema.unevaluated import limit_items, limit_properties
+from fsm_call.errors import InputError
 
 _OF_TYPE: dict[str, list[Shape]] = {
     "string": [String()],

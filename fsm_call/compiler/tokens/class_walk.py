@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fsm_call.compiler.dfa.machine import HIGH, LOW, PLAIN_ORIGINS, TARGET, Ints, Machine
-from fsm_call.jit import kernel
 from fsm_call.compiler.tokens.tables import DISTANCE, TRUST_NONE, TRUST_PLAIN
 from fsm_call.compiler.tokens.trie_walk import LONGEST_LIST, MEMO, Walks, intern
 from fsm_call.compiler.tokens.vocabulary import BEGIN, CHILDREN, LABEL, OWN_END, VocabularyArrays, members
+from fsm_call.jit import kernel
 
 _FEWEST_WIDE = 4  # fewer are as quickly walked one by one
 _MOST_ORIGINS, _MOST_CELLS = 4096, 2**22  # past these, the walks one by one take less memory

@@ -7,12 +7,12 @@ from numpy.typing import ArrayLike
 
 from fsm_call import limits
 from fsm_call.compiler.dfa.machine import CALL, EFFECT, INCREMENT, MOST, NO_RULE, RULE, UNBOUNDED, Ints
-from fsm_call.errors import InputError
 from fsm_call.compiler.tokens import step as kernels
 from fsm_call.compiler.tokens.replay import DEPTH, FRAME, FULL, REGISTERS, TOP, Step
 from fsm_call.compiler.tokens.step import Floats
 from fsm_call.compiler.tokens.tables import DISTANCE, MASK, Tables
 from fsm_call.compiler.tokens.vocabulary import Vocabulary, members
+from fsm_call.errors import InputError
 
 _DAMAGED = "the compiled tables lead to a dead end; compile the definitions again"
 _LONGEST_RUN = 4096

@@ -27,10 +27,10 @@ from fsm_call.compiler.dfa.machine import (
     TARGET,
     Ints,
 )
-from fsm_call.jit import helper, inline
-from fsm_call.limits import VALUE_NESTING
 from fsm_call.compiler.tokens.tables import DISTANCE, HEIGHT
 from fsm_call.compiler.tokens.vocabulary import Bytes
+from fsm_call.jit import helper, inline
+from fsm_call.limits import VALUE_NESTING
 
 STATE, CHARACTERS, ITEMS, DEPTH = range(4)  # the second and third are counters 0 and 1
 TOP, BASE = 4, 5  # where the stack ends, and where the words of its last frame do

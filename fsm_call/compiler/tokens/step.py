@@ -5,8 +5,6 @@ from numpy.typing import NDArray
 
 from fsm_call.compiler.dfa.machine import HIGH, LOW, NEXT, RESUME, Ints
 from fsm_call.compiler.dfa.walk import follow
-from fsm_call.jit import inline, inline_array, kernel, view
-from fsm_call.limits import VALUE_NESTING
 from fsm_call.compiler.tokens.replay import (
     BASE,
     CHARACTERS,
@@ -23,8 +21,20 @@ from fsm_call.compiler.tokens.replay import (
     replay,
     rewind,
 )
-from fsm_call.compiler.tokens.tables import DISTANCE, FARTHEST, LIMIT, LIST, MASK, TRUST, TRUST_ALL, TRUST_NONE, TRUST_PLAIN
+from fsm_call.compiler.tokens.tables import (
+    DISTANCE,
+    FARTHEST,
+    LIMIT,
+    LIST,
+    MASK,
+    TRUST,
+    TRUST_ALL,
+    TRUST_NONE,
+    TRUST_PLAIN,
+)
 from fsm_call.compiler.tokens.vocabulary import Bytes
+from fsm_call.jit import inline, inline_array, kernel, view
+from fsm_call.limits import VALUE_NESTING
 
 Floats = NDArray[np.float32]
 _BLOCK = 256  # logits between two looks at the best so far

@@ -10,7 +10,6 @@ import numpy as np
 
 from fsm_call.compiler.dfa.machine import ACCEPTS, HIGH, LOW, TARGET, Ints, Machine
 from fsm_call.compiler.dfa.walk import follow
-from fsm_call.jit import array_helper, helper, inline, kernel
 from fsm_call.compiler.tokens.tables import (
     DISTANCE,
     LIST,
@@ -27,6 +26,7 @@ from fsm_call.compiler.tokens.vocabulary import (
     OWN_END,
     VocabularyArrays,
 )
+from fsm_call.jit import array_helper, helper, inline, kernel
 
 LONGEST_LIST = 1024  # past this, scanning a bitmask is as quick as gathering
 _MASK, _TRUST, MEMO, _FOUND, LEFT = range(5)

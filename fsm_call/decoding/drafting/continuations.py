@@ -4,11 +4,11 @@ import math
 import re
 from functools import cached_property
 
-from fsm_call.decoding.drafting.precedents import Precedents
-from fsm_call.decoding.scanner import Scalar, scalars
-from fsm_call.decoding.drafting.spans import Spans
-from fsm_call.decoding.words import Words, spelled, stems_of
 from fsm_call.compiler.tokens.matcher import Cursor
+from fsm_call.decoding.drafting.precedents import Precedents
+from fsm_call.decoding.drafting.spans import Spans
+from fsm_call.decoding.scanner import Scalar, scalars
+from fsm_call.decoding.words import Words, spelled, stems_of
 
 _OPTIONS = 48
 Options = list[tuple[bytes, float]]

@@ -8,15 +8,14 @@ import heapq
 from collections.abc import Callable, Iterator
 from itertools import count
 
+from fsm_call.compiler.tokens.matcher import Cursor
 from fsm_call.decoding.constraint import Choice
 from fsm_call.decoding.dfa_constraint import DfaChoice
 from fsm_call.decoding.prompt.codec import Codec
 from fsm_call.models.runtime.sequence import Draft, Room
 from fsm_call.models.runtime.tree import TokenTree
-from fsm_call.compiler.tokens.matcher import Cursor
 
 _TRIES = 80
-TextTest = Callable[[bytes], object]
 Propose = Callable[[bytes, Cursor], list[tuple[bytes, float]]]  # pieces that may follow a text, with rough chances
 
 
@@ -25,12 +24,13 @@ class Drafter:
         self._codec = codec
         self._propose = propose
 
-    def at(self, choice: Choice, written: bytes, is_end: TextTest) -> Draft | None:
+    def at(self, choice: Choice, written: bytes, lead: tuple[int, ...] = ()) -> Draft | None:
+        """`lead` has the tokens from the sequence's end to the choice."""
         if not isinstance(choice, DfaChoice) or choice.escape:
             return None
-        return lambda tree, room: self._plant(tree, room, choice, written, is_end)
+        return lambda tree, room: self._plant(tree, room, tree.grow(tree.root, lead, choice), choice, written)
 
-    def _plant(self, tree: TokenTree, room: Room, choice: DfaChoice, written: bytes, is_end: TextTest) -> None:
+    def _plant(self, tree: TokenTree, room: Room, root: int, choice: DfaChoice, written: bytes) -> None:
         order = count()
         heap = [(-1.0, next(order), b"", choice.cursor)]
         for _ in range(_TRIES):
@@ -40,35 +40,32 @@ class Drafter:
             forced, cursor = cursor.forced(), cursor.copy()
             cursor.advance_text(forced)
             text += forced
-            steps = list(self._steps(choice, written, text, cursor.is_finished, is_end))
-            missing = tree.missing(tree.root, [token for tokens, _ in steps for token in tokens])
+            steps = list(self._steps(choice, text, cursor.is_finished))
+            missing = tree.missing(root, [token for tokens, _ in steps for token in tokens])
             if tree.drafted + missing > room.tokens or not _pays(-cost, missing, room):
                 continue
-            place = tree.root
+            place = root
             for tokens, reached in steps:
                 place = tree.grow(place, tokens, reached)
-            goes_on = not (cursor.is_finished or is_end(written + text))
-            for addition, chance in self._propose(written + text, cursor) if goes_on else ():
+            for addition, chance in () if cursor.is_finished else self._propose(written + text, cursor):
                 ahead = cursor.copy()
                 if _pays(-cost * chance, 1, room) and ahead.advance_text(addition):
                     heapq.heappush(heap, (cost * chance, next(order), text + addition, ahead))
 
-    def _steps(
-        self, choice: DfaChoice, written: bytes, text: bytes, is_whole: bool, is_end: TextTest
-    ) -> Iterator[tuple[tuple[int, ...], Choice]]:
+    def _steps(self, choice: DfaChoice, text: bytes, is_whole: bool) -> Iterator[tuple[tuple[int, ...], Choice]]:
         """The tokens up to each later choice, if the model writes this text."""
         # A closing or joining mark would merge with whatever follows it, which isn't known yet.
         unsettled = (
             not is_whole and text.endswith((b'"', b"]", b"}", b"_")) and not text.endswith((b' "', b'["', b'{"'))
         )
-        while text and not is_end(written):
+        while text:
             tokens = self._codec.exact(text)
             if not tokens or (unsettled and len(tokens) == 1) or not choice.allows(tokens[0]):
                 return
             move = choice.move(tokens[0])
             if not isinstance(move.choice, DfaChoice) or not text.startswith(move.text):
                 return
-            choice, written, text = move.choice, written + move.text, text[len(move.text) :]
+            choice, text = move.choice, text[len(move.text) :]
             yield move.tokens, choice
 
 

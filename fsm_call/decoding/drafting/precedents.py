@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from fsm_call.decoding.scanner import Scalar, scalars
 from fsm_call.compiler.functions.example import Example
+from fsm_call.decoding.scanner import Scalar, scalars
 from fsm_call.jsontext import spell
 
 

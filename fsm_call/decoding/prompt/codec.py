@@ -5,10 +5,10 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import Any
 
+from fsm_call.compiler.tokens.vocabulary import Vocabulary
+from fsm_call.decoding.prompt.formats import turn_end
 from fsm_call.models.checkpoint.template import Template
 from fsm_call.models.protocol import TextTokenizer
-from fsm_call.decoding.prompt.formats import turn_end
-from fsm_call.compiler.tokens.vocabulary import Vocabulary
 
 # While a template runs, such text is held as its UTF-8 in hex, between two noncharacters.
 _HELD = re.compile("\ufdd0([0-9a-f]*)\ufdd1")

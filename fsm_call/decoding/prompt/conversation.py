@@ -6,10 +6,10 @@ from contextlib import suppress
 from itertools import groupby
 from typing import Any
 
-from fsm_call.models.checkpoint.template import Message, Template, TemplateError, Tool
+from fsm_call.decoding.prompt.formats import CallFormat, call_id, tagged_format
 from fsm_call.errors import PromptError
 from fsm_call.jsontext import spell
-from fsm_call.decoding.prompt.formats import CallFormat, call_id, tagged_format
+from fsm_call.models.checkpoint.template import Message, Template, TemplateError, Tool
 
 
 def tool_instruction(tools: Sequence[Tool]) -> str:

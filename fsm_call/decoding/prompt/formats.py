@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from os.path import commonprefix
 from typing import Any
 
-from fsm_call.models.checkpoint.template import Message, Template, TemplateError
 from fsm_call.jsontext import spell
+from fsm_call.models.checkpoint.template import Message, Template, TemplateError
 
 OPENING = '{"name":'  # the start of every call, up to a place where tokenizers cut
 _REQUEST, _REPLY, _DESCRIPTION = "probe request", "probe reply", "probe description"

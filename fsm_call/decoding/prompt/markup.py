@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from fsm_call.models.protocol import Ids
 from fsm_call.decoding.prompt.codec import LIKE_CONTROL, Codec
 from fsm_call.decoding.prompt.formats import CallFormat, tagged_format
+from fsm_call.models.protocol import Ids
 
 
 class Markup:

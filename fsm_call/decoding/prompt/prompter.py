@@ -5,10 +5,10 @@ from functools import lru_cache
 from os.path import commonprefix
 from typing import NamedTuple
 
-from fsm_call.models.checkpoint.template import Message, Template, Tool
 from fsm_call.decoding.prompt.codec import SLOT, Codec
 from fsm_call.decoding.prompt.conversation import render_native, render_plain, tool_instruction, without_calls
 from fsm_call.decoding.prompt.formats import LISTED, CallFormat
+from fsm_call.models.checkpoint.template import Message, Template, Tool
 
 
 class Prompt(NamedTuple):

@@ -10,19 +10,19 @@ import tokenizers
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from fsm_call import jsontext
-from fsm_call.models.checkpoint.names import MANIFEST, read_manifest
-from fsm_call.errors import InputError
 from fsm_call.compiler.functions.call import Call
 from fsm_call.compiler.functions.example import Example
-from fsm_call.store.files import Damaged, pack, replacing, unpack
 from fsm_call.encoder.tagger.pieces import Pieces
-from fsm_call.encoder.tagger.proposal import Tagger, Temperatures, Trained
 from fsm_call.encoder.tagger.slots import Slot
+from fsm_call.encoder.tagger.tagging import Tagger, Temperatures, Trained
+from fsm_call.errors import InputError
+from fsm_call.models.checkpoint.names import MANIFEST, read_manifest
+from fsm_call.store.files import Damaged, pack, replacing, unpack
 
 _WEIGHTS = "tagger-*.safetensors"
 
 
-class Lesson(NamedTuple):
+class LearnedModel(NamedTuple):
     """A trained tagger, with what it was trained on."""
 
     tagger: Tagger
@@ -44,10 +44,10 @@ class _Manifest(BaseModel):
     slots: dict[str, list[Slot]]
 
 
-def write_folder(folder: Path, lesson: Lesson, model: str) -> None:
+def write_folder(folder: Path, learned: LearnedModel, model: str) -> None:
     """The weights get a new name, and the manifest that points to them is replaced last: a kill leaves either whole."""
-    trained = lesson.tagger.trained
-    rows = [{"prompt": own.prompt, "calls": [call.to_dict() for call in own.calls]} for own in lesson.examples]
+    trained = learned.tagger.trained
+    rows = [{"prompt": own.prompt, "calls": [call.to_dict() for call in own.calls]} for own in learned.examples]
     texts = {
         "config": json.dumps(trained.config),
         "tokenizer": trained.pieces.tokenizer.to_str(),
@@ -57,11 +57,11 @@ def write_folder(folder: Path, lesson: Lesson, model: str) -> None:
     data = pack(arrays | trained.weights, {"format": "fsm-call tagger"})
     manifest = _Manifest(
         model=model,
-        encoder=lesson.encoder,
+        encoder=learned.encoder,
         weights=_WEIGHTS.replace("*", hashlib.sha256(data).hexdigest()[:16]),
-        temperatures=list(lesson.tagger.temperatures),
-        functions=lesson.functions,
-        slots={name: list(slots) for name, slots in lesson.tagger.slots.items()},
+        temperatures=list(learned.tagger.temperatures),
+        functions=learned.functions,
+        slots={name: list(slots) for name, slots in learned.tagger.slots.items()},
     )
     for name, content in ((manifest.weights, data), (MANIFEST, manifest.model_dump_json(indent=1).encode())):
         with replacing(folder / name) as file:
@@ -71,7 +71,7 @@ def write_folder(folder: Path, lesson: Lesson, model: str) -> None:
             path.unlink(missing_ok=True)
 
 
-def read_folder(folder: Path) -> Lesson:
+def read_folder(folder: Path) -> LearnedModel:
     try:
         manifest = _Manifest.model_validate(read_manifest(folder))
     except ValidationError as error:
@@ -90,4 +90,4 @@ def read_folder(folder: Path) -> Lesson:
         Example(f"{folder}: example {number}", row["prompt"], tuple(Call(**call) for call in row["calls"]))
         for number, row in enumerate(json.loads(rows), 1)
     )
-    return Lesson(tagger, manifest.functions, examples, manifest.encoder)
+    return LearnedModel(tagger, manifest.functions, examples, manifest.encoder)

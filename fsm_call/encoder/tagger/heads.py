@@ -1,6 +1,6 @@
 """The three heads on a trained encoder: the function, the spans of each slot, and each slot's option.
 
-`learning/network.py` trains them, with the same sums in torch.
+`training/network.py` trains them, with the same sums in torch.
 """
 
 from collections.abc import Mapping, Sequence
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fsm_call.encoder.tagger.slots import Slot, choice_words, names_choice
+from fsm_call.encoder.tagger.slots import Slot, choice_words
 
 NEVER = -1e4
 LENGTHS = 8  # spans longer than this share a bias
@@ -85,7 +85,7 @@ def literal_choices(slots: Sequence[Slot], texts: Sequence[str]) -> list[tuple[i
         (place, slot.constant_option(index), first)
         for place, slot in enumerate(slots)
         for index, choice in enumerate(slot.constants if slot.kind == "choice" else ())
-        if (own := choice_words(choice))
-        for first, word in enumerate(words)
-        if word.startswith(own[0]) and names_choice(words[first : first + len(own)], choice)
+        if (spelling := choice_words(choice))
+        for first in range(len(words))
+        if words[first : first + len(spelling)] == spelling
     ]

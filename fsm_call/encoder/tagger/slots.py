@@ -7,15 +7,14 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from fsm_call.decoding.words import spaced
 from fsm_call.encoder.tagger.words import split_words
+from fsm_call.values.identifiers import spaced
 
 ITEM = None  # a step of a path that goes into a list
 # A slot's options are these two, then its scales, and then its constants.
 READ, DERIVED = 0, 1  # the value is its spans, or absent if there are none; the language model must write it
 STYLES: dict[str, Callable[[str], str]] = {"as it is": str, "lower": str.lower, "upper": str.upper, "title": str.title}
 _NUMBER = re.compile(r"-?(?:[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?|\.[0-9]+)")
-_SHORTEST_ABBREVIATION = 3
 
 
 class Unreadable(Exception):
@@ -55,9 +54,9 @@ class Slot(BaseModel):
             return STYLES[self.style](text)
         if self.kind == "choice":
             words = folded(text)
-            named = [choice for choice in self.choices if names_choice(words, choice)]
-            if named:
-                return max(named, key=lambda choice: len(str(choice)))
+            for choice in self.choices:
+                if names_choice(words, choice):
+                    return choice
         if self.kind == "number" and _NUMBER.fullmatch(text) and len(text) < 30:
             value = (
                 float(f"{float(Decimal(text.replace(',', ''))) * scale:.12g}")
@@ -78,13 +77,8 @@ def choice_words(choice: Any) -> list[str]:
 
 
 def names_choice(words: Sequence[str], choice: Any) -> bool:
-    """Whether the lower-case words are the choice's, whose last one may be short for a longer word."""
-    own = choice_words(choice)
-    if len(own) != len(words) or not own or own[:-1] != list(words[:-1]):
-        return False
-    return words[-1] == own[-1] or (
-        len(own[-1]) >= _SHORTEST_ABBREVIATION and own[-1].isalpha() and words[-1].startswith(own[-1])
-    )
+    """Whether the lower-case words are the choice's, and no more: "office" doesn't name "off"."""
+    return bool(words) and list(words) == choice_words(choice)
 
 
 def assemble(values: Iterable[tuple[Slot, Any]]) -> dict[str, Any]:

@@ -8,8 +8,8 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from fsm_call.models.checkpoint.files import Checkpoint
 from fsm_call.errors import MissingExtra, ModelError
+from fsm_call.models.checkpoint.files import Checkpoint
 
 _errors: list[str] = []  # llama.cpp's, since the last load began
 _listeners: list[Any] = []  # C holds no reference

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from huggingface_hub import constants
 
-from fsm_call.models.checkpoint.files import Checkpoint, Part
 from fsm_call.errors import ModelError
+from fsm_call.models.checkpoint.files import Checkpoint, Part
 from fsm_call.notices import notice
 
 _SETTINGS = ("config.json", "generation_config.json", "tokenizer_config.json", "special_tokens_map.json")

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any, TypeGuard
 
 from fsm_call import jsontext, limits
+from fsm_call.errors import InputError
 from fsm_call.models.checkpoint.files import Checkpoint, Part
 from fsm_call.models.checkpoint.gguf import gguf_checkpoint, library
-from fsm_call.errors import InputError
 
 DEFAULT_MODEL = "Qwen/Qwen3-0.6B"
 FALLBACK_MODEL = "ibm-granite/granite-4.0-350m"

@@ -9,9 +9,9 @@ from typing import Any, NoReturn, Protocol
 import jinja2.ext
 import jinja2.sandbox
 
+from fsm_call.errors import ModelError
 from fsm_call.models.checkpoint.files import Checkpoint
 from fsm_call.models.checkpoint.tokenizer import special_tokens
-from fsm_call.errors import ModelError
 
 Message = dict[str, Any]
 Tool = dict[str, Any]

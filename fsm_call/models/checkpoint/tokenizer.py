@@ -8,9 +8,9 @@ from typing import Any
 
 import tokenizers
 
+from fsm_call.errors import ModelError
 from fsm_call.models.checkpoint.files import Checkpoint
 from fsm_call.models.checkpoint.gguf import GgufTokenizer, tokenizer_of
-from fsm_call.errors import ModelError
 
 
 class Tokenizer:

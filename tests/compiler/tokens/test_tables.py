@@ -9,9 +9,9 @@ import fsm_call
 from benchmarks.qwen import LOGITS, from_wheel
 from fsm_call import limits
 from fsm_call.compiler.dfa.machine import CALL, INCREMENT, RESET, RETURN
-from fsm_call.compiler.vocabularies import vocabulary_of
 from fsm_call.compiler.tokens import class_walk
 from fsm_call.compiler.tokens.vocabulary import members
+from fsm_call.compiler.vocabularies import vocabulary_of
 from tests.support import TOOLS, arguments_text, compile_value, is_valid, needs_shared
 
 START = '{"name": "f", "arguments": {"v": '

@@ -26,7 +26,7 @@ def test_the_kernels_compile_for_other_platforms(triple, kind):
 
 
 def test_an_edit_to_a_helper_rebuilds_the_kernels(tmp_path):
-    helper = shutil.copytree(ROOT / "fsm_call", tmp_path / "fsm_call") / "kernels" / "arithmetic.py"
+    helper = shutil.copytree(ROOT / "fsm_call", tmp_path / "fsm_call") / "models" / "kernels" / "arithmetic.py"
     code = "import numpy as np; from fsm_call.models.kernels import program, rows, target\n"
     code += "x, own = np.ones(16, np.float32), program.Program(target.host())\n"
     code += "own.add(rows.gelu, 1, x, 16); own.run(); print(f'{x[0]:.5f}')"

@@ -1,6 +1,6 @@
 import fsm_call
-from fsm_call.models.stepwise import StepwiseRuntime
 from fsm_call.models.runtime.prefixes import PrefixCache
+from fsm_call.models.stepwise import StepwiseRuntime
 from tests.support import TOOLS
 
 

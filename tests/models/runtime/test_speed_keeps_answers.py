@@ -9,9 +9,9 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 import fsm_call
 from benchmarks import workload
 from benchmarks.workload import GREEDY
-from fsm_call.models.stepwise import StepwiseRuntime
-from fsm_call.models.runtime import prefixes
 from fsm_call.calling.request import Options, Request
+from fsm_call.models.runtime import prefixes
+from fsm_call.models.stepwise import StepwiseRuntime
 from tests.support import EXAMPLE_FUNCTIONS, SMOL, TOOLS, TORCH_CPU, retune, tiny_model
 
 PROMPTS = [

@@ -10,9 +10,7 @@ from typing import Any, NamedTuple
 from fsm_call import limits
 from fsm_call.compiler.dfa.build import build_dfa
 from fsm_call.compiler.dfa.machine import TooManyStates
-from fsm_call.errors import InputError
 from fsm_call.compiler.functions.model import Function, FunctionSet
-from fsm_call.jsontext import spell
 from fsm_call.compiler.regex.ecma import PatternError
 from fsm_call.compiler.regex.tree import NOTHING, Labelled, Nested, Node, Text, TooLarge, concat, union
 from fsm_call.compiler.schema.reader import Context, Patterns, Reader
@@ -33,6 +31,8 @@ from fsm_call.compiler.schema.trees.distinct import FEW, can_remember
 from fsm_call.compiler.schema.trees.exclusions import resolve
 from fsm_call.compiler.schema.trees.numbers import Numbers
 from fsm_call.compiler.schema.trees.strings import Strings
+from fsm_call.errors import InputError
+from fsm_call.jsontext import spell
 
 _CONSTANTS = {value: Text(spell(value)) for value in (True, False, None)}
 _SHORT = 40  # a `maxLength` under this may leave a pattern or a format no room

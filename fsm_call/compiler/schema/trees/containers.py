@@ -7,7 +7,6 @@ from operator import and_, le
 from typing import Protocol
 
 from fsm_call import limits
-from fsm_call.jsontext import spell
 from fsm_call.compiler.regex.tree import (
     ANY_TEXT,
     EMPTY,
@@ -46,6 +45,7 @@ from fsm_call.compiler.schema.shapes import (
 )
 from fsm_call.compiler.schema.trees.numbers import decimal_text, multiples
 from fsm_call.compiler.schema.trees.strings import counter_bounds
+from fsm_call.jsontext import spell
 
 _COMMA = ", "
 _SEPARATOR, _COLON, _CLOSE = Text(_COMMA), Text(": "), Text("}")

@@ -7,7 +7,6 @@ from fractions import Fraction
 from functools import cache, reduce
 
 from fsm_call import limits
-from fsm_call.jsontext import spell
 from fsm_call.compiler.regex.tree import (
     EMPTY,
     NOTHING,
@@ -25,6 +24,7 @@ from fsm_call.compiler.regex.tree import (
     union,
 )
 from fsm_call.compiler.schema.shapes import WHOLE, Bound, Number, Refusal, exact
+from fsm_call.jsontext import spell
 
 _DIGITS = 20  # on each side of the point: enough for 64-bit integers and for any double's repr
 _DOUBLE_DIGITS = 15  # any decimal this short survives being read as a double

@@ -1,7 +1,6 @@
 """Spell sets of strings as JSON, with only the escapes that `json.dumps` writes."""
 
 from fsm_call.compiler.dfa.machine import UNBOUNDED
-from fsm_call.jsontext import spell
 from fsm_call.compiler.regex.tree import (
     ANY_CHAR,
     ANY_TEXT,
@@ -23,6 +22,7 @@ from fsm_call.compiler.regex.tree import (
     union,
 )
 from fsm_call.compiler.schema.shapes import String
+from fsm_call.jsontext import spell
 
 _ESCAPED: Ranges = ((0, 0x1F), (0x22, 0x22), (0x5C, 0x5C))
 _LITERAL = inverted(_ESCAPED)

@@ -9,28 +9,28 @@ import torch
 from transformers import AutoModel
 
 from fsm_call.compiler.automaton import CompiledSet
+from fsm_call.compiler.functions.example import Example
+from fsm_call.encoder.sentences import LONGEST
+from fsm_call.encoder.similarity import Similarity
+from fsm_call.encoder.tagger.folder import LearnedModel
+from fsm_call.encoder.tagger.pieces import Pieces
+from fsm_call.encoder.tagger.tagging import Tagger, Temperatures, Trained
+from fsm_call.encoder.tagger.words import split_words
+from fsm_call.errors import InputError, ModelError
 from fsm_call.models.checkpoint.files import Part
 from fsm_call.models.checkpoint.names import resolve
 from fsm_call.models.checkpoint.pretrained import pretrained
 from fsm_call.models.checkpoint.tokenizer import Tokenizer
-from fsm_call.errors import InputError, ModelError
-from fsm_call.compiler.functions.example import Example
 from fsm_call.training.alignment import align, slots_of
 from fsm_call.training.curriculum import Curriculum, from_schema, stock_declines
 from fsm_call.training.network import TaggerNetwork
 from fsm_call.training.schedule import Schedule
 from fsm_call.training.training import Trainer
-from fsm_call.encoder.sentences import LONGEST
-from fsm_call.encoder.similarity import Similarity
-from fsm_call.encoder.tagger.folder import Lesson
-from fsm_call.encoder.tagger.pieces import Pieces
-from fsm_call.encoder.tagger.proposal import Tagger, Temperatures, Trained
-from fsm_call.encoder.tagger.words import split_words
 
 _LEAST_STEPS, _MOST_STEPS = 400, 6300  # and between them three for each example
 
 
-class Course:
+class TrainingRun:
     def __init__(
         self, compiled: CompiledSet, examples: Sequence[Example], encoder: str, seed: int, deadline: float
     ) -> None:
@@ -70,7 +70,9 @@ class Course:
             self.schedule.advance(time.monotonic() - began)
             watch("training", min(self.schedule.progress, 1), self.schedule.seconds_left)
 
-    def lesson(self, examples: Sequence[Example], temperatures: Temperatures, reluctance: float = 0.0) -> Lesson:
+    def snapshot(
+        self, examples: Sequence[Example], temperatures: Temperatures, reluctance: float = 0.0
+    ) -> LearnedModel:
         """As it stands now, and rounded as it will be stored."""
         weights = {name: weight.cpu().half().numpy() for name, weight in self._network.state_dict().items()}
         weights["functions.bias"][-2] += reluctance
@@ -78,4 +80,4 @@ class Course:
         config.pop("_name_or_path", None)  # a path on this machine, and folders get shared
         tagger = Tagger(Trained(config, self._network.pieces, weights, self._slots), temperatures)
         functions = {name: function.as_tool() for name, function in self._compiled.functions.by_name.items()}
-        return Lesson(tagger, functions, tuple(examples), self._encoder)
+        return LearnedModel(tagger, functions, tuple(examples), self._encoder)

@@ -1,0 +1,122 @@
+"""Judge a proposal. This is the only place where a call can change once it is proposed.
+
+The rules are the same for the tagger and the language model. Review never rewrites a value, and never removes
+anything that its proposer was sure of. docs/decisions.md has an example of each rule.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from fsm_call.calling.conformity import call_text
+from fsm_call.calling.request import Request, called_in
+from fsm_call.compiler.functions.call import Call
+from fsm_call.compiler.schema.floats import with_floats
+from fsm_call.compiler.schema.parameters import Parameter
+from fsm_call.jsontext import spell
+from fsm_call.proposal import Proposal
+from fsm_call.values.evidence import Evidence
+from fsm_call.values.identifiers import spaced
+from fsm_call.values.units import Unit, unit_of
+
+_GUESS = 0.5  # below this probability, an optional value that nobody stated is left out
+
+
+class Review:
+    """For the proposals of one request."""
+
+    def __init__(self, request: Request, instructions: str | None) -> None:
+        self._request = request
+        self._compiled = request.offered.compiled
+        self._sure = request.options.thresholds.choice
+        self._prompt = Evidence(request.prompt)
+        self._everything = Evidence("\n".join(filter(None, [instructions, request.context, *_texts(request)])))
+
+    def call(self, proposal: Proposal) -> Call:
+        """With its doubts in `unsure`, and what was removed in `left_out`."""
+        name, values, left_out = proposal.name, proposal.values, list[str]()
+        for key, argument in proposal.arguments.items():
+            if argument.probability < _GUESS and not self.is_stated(proposal, key) and not proposal.is_truncated:
+                rest = {other: value for other, value in values.items() if other != key}
+                if self._compiled.accepts(call_text(self._compiled, name, rest)):
+                    values, left_out = rest, [*left_out, key]
+        unsure = [key for key in values if proposal.is_truncated or self._is_doubtful(proposal, key)]
+        unsure += [key for key, probability in proposal.absences.items() if probability < self._sure]
+        function = self._request.offered.given.by_name[name]
+        if self._compiled.stored.omitted:  # a lenient compile left some constraints to be checked now
+            from fsm_call.compiler.schema.checking import check_call
+
+            check_call(function.parameters, call_text(self._compiled, name, values))
+        values = with_floats(values, self._compiled.tree(name).arguments.shapes)
+        return Call(name, values, proposal.is_truncated, unsure, left_out, function.definition)
+
+    def admits(self, proposal: Proposal, earlier: Sequence[Proposal]) -> bool:
+        """Whether a call may follow others. One that the model didn't open by itself must add something."""
+        if proposal.is_truncated and earlier and self._request.options.is_budget_shared:
+            return False  # an agent would invoke the stub
+        made = [(call.name, call.parameters) for call in self._request.calls_so_far]
+        made += [(other.name, other.values) for other in earlier]
+        if proposal.is_volunteered or not made:
+            return True
+        alike = [values for name, values in made if name == proposal.name]
+        stated = {key: value for key, value in proposal.values.items() if self.is_stated(proposal, key)}
+        if proposal.is_truncated or (proposal.arguments and not stated):
+            return False
+        return all(any(other.get(key) != value for key, value in stated.items()) for other in alike)
+
+    def is_stated(self, proposal: Proposal, key: str) -> bool:
+        """Whether the conversation has some of an argument's value."""
+        argument = proposal.arguments[key]
+        return bool(argument.span) or any(self._has(*part) for part in self._parts(proposal, key))
+
+    def _is_doubtful(self, proposal: Proposal, key: str) -> bool:
+        argument = proposal.arguments[key]
+        if argument.is_overruled or argument.probability < self._sure:
+            return True
+        # A choice among listed values may rest on any words: "it's too dark" asks for a light to be on.
+        free = [(value, parameter) for value, parameter in self._parts(proposal, key) if not parameter.choices]
+        unstated = [] if argument.span else [value for value, parameter in free if not self._has(value, parameter)]
+        # Small models invent strings as surely as they copy them. A number may be worked out, as 7 from "seven".
+        return any(isinstance(value, str) or self._skips_a_number(proposal) for value in unstated)
+
+    def _skips_a_number(self, proposal: Proposal) -> bool:
+        """Whether the prompt has a number that went into no argument."""
+        parts = [part for key in proposal.arguments for part in self._parts(proposal, key)]
+        spans = [argument.span for argument in proposal.arguments.values()]
+        spans += [self._prompt.find(value, _unit(parameter)) for value, parameter in parts]
+        used = [span for span in spans if span]
+        return any(all(not start <= amount.span[0] < end for start, end in used) for amount in self._prompt.amounts)
+
+    def _has(self, value: Any, parameter: Parameter) -> bool:
+        is_name = parameter.choices and isinstance(value, str)
+        return any(
+            self._everything.find(text, _unit(parameter)) for text in {value, spaced(value) if is_name else value}
+        )
+
+    def _parts(self, proposal: Proposal, key: str) -> Iterator[tuple[Any, Parameter]]:
+        parameters = self._compiled.signatures[proposal.name].parameters
+        return _strings_and_numbers(proposal.arguments[key].value, _field(parameters, key))
+
+
+def _strings_and_numbers(value: Any, parameter: Parameter) -> Iterator[tuple[Any, Parameter]]:
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _strings_and_numbers(inner, _field(parameter.fields, key))
+    elif isinstance(value, list):
+        for item in value:
+            yield from _strings_and_numbers(item, parameter.items or parameter)
+    elif not isinstance(value, bool | None):
+        yield value, parameter
+
+
+def _field(fields: Sequence[Parameter], key: str) -> Parameter:
+    return next((known for known in fields if known.name == key), Parameter(key, "", False, frozenset(), (), {}))
+
+
+def _unit(parameter: Parameter) -> Unit | None:
+    return unit_of(parameter.name, parameter.description)
+
+
+def _texts(request: Request) -> Iterator[str]:
+    for message in request.messages:
+        yield message["content"]
+        yield from (spell(call["arguments"]) for call in called_in(message))

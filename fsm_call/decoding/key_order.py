@@ -1,0 +1,131 @@
+"""Let the model write a key that it has already passed over.
+
+An automaton takes keys in declared order, but a model follows the order of the request. In "Kitchen light green at 35
+percent" it writes `color`, and the automaton then forbids `brightness`, which is declared earlier.
+
+So where a member ends, the model is asked whether it wants a passed key next. If so, the members that belong after that
+key are set aside, the automaton goes back to the key's place, and they are put back once its value is written. The
+model sees its own order, and the automaton sees the declared one.
+"""
+
+from collections.abc import Callable, Sequence
+from os.path import commonprefix
+from typing import NamedTuple
+
+from fsm_call.compiler.automaton import CompiledSet
+from fsm_call.compiler.schema.parameters import Parameter
+from fsm_call.decoding.prompt.codec import Codec
+from fsm_call.decoding.scanner import Member, members, name_in
+from fsm_call.decoding.scoring import Favourites, Path
+from fsm_call.jsontext import spell
+from fsm_call.models.runtime.sequence import Work
+
+Ask = Callable[[list[Path]], Work[Favourites]]
+
+
+class Jump(NamedTuple):
+    """Decoding goes on from another text."""
+
+    text: bytes  # as the automaton sees it
+    tokens: Path  # that the model sees next
+
+
+class _Detour(NamedTuple):
+    key: str
+    start: int  # of the late member
+    before: bytes  # the text without it
+    aside: bytes  # the members that follow it
+
+
+class KeyOrder:
+    """For one call."""
+
+    def __init__(self, compiled: CompiledSet, codec: Codec) -> None:
+        self.lost: set[tuple[str, ...]] = set()  # keys that the model wanted, and that can't stand with the others
+        self._compiled = compiled
+        self._codec = codec
+        self._detours: list[_Detour] = []
+
+    def jump(self, written: bytes, added: bytes, unforced: int, ask: Ask) -> Work[Jump | None]:
+        """Where to go, if `added` ends a member. Its first `unforced` bytes are what the model wanted most."""
+        if b"," not in added and b"}" not in added:
+            return None
+        found = members(text := written + added)
+        ends = {member.end: member for member in found if member.end and member.end >= len(written) and member.path[1:]}
+        for end, member in sorted(ends.items()):
+            whole, tail = text[:end], added[: end - len(written)]
+            if is_late := bool(self._detours and self._detours[-1].start == member.start):
+                whole = self._rejoined(whole, member)
+            has_closed = text[end : end + 1] == b"}" and len(tail) < unforced
+            passed = {} if has_closed else self._passed(whole, member)
+            if not (passed or is_late):
+                continue
+            paths = {key: self._codec.exact(tail + b", %b:" % spell(key).encode()) for key in passed}
+            comma = self._codec.exact(tail + b', "')[:-1]
+            stems = _distinct(paths, [self._codec.exact(tail + b", %b:" % key) for key in self._rivals(whole, member)])
+            favourites = {} if has_closed else (yield from ask([*stems.values(), comma]))
+            agreed = len(commonprefix([self._codec.exact(tail), comma]))  # tokens that hold only the value
+            if key := next((key for key, stem in stems.items() if _follows(stem, agreed, favourites)), None):
+                start = passed[key]
+                if self._takes(opened := whole[:start] + b"%b:" % spell(key).encode()):
+                    self._detours.append(_Detour(key, start, whole, whole[start:]))
+                    return Jump(opened, paths[key])
+                self.lost.add((*member.path[1:-1], key))
+            if is_late:
+                marks = (b",", b"}") if _follows(comma, agreed, favourites) else (b"}", b",")
+                mark = next(mark for mark in marks if self._takes(whole + mark))
+                return Jump(whole + mark, self._codec.exact(tail + mark))
+        return None
+
+    def unwound(self, text: bytes) -> bytes:
+        """A call that was cut short, without the late member that it was cut in."""
+        if not self._detours:
+            return text
+        cursor = self._compiled.cursor()
+        cursor.advance_text(before := self._detours[0].before)
+        return before + cursor.closing()
+
+    def _rejoined(self, text: bytes, late: Member) -> bytes:
+        detour = self._detours.pop()
+        whole = text + b", " + detour.aside
+        if self._takes(whole + b",") or self._takes(whole + b"}"):
+            return whole
+        self.lost.add(late.path[1:])
+        return detour.before
+
+    def _passed(self, text: bytes, last: Member) -> dict[str, int]:
+        """The keys that the open object has passed over, each with the place where it belongs."""
+        starts = {member.path[-1]: member.start for member in members(text) if member.owner == last.owner}
+        passed, following = {}, None
+        for key in reversed(self._declared(text, last)):
+            following = starts.get(key, following)
+            if following and key not in starts and (*last.path[1:-1], key) not in self.lost:
+                passed[key] = following
+        return passed
+
+    def _rivals(self, text: bytes, last: Member) -> list[bytes]:
+        return [spell(key).encode() for key in self._declared(text, last)]
+
+    def _declared(self, text: bytes, member: Member) -> list[str]:
+        fields: Sequence[Parameter] = self._compiled.signatures[name_in(text)].parameters
+        for key in member.path[1:-1]:
+            inner = next((parameter for parameter in fields if parameter.name == key), None)
+            while inner and inner.items:
+                inner = inner.items
+            fields = inner.fields if inner else ()
+        return [parameter.name for parameter in fields]
+
+    def _takes(self, text: bytes) -> bool:
+        return self._compiled.cursor().advance_text(text)
+
+
+def _distinct(paths: dict[str, Path], every: list[Path]) -> dict[str, Path]:
+    """Each path up to the first token that no other key shares."""
+    return {
+        key: path[: 1 + max((len(commonprefix([path, other])) for other in every if other != path), default=len(path))]
+        for key, path in paths.items()
+    }
+
+
+def _follows(path: Path, start: int, favourites: Favourites) -> bool:
+    return all(favourites.get(path[:count]) == path[count] for count in range(start, len(path)))

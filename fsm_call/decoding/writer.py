@@ -1,0 +1,118 @@
+"""The model's turn for one request, in which it writes one call or more under the automaton."""
+
+import math
+from dataclasses import dataclass
+from functools import partial
+from os.path import commonprefix
+
+import numpy as np
+
+from fsm_call.compiler.automaton import CompiledSet
+from fsm_call.decoding.arguments import arguments_of
+from fsm_call.decoding.constraint import Move, finite
+from fsm_call.decoding.dfa_constraint import DfaConstraint
+from fsm_call.decoding.key_order import Jump, KeyOrder
+from fsm_call.decoding.loop import Generator, Output
+from fsm_call.decoding.overruling import forced_ending, wishes_along
+from fsm_call.decoding.prompt.codec import Codec
+from fsm_call.decoding.prompt.formats import OPENING, CallFormat
+from fsm_call.decoding.sampling import Sampler
+from fsm_call.decoding.scanner import name_in
+from fsm_call.decoding.scoring import Branching, Favourites, Path, favourites
+from fsm_call.models.runtime.sequence import TokenSequence, Work
+from fsm_call.proposal import Proposal
+from fsm_call.values.evidence import Evidence
+
+
+@dataclass
+class CallWriter:
+    generator: Generator
+    constraint: DfaConstraint
+    compiled: CompiledSet  # that the constraint is of
+    format: CallFormat
+    codec: Codec
+    request: Evidence
+    _last: Move | None = None  # that ended the last call; its tokens depend on what follows, so they aren't pushed yet
+    _jump: Jump | None = None
+
+    @property
+    def sequence(self) -> TokenSequence:
+        return self.generator.sequence
+
+    def name(self) -> Work[str]:
+        output = yield from self.generator.generate(self.constraint.after(OPENING.encode()), 0, OPENING.encode())
+        return name_in(output.text)
+
+    def write(self, budget: int) -> Work[Proposal]:
+        """The call that the sequence has opened, within `budget` tokens."""
+        written, order, outputs = OPENING.encode(), KeyOrder(self.compiled, self.codec), list[Output]()
+        limit = self.sequence.length + min(budget, self.sequence.room) - len(self.codec.exact(written))
+        while True:
+            move, room, self._jump = self.constraint.after(written), limit - self.sequence.length, None
+            outputs.append((yield from self.generator.generate(move, room, written, look=partial(self._look, order))))
+            if not self._jump:
+                break
+            written = self._jump.text
+            self.sequence.push(self._jump.tokens)
+        self._last, text = outputs[-1].last, order.unwound(outputs[-1].text)
+        function = self.compiled.signatures[name_in(text)]
+        arguments = arguments_of(text, outputs, function, self.codec.vocabulary, self.request)
+        for path in order.lost:
+            if path[0] in arguments:
+                arguments[path[0]] = arguments[path[0]]._replace(is_overruled=True)
+        absences = {path[0]: 0.0 for path in order.lost if path[0] not in arguments}
+        return Proposal(function.name, arguments, absences, is_truncated=self._last is None)
+
+    def _look(self, order: KeyOrder, output: Output, move: Move) -> Work[bool]:
+        """Before each move, see what the mask may hide there. True if decoding must jump elsewhere."""
+        vocabulary, offset = self.codec.vocabulary, len(output.text)
+        ask = partial(self._favourites, output.text, move)
+        if reach := forced_ending(output, move, vocabulary, self.request):
+            tokens = (*move.tokens, *self.codec.exact(move.text[len(vocabulary.text(move.tokens)) :]))
+            tokens = tuple(token for count, token in enumerate(tokens) if len(vocabulary.text(tokens[:count])) < reach)
+            output.wishes += wishes_along(tokens, (yield from ask([tokens], start=1)), offset, vocabulary)
+        was_free = output.picks and not any(wish.offset == offset for wish in output.wishes)
+        unforced = len(vocabulary.text(move.tokens[:1])) if was_free else 0
+        self._jump = yield from order.jump(output.text, move.text, unforced, ask)
+        return self._jump is not None
+
+    def _favourites(self, written: bytes, move: Move, paths: list[Path], start: int = 0) -> Work[Favourites]:
+        """The same pass answers the choice after the move and drafts on from there, so that it is rarely an extra."""
+        drafter, choice = self.generator.drafter, move.choice
+        draft = drafter.at(choice, written + move.text, move.tokens) if drafter and choice else None
+        return (yield from favourites(self.sequence, paths, start, draft))
+
+    def opens_another(self, number: int, bias: float = 0.0) -> Work[float | None]:
+        """Open a call after this one of the turn, if the model wants to or is within `bias` logits of wanting to.
+
+        Gives the log odds that it wanted to, or None if the turn is over.
+        """
+        between, end = self.format.after_call(number)
+        if between is None or self._last is None:
+            return None
+        more, stop, chosen = self._ending(self._last, between), self._ending(self._last, end), list(self._last.tokens)
+        if more[: len(chosen)] != chosen and stop[: len(chosen)] == chosen:
+            return None  # its last token has already chosen
+        odds = math.inf
+        if stop[: len(chosen)] == more[: len(chosen)]:
+            shared = len(commonprefix([more, stop]))
+            if shared == len(stop):
+                return None
+            self.sequence.push(more[:shared])
+            _, logits = yield from self.sequence.answer(Branching(np.array([stop[shared], more[shared]], np.int32)))
+            picker, (ending, going_on) = self.generator.picker, finite(logits).tolist()
+            odds = (
+                (math.inf if picker.draw(logits) else -math.inf) if isinstance(picker, Sampler) else going_on - ending
+            )
+            if odds + bias <= 0:
+                return None
+            more = more[shared:]
+        self.sequence.push(more)
+        return odds
+
+    def _ending(self, last: Move, tail: str) -> list[int]:
+        """The last move and the text after the arguments: in the model's chosen tokens, if they fit that text."""
+        inside, chosen = last.text[:-1], self.codec.vocabulary.text(last.tokens)  # a tail has its own closing brace
+        tokens, done = (list(last.tokens), len(chosen)) if (inside + tail.encode()).startswith(chosen) else ([], 0)
+        unfed = self.codec.shield(inside[done:].decode(errors="ignore"))
+        return tokens + self.codec.continuation(unfed + tail.encode()[max(done - len(inside), 0) :].decode())
