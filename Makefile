@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --constraint constraints.txt
 export FSM_CALL_CACHE ?= $(CURDIR)/cache
 
-.PHONY: all run install test test-clients test-gguf bench bench-model bench-accuracy bench-commands bench-limits fuzz debug debug-print lint lint-strict clean re help
+.PHONY: all run install test test-replay test-clients test-gguf bench bench-model bench-accuracy bench-commands bench-limits fuzz debug debug-print lint lint-strict clean re help
 
 all: run
 
@@ -14,6 +14,9 @@ install: .venv/.extras ## Install into .venv, with all extras and the test depen
 
 test: .venv/.extras ## Run the tests
 	$(BIN)/pytest $(ARGS)
+
+test-replay: .venv/.extras ## Replay every expected call of the data sets through a model that is certain of it
+	$(BIN)/pytest tests/calling/test_replay.py -m replay $(ARGS)
 
 test-clients: .venv/.clients ## Run agent frameworks against the server on Granite, and its page in Chromium
 	$(BIN)/pytest tests/clients -m clients $(ARGS)

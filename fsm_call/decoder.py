@@ -124,6 +124,8 @@ class Decoder:
             (call,) = self._engine.finish(self._engine.reply(request)).calls
         if call.truncated:
             logging.getLogger(__name__).warning("the value was cut short by max_tokens, and closed by the shortest way")
+        elif doubts := call.doubts_in_words():
+            logging.getLogger(__name__).warning("extract: %s", doubts)
         return instance(form.value_of(call))
 
     def select_function(self, functions: Any, prompt: str) -> Any:

@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from benchmarks import qwen as qwen_files
 from fsm_call.compiler.vocabularies import vocabulary_of
-from tests.support import Scripted, byte_vocabulary, tiny_model
+from tests.support import Certain, Scripted, byte_vocabulary, tagged, tiny_model
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -46,6 +46,18 @@ def tiny_qwen(tmp_path_factory, qwen):
 @pytest.fixture(scope="session")
 def scripted(qwen):
     return lambda script, **options: Scripted(qwen, script, **options)
+
+
+@pytest.fixture(scope="session")
+def certain(qwen):
+    """Gives a decoder whose model is certain of these pairs of name and arguments."""
+    model = Certain(qwen)
+
+    def decoder(*calls):
+        model.turn = tagged(*calls)
+        return model.decoder
+
+    return decoder
 
 
 @pytest.fixture

@@ -201,6 +201,33 @@ def speaking(folder, wishes):
     return with_logits(Path(folder), logits)
 
 
+class Certain:
+    """A model with Qwen's template that is certain of `turn`, and has no opinion once it is led off that."""
+
+    def __init__(self, folder):
+        self.turn, self._tokenizer = "", _tokenizer(folder)
+        self._thought = self._tokenizer.token_to_id("</think>")
+        self.decoder = with_logits(Path(folder), self._logits)
+
+    def _logits(self, tokens):
+        row, turn = np.zeros(151_936, np.float32), f"\n\n{self.turn}<|im_end|>".encode()
+        since = tokens[len(tokens) - tokens[::-1].index(self._thought) :] if self._thought in tokens else []
+        written = b"".join(map(self._bytes, since))
+        if turn.startswith(written) and (rest := turn[len(written) :]):
+            whole = rest.decode(errors="ignore").encode() == rest  # or else it is in the middle of a character
+            row[
+                self._tokenizer.encode(rest.decode()[:60]).ids[0] if whole else byte_token(self._tokenizer, rest[0])
+            ] = 12
+        return row
+
+    def _bytes(self, token):
+        return bytes(BYTE_OF_CHAR[char] for char in self._tokenizer.id_to_token(token) or "")
+
+
+def byte_token(tokenizer, byte):
+    return tokenizer.token_to_id(next(char for char, value in BYTE_OF_CHAR.items() if value == byte))
+
+
 def tagged(*calls):
     """Qwen's turn for these pairs of name and arguments."""
     return "\n".join(f"<tool_call>\n{call_text(arguments, name)}\n</tool_call>" for name, arguments in calls)

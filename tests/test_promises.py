@@ -1,14 +1,19 @@
 """What programs and stored files rely on. These lists may grow, and never shrink."""
 
 import io
+import json
 import re
+import zlib
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
 
 import fsm_call
 from benchmarks.outside import ROOT
+from fsm_call import limits
 from fsm_call.batch.journal import Journal
+from fsm_call.calling.calibration import load_calibration
 from fsm_call.cli.main import main
 from tests.support import BYTES, LEARNED_FUNCTIONS, call_text
 
@@ -60,7 +65,39 @@ def test_a_version_1_journal_opens():
     journal = Journal(io.BytesIO((FIXTURES / "journal-1.txt").read_bytes()), "journal", {"model": "m"}, 2, resume=True)
     assert journal.missing() == [0]
     journal.add(0, {"prompt": "a", "error": "e"}, False)
-    assert list(journal.rows())[1] == ({"prompt": "é", "name": "f", "parameters": {"v": 2.0}}, True)
+    assert list(journal.rows())[1] == ({"prompt": "é", "name": "f", "parameters": {"v": 2.0}}, True, "")
+
+
+def test_a_version_2_journal_opens():
+    journal = Journal(io.BytesIO((FIXTURES / "journal-2.txt").read_bytes()), "journal", {"model": "m"}, 1, resume=True)
+    assert list(journal.rows()) == [({"prompt": "é", "name": "f", "parameters": {"v": 2.0}}, False, "unsure of v")]
+
+
+@pytest.mark.parametrize(
+    ("version", "stored", "now", "is_taken"),
+    [
+        (1, {"depth": 4}, {"depth": limits.NO_DEPTH}, True),
+        (1, {"depth": 4}, {"depth": 4}, True),
+        (1, {"depth": 4}, {"depth": 5}, False),
+        (2, {"depth": 4}, {"depth": limits.NO_DEPTH}, False),
+        (2, {"depth": limits.NO_DEPTH}, {"depth": 4}, False),
+        (1, {"execute": True, "thresholds": None}, {"execute": True, "thresholds": {"reject": 0.3}}, True),
+        (1, {"thresholds": None}, {"thresholds": {"reject": 0.3}}, False),
+    ],
+)
+def test_which_settings_resume_a_journal(version, stored, now, is_taken):
+    header = json.dumps({"format": "fsm-call journal", "version": version, "origin": stored}).encode()
+    file = io.BytesIO(b"%08x %b\n" % (zlib.crc32(header), header))
+    with nullcontext() if is_taken else pytest.raises(fsm_call.InputError, match="other settings"):
+        assert Journal(file, "journal", now, 1, resume=True).missing() == [0]
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_calibration_file_opens(version):
+    stored = json.loads((path := FIXTURES / f"calibration-{version}.json").read_text())
+    calibration = load_calibration(path).model_dump(mode="json")
+    assert calibration["value"] == stored["value" if version == 2 else "free_value"]
+    assert all(calibration[key] == stored[key] for key in ("encoder", "is_command", "with_call", "function"))
 
 
 def test_a_version_1_learned_folder_opens(monkeypatch):

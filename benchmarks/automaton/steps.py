@@ -82,7 +82,7 @@ def _decoder(automaton: Any, is_warm: bool) -> Callable[[list[Place]], peers.Ste
         words = Words(compiled.vocabulary.text(place.token for place in path).decode())
         picker = Argmax(tokens, Penalties(words, affinity, Mentions(keys, words), Weights()))
         constraint = shared if is_warm else DfaConstraint(compiled.cursor(), codec, shared.shortcuts, {})
-        choice, written = constraint.start(b"").choice, b""
+        choice, written = constraint.after(b"").choice, b""
 
         def step(logits: Any) -> int:
             nonlocal choice, written

@@ -14,7 +14,6 @@ from fsm_call.calling.loading import load_engine
 from fsm_call.calling.request import Options, Request
 from fsm_call.calling.signals import Signals
 from fsm_call.compiler.automaton import CompiledSet
-from fsm_call.compiler.functions.call import Call
 from fsm_call.compiler.functions.example import Example
 from fsm_call.compiler.functions.values import ValueForm
 from fsm_call.errors import InputError, ModelError
@@ -110,16 +109,8 @@ class Answerer:
         calls = (yield from engine.reply(request)).calls
         found = {"calls": [call.to_dict() for call in calls]} if settings.max_calls else calls[0].to_dict()
         found = {"value": settings.schema.value_of(calls[0]), **calls[0].doubts()} if settings.schema else found
-        doubts = "; ".join(filter(None, map(doubts_in_words, calls)))
+        doubts = "; ".join(filter(None, (call.doubts_in_words() for call in calls)))
         return Answer(number, _row(record) | found, any(call.truncated for call in calls), doubts=doubts)
-
-
-def doubts_in_words(call: Call) -> str:
-    """Nothing for a call that was cut short, which is reported as that."""
-    phrases = {"unsure of": call.unsure, "left out a guess for": call.left_out}
-    return "; ".join(
-        f"{phrase} {', '.join(names)}" for phrase, names in phrases.items() if names and not call.truncated
-    )
 
 
 def _row(record: Record) -> Row:

@@ -10,9 +10,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from fsm_call import limits
 from fsm_call.errors import InputError
 
-FORMAT, VERSION = "fsm-call journal", 1
+FORMAT, VERSION = "fsm-call journal", 2
 _SYNC_SECONDS = 2.0  # a power cut loses at most this much; a killed process loses nothing
 Row = dict[str, Any]
 
@@ -39,6 +40,18 @@ def _value(line: bytes) -> Any:
     return json.loads(body) if line[:9] + line[-1:] == b"%08x \n" % zlib.crc32(body) else None
 
 
+def _migrated(header: Any, origin: dict[str, Any]) -> Any:
+    """A version 1 header as version 2. What it left open is taken to be as in the run that resumes it."""
+    if not isinstance(header, dict) or header.get("version") != 1:
+        return header
+    stored = dict(header["origin"])
+    if stored.get("depth") == 4 and origin.get("depth") == limits.NO_DEPTH:  # it wrote 4 for the default too
+        stored["depth"] = limits.NO_DEPTH
+    if stored.get("execute") and not stored.get("thresholds"):  # its tools ran without a decision
+        stored["thresholds"] = origin.get("thresholds")
+    return header | {"version": VERSION, "origin": stored}
+
+
 class Journal:
     """Only each row's offset is kept in memory."""
 
@@ -57,10 +70,9 @@ class Journal:
         first = self._file.readline()
         if not first.endswith(b"\n"):  # it died while writing the header
             return 0
-        header = _value(first)
+        header = _migrated(_value(first), origin)
         if not isinstance(header, dict) or (header.get("format"), header.get("version")) != (FORMAT, VERSION):
             raise InputError(f"{name}: line 1: is not a journal that this version can read; run without --resume")
-        # An option that a later version adds has None as its default, and so does not get in the way.
         if other := [key for key in {**header["origin"], **origin} if header["origin"].get(key) != origin.get(key)]:
             raise InputError(
                 f"{name}: was made with other settings ({', '.join(other)}); run without --resume to start over"
@@ -85,14 +97,14 @@ class Journal:
     def missing(self) -> list[int]:
         return [index for index, offset in enumerate(self._offsets) if offset < 0]
 
-    def add(self, index: int, row: Row, truncated: bool) -> None:
+    def add(self, index: int, row: Row, truncated: bool, doubts: str = "") -> None:
         offset = self._end
-        self._append({"index": index, "row": row, "truncated": truncated})
+        self._append({"index": index, "row": row, "truncated": truncated} | ({"doubts": doubts} if doubts else {}))
         self._offsets[index] = offset
 
-    def rows(self) -> Iterator[tuple[Row, bool]]:
-        """In the order of the input."""
+    def rows(self) -> Iterator[tuple[Row, bool, str]]:
+        """In the order of the input: each row, whether it was cut short, and its doubts."""
         for offset in self._offsets:
             self._file.seek(offset)
             entry = _value(self._file.readline())
-            yield entry["row"], entry["truncated"]
+            yield entry["row"], entry["truncated"], entry.get("doubts", "")

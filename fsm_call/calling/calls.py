@@ -112,10 +112,10 @@ class Caller:
             request.offered,
             request.prompt,
             context,
-            lambda: len(self.listing(compiled, several).prompter.prefix),
+            lambda: len(self.listing(compiled, compiled, several).prompter.prefix),
             recent | votes,
         )
-        listing = self.listing(tools.compiled, several)
+        listing = self.listing(tools.compiled, compiled, several)
         if several and listing.prompter.format.between is None:
             notice("this model's chat template allows one call a turn")
         examples = [e for e in index.nearest(request.prompt, SHOWN) if e.calls[0].name in tools.compiled.signatures]
@@ -150,12 +150,11 @@ class Caller:
         form, prompt = listing.prompter.format, Evidence(request.prompt)
         return Turn(listing, CallWriter(generator, constraint, listing.compiled, form, codec, prompt), options)
 
-    def _listing(self, compiled: CompiledSet, several: bool, narrowed: CompiledSet | None = None) -> Listing:
-        """The model is shown `compiled`, and held to `narrowed` if that is given."""
-        tools = [function.as_tool() for function in compiled.functions.functions]
+    def _listing(self, shown: CompiledSet, allowed: CompiledSet, several: bool) -> Listing:
+        tools = [function.as_tool() for function in shown.functions.functions]
         tools = [tool | {"parameters": shown_schema(tool["parameters"])} for tool in tools]
         prompter = Prompter(self._codec, self._model.template, self.format, tools, several)
-        return Listing(narrowed or compiled, prompter, self._codec, self._model.embed, self._shortcuts)
+        return Listing(shown, allowed, prompter, self._codec, self._model.embed, self._shortcuts)
 
 
 def _affinity(request: Request, listing: Listing, votes: dict[str, float]) -> dict[str, float]:

@@ -78,7 +78,7 @@ class Decider:
     def _before_the_call(self, request: Request, turn: Turn) -> Work[Signals]:
         """One pass asks whether the model would call at all, and for the probability of each name."""
         compiled, weights = request.offered.compiled, self.calibration.is_command
-        offered, names = list(compiled.signatures), list(turn.listing.compiled.signatures)
+        offered, names = list(compiled.signatures), list(turn.listing.shown.signatures)
         match, shown = self._similarity.match(compiled, request.prompt), [offered.index(name) for name in names]
         parts = self._similarity.by_sentence(compiled, request.prompt)
         form, index = turn.listing.prompter.format, self._guidance.index(compiled)
@@ -100,8 +100,8 @@ class Decider:
 
     def _after_the_call(self, request: Request, turn: Turn, signals: Signals) -> Work[None]:
         """Where no function fits, the values are made up or out of place."""
-        (first, *_), shown = signals.calls, turn.listing.compiled
-        function, values = shown.signatures[first.call.name], first.call.parameters
+        (first, *_), shown = signals.calls, turn.listing.shown
+        function, values = request.offered.compiled.signatures[first.call.name], first.call.parameters
         free = [
             parameter.name for parameter in function.parameters if parameter.is_required and not parameter.is_closed
         ]

@@ -108,7 +108,7 @@ class LearnedProposer:
             valid = {key: value for key, value in values.items() if key not in forbidden}
             if not (narrowed := settle(shown, name, valid, sorted(absent), sorted(forbidden))):  # they clash
                 narrowed, forbidden = shown, set(values)
-        listing = self._caller.listing(shown, False, narrowed)
+        listing = self._caller.listing(shown, narrowed, False)
         turn = yield from self._caller.open(request, listing, self._examples(request, name, left | forbidden))
         written, arguments = (yield from turn.propose()), {}
         for key, argument in written.arguments.items():

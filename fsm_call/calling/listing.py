@@ -56,15 +56,23 @@ class Listing:
     """All that requests with these functions share."""
 
     def __init__(
-        self, compiled: CompiledSet, prompter: Prompter, codec: Codec, embed: Embed | None, shortcuts: Shortcuts
+        self,
+        shown: CompiledSet,
+        compiled: CompiledSet,
+        prompter: Prompter,
+        codec: Codec,
+        embed: Embed | None,
+        shortcuts: Shortcuts,
     ) -> None:
+        """The model reads `shown`, and may write any call of `compiled`."""
+        self.shown = shown
         self.prompter = prompter
         self.compiled = with_key(compiled, prompter.format.key)
         self._codec = codec
         self._shortcuts = shortcuts
         self.constraint = self._constraint(shortcuts)
         self.keys = Keys(compiled.signatures)
-        profiles = {name: profile(signature) for name, signature in compiled.signatures.items()}
+        profiles = {name: profile(signature) for name, signature in shown.signatures.items()}
         self.affinity = Affinity(
             codec.encode, embed, {name: (p.summaries[0], p.details) for name, p in profiles.items()}
         )

@@ -61,6 +61,11 @@ class Reply:
     completion_tokens: int = 0
     stop: str | None = None  # the one of `Options.stop` that ended it
 
+    def doubts(self) -> dict[str, Any]:
+        """What the server adds to a response: an entry for each call, if review doubts any of them."""
+        doubts = [call.doubts() for call in self.calls]
+        return {"doubts": doubts} if any(doubts) else {}
+
 
 @dataclass(frozen=True)
 class Request:

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from fsm_call import limits
 from fsm_call.cli.options import Decorator, Offer, load_automaton, settings_from, together
 from fsm_call.cli.terminal import Progress, counted, is_interactive, say
 from fsm_call.errors import InputError, Refusals
@@ -110,10 +109,10 @@ def answer_prompts(
             if offer.servers and execute:
                 answers = offer.servers.executed(answers, missing, (lambda *_: None) if yes else _ask_at_terminal)
             for answer in answers:
-                journal.add(answer.number, answer.row, answer.truncated)
+                journal.add(answer.number, answer.row, answer.truncated, answer.doubts)
                 progress.tick()
             tally = _report(journal, prompts)  # first, since a terminal shows both streams
-            write_rows(output, (row for row, _ in journal.rows()), single=not source and output == "-")
+            write_rows(output, (row for row, _, _ in journal.rows()), single=not source and output == "-")
         except (KeyboardInterrupt, OSError) as error:
             if output == "-":
                 raise
@@ -173,8 +172,7 @@ def _origin(settings: "Settings", automaton: "CompiledSet | None", prompts: "Pro
             "lenient": compiled.lenient,
             "depth": compiled.depth,
         }
-    # Journals from when the default depth was 4 have that, and must still be taken up.
-    return origin | ({"depth": limits.PRINTED_DEPTH} if origin["depth"] == limits.NO_DEPTH else {})
+    return origin
 
 
 def _answers(
@@ -208,16 +206,19 @@ def _ask_at_terminal(prompt: str, call: "Row") -> str | None:
 
 def _report(journal: "Journal", prompts: "Prompts") -> Counter[str]:
     tally: Counter[str] = Counter()
-    for record, (row, truncated) in zip(prompts.records, journal.rows(), strict=True):
+    cut_short = "the call was cut short by --max-tokens, and closed by the shortest valid way"
+    for record, (row, truncated, doubts) in zip(prompts.records, journal.rows(), strict=True):
         if "status" in row:
             tally[row["status"]] += 1
-        if "not_executed" in row:
-            tally["not executed"] += 1
-            if tally["not executed"] <= _MOST_WARNINGS:
-                say(f"warning: {prompts.name}: line {record.line}: not executed: {row['not_executed']}")
-        if truncated or "error" in row:
-            tally["cut short" if truncated else "failed"] += 1
-            if tally["cut short"] + tally["failed"] <= _MOST_WARNINGS:
-                cause = row.get("error", "the call was cut short by --max-tokens, and closed by the shortest valid way")
-                say(f"{'warning' if truncated else 'error'}: {prompts.name}: line {record.line}: {cause}")
+        causes = {
+            "not executed": "not_executed" in row and f"not executed: {row['not_executed']}",
+            "failed": row.get("error"),
+            "cut short": truncated and cut_short,
+            "with doubts": doubts,
+        }
+        for kind, cause in causes.items():
+            tally.update([kind] if cause else [])
+            # A plain row doesn't show its doubts, so none of those is held back.
+            if cause and (tally[kind] <= _MOST_WARNINGS or kind == "with doubts"):
+                say(f"{'error' if kind == 'failed' else 'warning'}: {prompts.name}: line {record.line}: {cause}")
     return tally

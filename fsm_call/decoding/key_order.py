@@ -8,7 +8,7 @@ key are set aside, the automaton goes back to the key's place, and they are put 
 model sees its own order, and the automaton sees the declared one.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from os.path import commonprefix
 from typing import NamedTuple
 
@@ -26,12 +26,12 @@ Ask = Callable[[list[Path]], Work[Favourites]]
 class Jump(NamedTuple):
     """Decoding goes on from another text."""
 
+    left: bytes  # the text so far, to the end of its last value
     text: bytes  # as the automaton sees it
     tokens: Path  # that the model sees next
 
 
 class _Detour(NamedTuple):
-    key: str
     start: int  # of the late member
     before: bytes  # the text without it
     aside: bytes  # the members that follow it
@@ -46,35 +46,46 @@ class KeyOrder:
         self._codec = codec
         self._detours: list[_Detour] = []
 
-    def jump(self, written: bytes, added: bytes, unforced: int, ask: Ask) -> Work[Jump | None]:
-        """Where to go, if `added` ends a member. Its first `unforced` bytes are what the model wanted most."""
+    def jump(
+        self, written: bytes, added: bytes, ask: Ask, unforced: int = 0, is_wish: bool = False
+    ) -> Work[Jump | None]:
+        """Where to go, if `added` ends a member. Its first `unforced` bytes are what the model wanted most.
+
+        A wish is text that the mask forbade, such as a comma after the last declared key. If it ends a valid value,
+        there always is a jump, since otherwise the value would run on.
+        """
         if b"," not in added and b"}" not in added:
             return None
         found = members(text := written + added)
         ends = {member.end: member for member in found if member.end and member.end >= len(written) and member.path[1:]}
         for end, member in sorted(ends.items()):
-            whole, tail = text[:end], added[: end - len(written)]
-            if is_late := bool(self._detours and self._detours[-1].start == member.start):
-                whole = self._rejoined(whole, member)
+            left, tail = text[:end], added[: end - len(written)]
+            if is_wish and not self._marks(left):
+                return None
+            is_late = bool(self._detours and self._detours[-1].start == member.start)
+            whole = self._rejoined(left, member) if is_late else left
             has_closed = text[end : end + 1] == b"}" and len(tail) < unforced
             passed = {} if has_closed else self._passed(whole, member)
-            if not (passed or is_late):
+            if not (passed or is_late or is_wish):
                 continue
-            paths = {key: self._codec.exact(tail + b", %b:" % spell(key).encode()) for key in passed}
-            comma = self._codec.exact(tail + b', "')[:-1]
-            stems = _distinct(paths, [self._codec.exact(tail + b", %b:" % key) for key in self._rivals(whole, member)])
-            favourites = {} if has_closed else (yield from ask([*stems.values(), comma]))
+            paths = {
+                key: self._codec.exact(tail + b", %b:" % spell(key).encode()) for key in self._declared(whole, member)
+            }
+            stems, comma = (
+                {key: _distinct(paths[key], paths.values()) for key in passed},
+                self._codec.exact(tail + b', "')[:-1],
+            )
             agreed = len(commonprefix([self._codec.exact(tail), comma]))  # tokens that hold only the value
+            favourites = {} if has_closed else (yield from ask([*stems.values(), comma]))
             if key := next((key for key, stem in stems.items() if _follows(stem, agreed, favourites)), None):
                 start = passed[key]
                 if self._takes(opened := whole[:start] + b"%b:" % spell(key).encode()):
-                    self._detours.append(_Detour(key, start, whole, whole[start:]))
-                    return Jump(opened, paths[key])
+                    self._detours.append(_Detour(start, whole, whole[start:]))
+                    return Jump(left, opened, paths[key])
                 self.lost.add((*member.path[1:-1], key))
-            if is_late:
-                marks = (b",", b"}") if _follows(comma, agreed, favourites) else (b"}", b",")
-                mark = next(mark for mark in marks if self._takes(whole + mark))
-                return Jump(whole + mark, self._codec.exact(tail + mark))
+            if is_late or is_wish:
+                mark = self._marks(whole)[0 if _follows(comma, agreed, favourites) else -1]
+                return Jump(left, whole + mark, self._codec.exact(tail + mark))
         return None
 
     def unwound(self, text: bytes) -> bytes:
@@ -88,7 +99,7 @@ class KeyOrder:
     def _rejoined(self, text: bytes, late: Member) -> bytes:
         detour = self._detours.pop()
         whole = text + b", " + detour.aside
-        if self._takes(whole + b",") or self._takes(whole + b"}"):
+        if self._marks(whole):
             return whole
         self.lost.add(late.path[1:])
         return detour.before
@@ -103,9 +114,6 @@ class KeyOrder:
                 passed[key] = following
         return passed
 
-    def _rivals(self, text: bytes, last: Member) -> list[bytes]:
-        return [spell(key).encode() for key in self._declared(text, last)]
-
     def _declared(self, text: bytes, member: Member) -> list[str]:
         fields: Sequence[Parameter] = self._compiled.signatures[name_in(text)].parameters
         for key in member.path[1:-1]:
@@ -115,16 +123,17 @@ class KeyOrder:
             fields = inner.fields if inner else ()
         return [parameter.name for parameter in fields]
 
+    def _marks(self, text: bytes) -> list[bytes]:
+        """What may follow a member."""
+        return [mark for mark in (b",", b"}") if self._takes(text + mark)]
+
     def _takes(self, text: bytes) -> bool:
         return self._compiled.cursor().advance_text(text)
 
 
-def _distinct(paths: dict[str, Path], every: list[Path]) -> dict[str, Path]:
-    """Each path up to the first token that no other key shares."""
-    return {
-        key: path[: 1 + max((len(commonprefix([path, other])) for other in every if other != path), default=len(path))]
-        for key, path in paths.items()
-    }
+def _distinct(path: Path, every: Iterable[Path]) -> Path:
+    """Up to the first token that no other key shares."""
+    return path[: 1 + max((len(commonprefix([path, other])) for other in every if other != path), default=len(path))]
 
 
 def _follows(path: Path, start: int, favourites: Favourites) -> bool:

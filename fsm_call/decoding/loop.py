@@ -63,7 +63,6 @@ class Generator:
         output, choice, used = Output(written), None, 0
         while True:
             if look and (yield from look(output, move)):
-                output.text += move.text
                 return output
             if self.watch and (choice or move.tokens or move.unfed):
                 self.watch(output.text, choice, move)

@@ -5,6 +5,7 @@ particular word.
 """
 
 import json
+import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -65,7 +66,7 @@ class Penalties:
     def _cost(self, written: bytes, added: bytes) -> float:
         text = written + added
         if not NAMED.match(written):
-            return next(cost for header, cost in self._names if header.startswith(text[: len(header)]))
+            return next((cost for header, cost in self._names if header.startswith(text[: len(header)])), math.inf)
         if added.startswith(b"\\u") and self._escapes:  # small models misremember code points
             return self._weights.escape_bias * all(
                 not own.startswith(added[: len(own)].lower()) for own in self._escapes

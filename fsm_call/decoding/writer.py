@@ -17,7 +17,7 @@ from fsm_call.decoding.overruling import forced_ending, wishes_along
 from fsm_call.decoding.prompt.codec import Codec
 from fsm_call.decoding.prompt.formats import OPENING, CallFormat
 from fsm_call.decoding.sampling import Sampler
-from fsm_call.decoding.scanner import name_in
+from fsm_call.decoding.scanner import members, name_in
 from fsm_call.decoding.scoring import Branching, Favourites, Path, favourites
 from fsm_call.models.runtime.sequence import TokenSequence, Work
 from fsm_call.proposal import Proposal
@@ -67,13 +67,19 @@ class CallWriter:
         """Before each move, see what the mask may hide there. True if decoding must jump elsewhere."""
         vocabulary, offset = self.codec.vocabulary, len(output.text)
         ask = partial(self._favourites, output.text, move)
-        if reach := forced_ending(output, move, vocabulary, self.request):
-            tokens = (*move.tokens, *self.codec.exact(move.text[len(vocabulary.text(move.tokens)) :]))
-            tokens = tuple(token for count, token in enumerate(tokens) if len(vocabulary.text(tokens[:count])) < reach)
-            output.wishes += wishes_along(tokens, (yield from ask([tokens], start=1)), offset, vocabulary)
-        was_free = output.picks and not any(wish.offset == offset for wish in output.wishes)
-        unforced = len(vocabulary.text(move.tokens[:1])) if was_free else 0
-        self._jump = yield from order.jump(output.text, move.text, unforced, ask)
+        wish = output.wishes[-1] if output.wishes and output.wishes[-1].offset == offset else None
+        if wish and not _ends_alike(output.text, wish.text, move.text):
+            self._jump = yield from order.jump(output.text, wish.text, ask, len(wish.text), is_wish=True)
+            if self._jump:  # the model gets its way, so the pick counts for nothing
+                del output.picks[-1], output.wishes[-1]
+        if not self._jump:
+            if reach := forced_ending(output, move, vocabulary, self.request):
+                tokens = (*move.tokens, *self.codec.exact(move.text[len(vocabulary.text(move.tokens)) :]))
+                tokens = tuple(token for n, token in enumerate(tokens) if len(vocabulary.text(tokens[:n])) < reach)
+                output.wishes += wishes_along(tokens, (yield from ask([tokens], start=1)), offset, vocabulary)
+            unforced = len(vocabulary.text(move.tokens[:1])) if output.picks and not wish else 0
+            self._jump = yield from order.jump(output.text, move.text, ask, unforced)
+        output.text = self._jump.left if self._jump else output.text
         return self._jump is not None
 
     def _favourites(self, written: bytes, move: Move, paths: list[Path], start: int = 0) -> Work[Favourites]:
@@ -116,3 +122,9 @@ class CallWriter:
         tokens, done = (list(last.tokens), len(chosen)) if (inside + tail.encode()).startswith(chosen) else ([], 0)
         unfed = self.codec.shield(inside[done:].decode(errors="ignore"))
         return tokens + self.codec.continuation(unfed + tail.encode()[max(done - len(inside), 0) :].decode())
+
+
+def _ends_alike(written: bytes, wanted: bytes, picked: bytes) -> bool:
+    """Whether two ways to go on end the same members at the same places."""
+    first, second = ([member.end for member in members(written + added) if member.end] for added in (wanted, picked))
+    return first == second[: len(first)]

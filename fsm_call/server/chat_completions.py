@@ -100,7 +100,8 @@ class ChatCompletion:
             message = {"role": "assistant", "content": reply.text} | (
                 {"tool_calls": _calls(reply)} if reply.calls else {}
             )
-            choices.append({"index": number, "message": message, "finish_reason": _reason(reply), "logprobs": None})
+            ending = {"finish_reason": _reason(reply), "logprobs": None, **reply.doubts()}
+            choices.append({"index": number, "message": message, **ending})
         return self._head | {"object": "chat.completion", "choices": choices, "usage": _usage(replies)}
 
     def opening(self) -> Iterator[str]:
@@ -114,7 +115,7 @@ class ChatCompletion:
             yield from self.piece(number, "") if reply.text == "" else ()
             for index, call in enumerate(_calls(reply)):
                 yield self._delta(number, {"tool_calls": [{"index": index, **call}]})
-            yield self._delta(number, {}, _reason(reply))
+            yield self._delta(number, {}, _reason(reply), **reply.doubts())
         if self._includes_usage:
             yield self._chunk([], _usage(replies))
         yield "data: [DONE]\n\n"
@@ -122,8 +123,8 @@ class ChatCompletion:
     def failure(self, error: ApiError) -> str:
         return event(error.for_openai(), is_named=False)
 
-    def _delta(self, number: int, delta: Json, finish_reason: str | None = None) -> str:
-        return self._chunk([{"index": number, "delta": delta, "finish_reason": finish_reason}], None)
+    def _delta(self, number: int, delta: Json, finish_reason: str | None = None, **more: Any) -> str:
+        return self._chunk([{"index": number, "delta": delta, "finish_reason": finish_reason, **more}], None)
 
     def _chunk(self, choices: list[Json], usage: Json | None) -> str:
         counts = {"usage": usage} if self._includes_usage else {}

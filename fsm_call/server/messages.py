@@ -96,7 +96,7 @@ class AnthropicMessage:
     def whole(self, replies: list[Reply]) -> Json:
         (reply,) = replies
         content = [{"type": "text", "text": reply.text}] * bool(reply.text) + _uses(reply)
-        return self._head | {"content": content, "usage": _usage(reply)} | _stop(reply)
+        return self._head | {"content": content, "usage": _usage(reply)} | _stop(reply) | reply.doubts()
 
     def opening(self) -> Iterator[str]:
         begun: Json = {"content": [], "usage": _usage(Reply()), "stop_reason": None, "stop_sequence": None}
@@ -115,7 +115,7 @@ class AnthropicMessage:
             yield _block("start", index, content_block=use | {"input": {}})
             yield _block("delta", index, delta={"type": "input_json_delta", "partial_json": spell(use["input"])})
             yield _block("stop", index)
-        yield event({"type": "message_delta", "delta": _stop(reply), "usage": _usage(reply)})
+        yield event({"type": "message_delta", "delta": _stop(reply), "usage": _usage(reply), **reply.doubts()})
         yield event({"type": "message_stop"})
 
     def failure(self, error: ApiError) -> str:

@@ -87,7 +87,7 @@ class ModelResponse:
         for call in reply.calls:
             item = {"type": "function_call", "id": new_id("fc_"), "call_id": new_id("call_"), "name": call.name}
             output.append(item | {"arguments": spell(call.parameters), "status": _status(call.truncated)})
-        response = self._head | {"status": status, "output": output, "usage": _usage(reply)}
+        response = self._head | {"status": status, "output": output, "usage": _usage(reply)} | reply.doubts()
         response |= {"incomplete_details": {"reason": "max_output_tokens"}} if reply.truncated else {}
         if self._store:
             self._store.add(response, _extended(self._messages, output))

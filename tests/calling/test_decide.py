@@ -25,11 +25,16 @@ def test_a_command_bar_on_a_real_model(decoder):
     before = counts.passes
     assert decoder.decide(HOUSE, "make the lamp dark").parameters == {"level": "low"}
     assert counts.passes <= before + 3
-    bright = decoder.decide(HOUSE, "make the lamp bright")
-    assert bright.parameters == {"level": "high"} or bright.unsure == ["level"]
     assert decoder.decide(HOUSE, "who composed the Goldberg variations").status == "not_a_command"
     both = decoder.decide(HOUSE, "Lock the front door. No, water the plants.")
     assert (both.status, set(both.options)) == ("clarify", {"lock_door", "water_plants"})
+
+
+@pytest.mark.parametrize(("word", "level"), [("bright", "high"), ("dark", "low")])
+def test_a_closed_set_has_the_right_value_and_its_probabilities(word, level):
+    decision = fsm_call.Decoder(GRANITE).decide(HOUSE, f"make the lamp {word}")
+    assert decision.parameters == {"level": level} and decision.arguments["level"][level] > 0.5
+    assert sum(decision.arguments["level"].values()) == pytest.approx(1)
 
 
 def test_a_value_that_was_never_given_is_unsure(decoder):
@@ -68,6 +73,7 @@ AT_HOME = json.loads((HOME / "functions.json").read_text())
         ("Set a timer for 2 hours", "set_timer", {"minutes": 2}, ["minutes"]),
         ("Set a timer for 90 seconds", "set_timer", {"minutes": 90}, ["minutes"]),
         ("Set a timer for 2 hours", "set_timer", {"minutes": 120}, []),
+        ("Set a timer for 2 hours", "set_timer", {"minutes": 200}, ["minutes"]),
         ("Set the thermostat to 21 degrees", "set_thermostat", {"celsius": 21}, []),
         ("Set the thermostat to 35", "set_thermostat", {"celsius": 35}, ["celsius"]),
         ("Set the thermostat to 35", "set_thermostat", {"celsius": 30}, ["celsius"]),
@@ -77,8 +83,7 @@ AT_HOME = json.loads((HOME / "functions.json").read_text())
 )
 def test_values_that_the_mask_overruled_or_the_request_belies(scripted, prompt, name, wanted, unsure):
     decision = fsm_call.Decoder(scripted(call_text(wanted, name))).decide(AT_HOME, prompt)
-    # The script has no answer when "on" is asked as the first argument.
-    assert decision.name == name and [key for key in decision.unsure if key != "on"] == unsure
+    assert (decision.name, decision.unsure) == (name, unsure)
 
 
 def test_deciding_gives_the_call_of_a_plain_run(decoder):

@@ -45,7 +45,8 @@ def test_an_optional_value_is_kept_only_if_the_request_mentions_it(scripted, ext
 @pytest.mark.parametrize(("lead", "is_kept"), [(0.1, False), (9, True)])
 def test_an_optional_value_that_the_request_lacks_needs_a_sure_model(scripted, lead, is_kept):
     decoder = torn(scripted, *(call_text({"city": "Oslo", "nights": n}, "book") for n in (2, 7)), lead)
-    assert ("nights" in decoder.decode(BOOKING, "Oslo").parameters) == is_kept
+    call = decoder.decode(BOOKING, "Oslo")
+    assert (call.parameters.get("nights"), call.left_out) == ((2, []) if is_kept else (None, ["nights"]))
 
 
 def test_a_list_stops_with_the_values_that_the_request_names(scripted):
@@ -55,7 +56,8 @@ def test_a_list_stops_with_the_values_that_the_request_names(scripted):
     assert decoder.decode(functions, "red and green").parameters == {"v": ["red", "green"]}
 
 
-def test_a_repeated_call_ends_the_list(scripted):
-    script = "[" + ", ".join(call_text({"city": city}, "book") for city in ("Oslo", "Rome", "Oslo", "Bern")) + "]"
-    calls = fsm_call.Decoder(scripted(script)).decode_calls(BOOKING, "Oslo and Rome", 8)
-    assert [call.parameters["city"] for call in calls] == ["Oslo", "Rome"]
+def test_a_list_of_calls_keeps_its_repeats(scripted):
+    cities = ["Oslo", "Rome", "Oslo", "Bern"]
+    script = "[" + ", ".join(call_text({"city": city}, "book") for city in cities) + "]"
+    calls = fsm_call.Decoder(scripted(script)).decode_calls(BOOKING, "Oslo, Rome, and Oslo again", 8)
+    assert [(call.parameters["city"], call.unsure) for call in calls] == [(c, ["city"] * (c == "Bern")) for c in cities]

@@ -1,12 +1,13 @@
 """What answers, in numpy, against what was trained, in torch."""
 
 import numpy as np
+import pytest
 import torch
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
-from fsm_call.encoder.tagger.heads import Heads
+from fsm_call.encoder.tagger.heads import Heads, literal_choices
 from fsm_call.encoder.tagger.pieces import Pieces
-from fsm_call.encoder.tagger.slots import Slot
+from fsm_call.encoder.tagger.slots import Slot, Unreadable
 from fsm_call.training.network import TaggerNetwork
 
 ROOM = Slot(path=("room",), kind="choice", choices=("hall", "attic"), constants=("hall", "attic"))
@@ -31,3 +32,11 @@ def test_the_heads_agree():
         assert np.allclose(heads.spans(vectors, number), wanted, atol=1e-3)
         wanted = network.option_scores(encoded, chosen, [words])[0]
         assert np.allclose(heads.options(vectors, number, words), wanted, atol=1e-3)
+
+
+@pytest.mark.parametrize(("word", "choice"), [("Indiana", "India"), ("office", "off")])
+def test_a_longer_word_does_not_name_a_choice(word, choice):
+    slot = Slot(path=("v",), kind="choice", choices=(choice,), constants=(choice,))
+    assert (slot.read(choice.upper()), literal_choices([slot], [word, choice])) == (choice, [(0, 2, 1)])
+    with pytest.raises(Unreadable):
+        slot.read(word)

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from tests.support import SMOL, write_json
+from tests.support import GRANITE, SMOL, write_json
 
 SERVER = """
 import os, pathlib
@@ -98,3 +98,10 @@ def test_a_name_that_two_servers_have_gets_the_server_s(run):
 def test_a_broken_entry_is_named(run, entry, cause):
     result = run("Weather?", "--mcp", servers={"a": entry})
     assert result.exit_code == 2 and cause in result.stderr
+
+
+def test_several_calls_of_a_prompt_are_decided_and_executed(run, tmp_path):
+    result = run("Get the weather in Oslo and in Lima", "--mcp", "--execute", "--max-calls", "3", "--model", GRANITE)
+    row = json.loads(result.stdout)
+    assert row["status"] == "call" and all("result" in call for call in row["calls"])
+    assert (tmp_path / "log").read_text() == "started Oslo Lima"

@@ -32,10 +32,10 @@ def gist(message):
         ([tagged(PARIS, ROME)], {"max_tokens": 28}, None, [PARIS]),  # a stub of the second would be invoked
         ([tagged(PARIS, ROME)], {}, None, [PARIS, ROME]),
         ([f"One moment.\n{tagged(PARIS)}"], {}, "One moment.\n", [PARIS]),
-        ([tagged(PARIS, ROME, LIMA)], {}, None, [PARIS, ROME]),  # nobody asked for Lima
+        ([tagged(PARIS, ROME, LIMA)], {}, None, [PARIS, ROME, LIMA]),
         ([tagged(ROME)], {"messages": answered(PARIS)}, None, [ROME]),
-        ([tagged(PARIS, ROME)], {"messages": answered(PARIS)}, None, [ROME]),
-        ([tagged(PARIS), "Dry."], {"messages": answered(PARIS)}, "Dry.", []),
+        ([tagged(PARIS, ROME)], {"messages": answered(PARIS)}, None, [PARIS, ROME]),
+        ([tagged(PARIS), "Dry."], {"messages": answered(PARIS)}, None, [PARIS]),  # it may be polling
         ([tagged(PARIS)], {"messages": [*answered(PARIS), *ASKED]}, None, [PARIS]),
         ([tagged(PARIS), "Dry."], {"tool_choice": "none"}, "Dry.", []),
         (["Dry.</tool_call>", "Dry."], {}, "Dry.", []),
@@ -48,7 +48,7 @@ def gist(message):
             [tagged(PARIS), tagged(("done", {"city": "Paris"}))],
             {"messages": answered(PARIS), "tool_choice": "required", "tools": [WEATHER, DONE]},
             None,
-            [("done", {"city": "Paris"})],
+            [PARIS],
         ),
     ],
 )
@@ -57,10 +57,20 @@ def test_a_turn(qwen, wishes, body, text, calls):
     assert gist(message) == (text, calls)
 
 
-def test_the_only_function_is_called_with_other_arguments(qwen):
-    listed = {"function": {"name": "weather", "parameters": {"city": {"enum": ["Paris", "Rome"]}}}}
-    decoder = speaking(qwen, lambda _: [tagged(PARIS)])
-    assert gist(reply_to(decoder, messages=answered(PARIS), tools=[listed], tool_choice="required")) == (None, [ROME])
+@pytest.mark.parametrize(
+    ("route", "body"),
+    [
+        ("chat/completions", {"messages": ASKED, "tools": [WEATHER]}),
+        ("responses", {"input": ASKED, "tools": [{"type": "function", **WEATHER["function"]}]}),
+        ("messages", {"messages": ASKED, "tools": [{"name": "weather", "input_schema": CITY}], "max_tokens": 99}),
+    ],
+)
+@pytest.mark.parametrize("stream", [False, True])
+def test_a_response_carries_its_doubts(certain, route, body, stream):
+    for calls, doubts in (([PARIS, ROME], None), ([PARIS, LIMA], '[{},{"unsure":["city"]}]')):
+        with client_of(certain(*calls)) as client:
+            text = client.post(f"/v1/{route}", json=body | {"stream": stream}).text.replace(" ", "")
+        assert f'"doubts":{doubts}' in text if doubts else "doubts" not in text
 
 
 def test_results_stand_in_the_order_of_their_calls_and_the_tools_stay_in_view(qwen):

@@ -8,8 +8,8 @@ import pytest
 
 import fsm_call
 from fsm_call.encoder.tagger import folder as folders
-from fsm_call.training import course, schedule
-from tests.support import SMOL, reply_to, write_json
+from fsm_call.training import run, schedule
+from tests.support import SMOL, call_text, reply_to, write_json
 
 ROOMS = ["kitchen", "hall", "attic"]
 LIGHT = {"room": {"enum": ROOMS}, "on": {"type": "boolean"}}
@@ -49,7 +49,7 @@ EXAMPLES += [{"prompt": "buy milk!", "expected": None}]
 def learned(tmp_path_factory):
     folder = tmp_path_factory.mktemp("learned") / "home"
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(course, "_LEAST_STEPS", 120)
+        patch.setattr(run, "_LEAST_STEPS", 120)
         return folder, fsm_call.learn(FUNCTIONS, EXAMPLES, folder, SMOL, minutes=1.9)
 
 
@@ -82,8 +82,10 @@ def test_the_language_model_writes_the_rest(decoder):
 
 
 def test_a_proposal_that_the_automaton_rejects_never_gets_out(decoder):
-    assert decoder.decode(FUNCTIONS, "timer for 900 minutes").parameters["minutes"] <= 500
-    assert decoder.decide(FUNCTIONS, "timer for 900 minutes").unsure == ["minutes"]
+    assert decoder.decode(FUNCTIONS, "timer for 500 minutes").parameters == {"minutes": 500}
+    call, decision = (ask(FUNCTIONS, "timer for 900 minutes") for ask in (decoder.decode, decoder.decide))
+    assert fsm_call.compile(FUNCTIONS, SMOL).accepts(call_text(call.parameters, "timer")) and call.unsure == ["minutes"]
+    assert (decision.status, decision.unsure) == ("clarify_arguments", ["minutes"]) and decision.confidence <= 0.3
 
 
 def test_changed_functions_are_named_and_go_to_the_language_model(decoder, caplog):
@@ -111,13 +113,13 @@ def test_a_function_that_is_not_on_offer_is_no_command(decoder):
 
 def test_a_kill_leaves_the_earlier_folder_whole(learned, tmp_path, monkeypatch):
     copy, replacing = shutil.copytree(learned[0], tmp_path / "copy"), folders.replacing
-    learned = folders.read_folder(copy)
+    model = folders.read_folder(copy)
     monkeypatch.setattr(folders, "replacing", lambda path: exit(1) if path.name == "manifest.json" else replacing(path))
     with pytest.raises(SystemExit):
-        folders.write_folder(copy, learned._replace(examples=()), SMOL)
+        folders.write_folder(copy, model._replace(examples=()), SMOL)
     assert len(folders.read_folder(copy).examples) == len(EXAMPLES)
     monkeypatch.undo()
-    folders.write_folder(copy, learned, SMOL)
+    folders.write_folder(copy, model, SMOL)
     (weights,) = copy.glob("*.safetensors")
     weights.write_bytes(weights.read_bytes()[:-1])
     with pytest.raises(fsm_call.InputError, match="is damaged"):
@@ -125,7 +127,7 @@ def test_a_kill_leaves_the_earlier_folder_whole(learned, tmp_path, monkeypatch):
 
 
 def test_a_seed_gives_one_folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(course, "_LEAST_STEPS", -36)
+    monkeypatch.setattr(run, "_LEAST_STEPS", -36)
     monkeypatch.setattr("fsm_call.training.learn.measure", lambda *_: None)
     for name, seed in (("a", 0), ("b", 0), ("c", 1)):
         fsm_call.learn(FUNCTIONS, EXAMPLES, tmp_path / name, SMOL, seed=seed)

@@ -28,5 +28,10 @@ class Call:
         """`unsure` and `left_out`, where they aren't empty."""
         return {key: names for key, names in (("unsure", self.unsure), ("left_out", self.left_out)) if names}
 
+    def doubts_in_words(self) -> str:
+        """Nothing for a call that was cut short, which is reported as that."""
+        phrases = {} if self.truncated else {"unsure of": self.unsure, "left out a guess for": self.left_out}
+        return "; ".join(f"{phrase} {', '.join(names)}" for phrase, names in phrases.items() if names)
+
     def to_dict(self) -> dict[str, Any]:
         return {"name": self.name, "parameters": self.parameters}
