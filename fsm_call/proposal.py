@@ -30,7 +30,7 @@ class Proposal:
     # For parameters that have no value here but were in question: the probability that this is right.
     absences: dict[str, float] = field(default_factory=dict)
     is_truncated: bool = False  # the token budget ran out
-    is_volunteered: bool = True  # False if the model would not have opened a call here by itself
+    opening: float = 1.0  # the probability that the model would have opened a call here by itself
 
     @property
     def values(self) -> dict[str, Any]:

@@ -53,9 +53,9 @@ def certain(qwen):
     """Gives a decoder whose model is certain of these pairs of name and arguments."""
     model = Certain(qwen)
 
-    def decoder(*calls):
+    def decoder(*calls, for_server=False):
         model.turn = tagged(*calls)
-        return model.decoder
+        return model.another_decoder() if for_server else model.decoder
 
     return decoder
 

@@ -205,9 +205,14 @@ class Certain:
     """A model with Qwen's template that is certain of `turn`, and has no opinion once it is led off that."""
 
     def __init__(self, folder):
+        self._folder = Path(folder)
         self.turn, self._tokenizer = "", _tokenizer(folder)
         self._thought = self._tokenizer.token_to_id("</think>")
-        self.decoder = with_logits(Path(folder), self._logits)
+        self.decoder = self.another_decoder()
+
+    def another_decoder(self):
+        """A server keeps its decoder's scheduler for itself."""
+        return with_logits(self._folder, self._logits)
 
     def _logits(self, tokens):
         row, turn = np.zeros(151_936, np.float32), f"\n\n{self.turn}<|im_end|>".encode()

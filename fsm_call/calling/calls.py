@@ -75,29 +75,29 @@ class Caller:
         self._shortcuts = shortcuts
 
     def review(self, request: Request) -> Review:
-        return Review(request, self._guidance.instructions)
+        return Review(request, self._guidance.instructions, self.format.is_native)
 
-    def calls(self, request: Request, turn: Turn, is_volunteered: bool = True) -> Work[Reply]:
-        """Those of a turn that has opened a call. `is_volunteered` is False if the model had no say in that."""
+    def calls(self, request: Request, turn: Turn, opening: float = 1.0) -> Work[Reply]:
+        """Those of a turn that has opened a call. `opening` is the probability that the model would have by itself."""
         review = self.review(request)
-        proposals, is_cut = yield from self.proposals(request, turn, review, is_volunteered)
+        proposals, is_cut = yield from self.proposals(request, turn, review, opening)
         return turn.reply(list(map(review.call, proposals)), is_cut)
 
     def proposals(
-        self, request: Request, turn: Turn, review: Review, is_volunteered: bool = True
+        self, request: Request, turn: Turn, review: Review, opening: float = 1.0
     ) -> Work[tuple[list[Proposal], bool]]:
         """Up to the first that review doesn't admit, and whether the budget ended in one that the model wanted."""
         proposals: list[Proposal] = []
         bias = 0.0 if request.options.sampling.temperature else self._weights.more_bias
         while True:
-            proposal = replace((yield from turn.propose()), is_volunteered=is_volunteered)
+            proposal = replace((yield from turn.propose()), opening=opening)
             if not review.admits(proposal, proposals):
-                return proposals, proposal.is_truncated and is_volunteered
+                return proposals, proposal.is_truncated and opening > 0.5
             proposals.append(proposal)
             is_full = len(proposals) == request.options.max_calls or turn.writer.sequence.room < 2 * SMALLEST_REPLY
-            if is_full or (odds := (yield from turn.writer.opens_another(len(proposals) - 1, bias))) is None:
+            if is_full or (chance := (yield from turn.writer.opens_another(len(proposals) - 1, bias))) is None:
                 return proposals, False
-            is_volunteered = odds > self._weights.volunteered
+            opening = chance
 
     def begin(self, request: Request, opens_call: bool = True) -> Work[Turn]:
         """Choose what the model is shown, and open its turn."""

@@ -93,7 +93,7 @@ class Replier:
                 return None
             if (yield from self._decider.is_command(request, f"{earlier} {request.prompt}")) < least:
                 return None
-        reply = yield from self._caller.calls(request, (yield from self._caller.begin(request)), is_volunteered=False)
+        reply = yield from self._caller.calls(request, (yield from self._caller.begin(request)), opening=0.0)
         # "And in Rome?" gives a value, and "Thanks" doesn't.
         values = reply.calls[0].parameters.values() if reply.calls else ()
         return reply if reply.calls and (is_command or any(map(Evidence(request.prompt).find, values))) else None

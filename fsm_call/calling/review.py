@@ -4,6 +4,7 @@ The rules are the same for the tagger and the language model. Review never rewri
 anything that its proposer was sure of. docs/decisions.md has an example of each rule.
 """
 
+import logging
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -18,13 +19,15 @@ from fsm_call.values.evidence import Evidence
 from fsm_call.values.identifiers import spaced
 from fsm_call.values.units import Unit, unit_of
 
-_GUESS = 0.5  # below this probability, an optional value that nobody stated is left out
+_GUESS = 0.8  # below this probability, an optional value that nobody stated is left out
+_SURE_IN_A_LIST = 0.99  # a model without a tool format writes its calls in a list, and goes on in it too readily
 
 
 class Review:
     """For the proposals of one request."""
 
-    def __init__(self, request: Request, instructions: str | None) -> None:
+    def __init__(self, request: Request, instructions: str | None, has_tool_format: bool = True) -> None:
+        self._sure_opening = 0.5 if has_tool_format else _SURE_IN_A_LIST
         self._request = request
         self._compiled = request.offered.compiled
         self._sure = request.options.thresholds.choice
@@ -50,17 +53,23 @@ class Review:
         return Call(name, values, proposal.is_truncated, unsure, left_out, function.definition)
 
     def admits(self, proposal: Proposal, earlier: Sequence[Proposal]) -> bool:
-        """Whether a call may follow others. One that the model didn't open by itself must add something."""
+        """Whether a call may follow others. One that the model wasn't sure of opening must add something."""
         if proposal.is_truncated and earlier and self._request.options.is_budget_shared:
             return False  # an agent would invoke the stub
         made = [(call.name, call.parameters) for call in self._request.calls_so_far]
         made += [(other.name, other.values) for other in earlier]
-        if proposal.is_volunteered or not made:
+        if not made or proposal.opening >= self._sure_opening or self._adds_something(proposal, made):
             return True
-        alike = [values for name, values in made if name == proposal.name]
+        if proposal.opening > 0.5:
+            logging.getLogger(__name__).warning("left out a further call to %s, which added nothing", proposal.name)
+        return False
+
+    def _adds_something(self, proposal: Proposal, made: list[tuple[str, dict[str, Any]]]) -> bool:
+        """Whether it has a stated value that each earlier call to its function lacks."""
         stated = {key: value for key, value in proposal.values.items() if self.is_stated(proposal, key)}
         if proposal.is_truncated or (proposal.arguments and not stated):
             return False
+        alike = [values for name, values in made if name == proposal.name]
         return all(any(other.get(key) != value for key, value in stated.items()) for other in alike)
 
     def is_stated(self, proposal: Proposal, key: str) -> bool:

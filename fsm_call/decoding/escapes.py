@@ -20,7 +20,7 @@ _PART = re.compile(rb"\\|(\\?u)?[0-9a-fA-F]{1,4}[a-z]{0,3}|\\?u")  # letters may
 def split_escape(text: bytes) -> tuple[bytes, bytes] | None:
     """The text as the automaton spells it, and an escape that is still open at its end. None for a broken one."""
     end = _SETTLED.match(text).end()  # type: ignore[union-attr]
-    if (rest := text[end:]) and not any(re.fullmatch(_UNICODE, rest + own[len(rest) :]) for own in _ENDINGS):
+    if (rest := text[end:]) and not any(re.fullmatch(_UNICODE, rest + ending[len(rest) :]) for ending in _ENDINGS):
         return None
     return _WHOLE.sub(_respelled, text[:end]), rest
 

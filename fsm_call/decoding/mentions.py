@@ -39,18 +39,18 @@ def _keys_of(function: Signature) -> list[Key]:
     words = [stems_of(spaced(parameter.name).encode()) for parameter in function.parameters]
     seen = stems_of(spaced(function.name).encode())
     common = set(seen)
-    for own in words:
-        common |= own & seen
-        seen |= own
+    for stems in words:
+        common |= stems & seen
+        seen |= stems
     return [
         Key(
             spelled(parameter.name) + b'"',
             parameter.is_required,
             parameter.is_numeric,
-            own - common,
+            stems - common,
             [spelled(spaced(c)).lower() for c in (parameter.items or parameter).choices if isinstance(c, str)],
         )
-        for parameter, own in zip(function.parameters, words, strict=True)
+        for parameter, stems in zip(function.parameters, words, strict=True)
     ]
 
 
@@ -62,7 +62,7 @@ class Mentions:
     def has(self, key: bytes, values: list[Scalar]) -> bool:
         """Whether the request has something for this key that these values of a call haven't taken."""
         parameters = self._keys[values[1].text]
-        return any(self._has(parameters[i:], values) for i, own in enumerate(parameters) if own.key == key + b'"')
+        return any(self._has(parameters[i:], values) for i, known in enumerate(parameters) if known.key == key + b'"')
 
     def is_defied(self, text: bytes, start: int, values: list[Scalar]) -> bool:
         """Whether the text from `start` on leaves out what the request mentions, or lists more than it does."""
@@ -72,7 +72,7 @@ class Mentions:
             return False
         marks, earlier = punctuation(text), punctuation(text[:start])
         if marks.count(b"[") > marks.count(b"]"):
-            listed = next((own for own in parameters if last.path[1:] == (own.key[:-1],)), None)
+            listed = next((known for known in parameters if last.path[1:] == (known.key[:-1],)), None)
             items = [value for value in values if value.path == last.path]
             return bool(listed and listed.choices and b"," in marks[len(earlier) :] and not self._names(listed, items))
         before = [

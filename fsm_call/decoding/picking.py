@@ -41,9 +41,12 @@ class Argmax:
 
     def pick(self, choice: Choice, scores: Scores, written: bytes) -> Pick:
         ranked = choice.candidates(scores)
+        escape = choice.escape if isinstance(choice, DfaChoice) else b""
+        if isinstance(choice, DfaChoice) and not escape and self._tokens[ranked[0][1]].startswith(b"\\u"):
+            # This only says that no ASCII comes next. Small models know such characters, but not their code points.
+            ranked = [entry for entry in ranked if not self._tokens[entry[1]][:1].isascii()] or ranked
         (lowest, token), least = ranked[0], math.inf
         if self._penalty and len(ranked) > 1 and ranked[1][0] - lowest < self._penalty.most:
-            escape = choice.escape if isinstance(choice, DfaChoice) else b""
             for cost, candidate in ranked:
                 if cost >= least:
                     break

@@ -29,7 +29,7 @@ class Words:
     def __init__(self, text: str, background: str = "") -> None:
         """A value may be copied from the `background` too, though nothing there asks for one."""
         self.text = spelled(text)
-        self.lowered = self.text.lower()
+        self._lowered = spelled(text.lower())
         self._background = Words(background) if background else None
 
     @cached_property
@@ -49,19 +49,19 @@ class Words:
             if value.closed:
                 return any(canonical(number) == text for number in self.numbers)
             return any(number.startswith(value.text) or canonical(number) == text for number in self.numbers)
-        return self.has_words(value.text.lower(), value.closed)
+        return self.has_words(value.text.decode(errors="ignore").lower().encode(), value.closed)
 
     def has_words(self, piece: bytes, is_whole: bool = True) -> bool:
         """Whether this lower-case text starts at a word's edge, and if `is_whole` also ends at one."""
         if not piece:
             return not is_whole
-        place = self.lowered.find(piece)
+        place = self._lowered.find(piece)
         while place >= 0:
             if self._is_edge(place) and (not is_whole or self._is_edge(place + len(piece))):
                 return True
-            place = self.lowered.find(piece, place + 1)
+            place = self._lowered.find(piece, place + 1)
         return False
 
     def _is_edge(self, place: int) -> bool:
-        pair = self.lowered[max(place - 1, 0) : place + 1]
-        return len(pair) < 2 or not pair.isalnum() or self.lowered[max(place - 2, 0) : place - 1] == b"\\"
+        pair = self._lowered[max(place - 1, 0) : place + 1]
+        return len(pair) < 2 or not pair.isalnum() or self._lowered[max(place - 2, 0) : place - 1] == b"\\"

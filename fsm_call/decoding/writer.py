@@ -9,7 +9,7 @@ import numpy as np
 
 from fsm_call.compiler.automaton import CompiledSet
 from fsm_call.decoding.arguments import arguments_of
-from fsm_call.decoding.constraint import Move, finite
+from fsm_call.decoding.constraint import HUGE, Move, finite
 from fsm_call.decoding.dfa_constraint import DfaConstraint
 from fsm_call.decoding.key_order import Jump, KeyOrder
 from fsm_call.decoding.loop import Generator, Output
@@ -20,6 +20,7 @@ from fsm_call.decoding.sampling import Sampler
 from fsm_call.decoding.scanner import members, name_in
 from fsm_call.decoding.scoring import Branching, Favourites, Path, favourites
 from fsm_call.models.runtime.sequence import TokenSequence, Work
+from fsm_call.probability import sigmoid
 from fsm_call.proposal import Proposal
 from fsm_call.values.evidence import Evidence
 
@@ -53,7 +54,9 @@ class CallWriter:
             if not self._jump:
                 break
             written = self._jump.text
-            self.sequence.push(self._jump.tokens)
+            self.sequence.push(tokens := self._jump.tokens)
+            if self.generator.watch:
+                self.generator.watch(written, None, Move(tokens, self.codec.vocabulary.text(tokens), None))
         self._last, text = outputs[-1].last, order.unwound(outputs[-1].text)
         function = self.compiled.signatures[name_in(text)]
         arguments = arguments_of(text, outputs, function, self.codec.vocabulary, self.request)
@@ -91,7 +94,7 @@ class CallWriter:
     def opens_another(self, number: int, bias: float = 0.0) -> Work[float | None]:
         """Open a call after this one of the turn, if the model wants to or is within `bias` logits of wanting to.
 
-        Gives the log odds that it wanted to, or None if the turn is over.
+        Gives the probability that it wanted to, or None if the turn is over.
         """
         between, end = self.format.after_call(number)
         if between is None or self._last is None:
@@ -114,7 +117,7 @@ class CallWriter:
                 return None
             more = more[shared:]
         self.sequence.push(more)
-        return odds
+        return sigmoid(min(odds, HUGE))
 
     def _ending(self, last: Move, tail: str) -> list[int]:
         """The last move and the text after the arguments: in the model's chosen tokens, if they fit that text."""

@@ -36,17 +36,15 @@ def _blaming(field: str) -> Iterator[None]:
         raise ApiError(400, str(error), field.partition(".")[0]) from None
 
 
-def _traced(moves: list[tuple[Choice | None, Move]], vocabulary: Vocabulary) -> list[dict[str, Any]]:
+def _traced(moves: list[tuple[bytes, Choice | None, Move]], vocabulary: Vocabulary) -> list[dict[str, Any]]:
     """The first call's text, as each token that was chosen and each run that was forced."""
-    parts = [(written := OPENING.encode() if moves else b"", True)]
-    for choice, move in moves:
+    parts = [(OPENING.encode() if moves else b"", True)]
+    for number, (written, choice, move) in enumerate(moves):
+        if number and not choice and written == OPENING.encode():  # the next call starts
+            break
         chosen = vocabulary.text(move.tokens[:1])[: len(move.text)] if choice else b""
         chosen = chosen if move.text.startswith(chosen) else move.text  # the end of an escape gives its character
-        forced = move.text[len(chosen) :] if choice else move.text.removeprefix(written)  # a start repeats it
-        parts += [(chosen, False), (forced, True)]
-        written += chosen + forced
-        if move.choice is None:
-            break
+        parts += [(chosen, False), (move.text[len(chosen) :], True)]
     decoder = codecs.getincrementaldecoder("utf-8")("replace")
     return [{"text": decoder.decode(part), "forced": is_forced} for part, is_forced in parts if part]
 
@@ -93,7 +91,7 @@ class Service:
         return [Job(self._decision(Request.of_prompt(body.prompt, tools, options, body.context), body.trace))]
 
     def _decision(self, request: Request, is_traced: bool) -> Work[dict[str, Any]]:
-        moves, vocabulary = list[tuple[Choice | None, Move]](), self.engine.codec.vocabulary
+        moves, vocabulary = list[tuple[bytes, Choice | None, Move]](), self.engine.codec.vocabulary
         options = replace(request.options, watch=lambda *step: moves.append(step))
         found = (yield from self.engine.decide(replace(request, options=options))).to_dict()
         return found | {"tokens": _traced(moves, vocabulary)} if is_traced else found

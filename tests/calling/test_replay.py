@@ -21,7 +21,7 @@ ALWAYS = fsm_call.Thresholds(0, 0, 0, 0)
 STRING = {"type": "string"}
 
 
-def function(name, required=(), description="", **properties):
+def function(name, /, required=(), description="", **properties):
     parameters = {"type": "object", "properties": properties, "required": list(required)}
     return {"name": name, "description": description, "parameters": parameters}
 
@@ -49,7 +49,7 @@ def assert_unchanged(decoder, client, functions, prompt, calls):
 
 
 def replay(certain, sample):
-    with client_of(certain()) as client:
+    with client_of(certain(for_server=True)) as client:
         for functions, prompt, calls in sample:
             assert_unchanged(certain(*calls), client, functions, prompt, calls)
             if len(calls) == 1:
@@ -141,7 +141,7 @@ def test_calls_that_the_request_does_not_spell(certain):
 def test_values_from_any_message(certain, role, temperature):
     calls = [("weather", {"city": city}) for city in ("Paris", "Rome")]
     messages = [{"role": role, "content": "The trip goes to Paris and Rome."}, {"role": "user", "content": "Weather?"}]
-    with client_of(certain(*calls)) as client:
+    with client_of(certain(*calls, for_server=True)) as client:
         assert served(client, [WEATHER], messages, temperature=temperature) == calls
 
 
@@ -151,7 +151,7 @@ def test_a_model_that_polls_is_not_pushed_to_another_function(certain, choice):
     made = {"id": "1", "function": {"name": "get_status", "arguments": '{"job": "a7"}'}}
     messages = [{"role": "user", "content": "Wait for job a7"}, {"role": "assistant", "tool_calls": [made]}]
     messages.append({"role": "tool", "tool_call_id": "1", "content": "running"})
-    with client_of(certain(("get_status", {"job": "a7"}))) as client:
+    with client_of(certain(("get_status", {"job": "a7"}), for_server=True)) as client:
         assert served(client, functions, messages, tool_choice=choice) == [("get_status", {"job": "a7"})]
 
 

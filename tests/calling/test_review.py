@@ -59,7 +59,7 @@ def test_a_call_that_the_model_did_not_open_must_add_something(certain, note, is
     further, earlier = proposal(note=note), [proposal(note="first")]
     judge = review(certain, "Ship first and second to Oslo")
     assert judge.admits(further, earlier)
-    assert judge.admits(replace(further, is_volunteered=False), earlier) == is_admitted
+    assert judge.admits(replace(further, opening=0.4), earlier) == is_admitted
 
 
 @pytest.mark.parametrize(

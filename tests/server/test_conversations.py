@@ -68,7 +68,7 @@ def test_a_turn(qwen, wishes, body, text, calls):
 @pytest.mark.parametrize("stream", [False, True])
 def test_a_response_carries_its_doubts(certain, route, body, stream):
     for calls, doubts in (([PARIS, ROME], None), ([PARIS, LIMA], '[{},{"unsure":["city"]}]')):
-        with client_of(certain(*calls)) as client:
+        with client_of(certain(*calls, for_server=True)) as client:
             text = client.post(f"/v1/{route}", json=body | {"stream": stream}).text.replace(" ", "")
         assert f'"doubts":{doubts}' in text if doubts else "doubts" not in text
 
