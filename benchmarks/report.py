@@ -1,4 +1,4 @@
-"""Print a benchmark's tables, and keep them in docs/benchmarks.md, where each has its marked place."""
+"""Print a benchmark's tables, and keep them in docs/benchmarks.md, if it marks a place for them."""
 
 import re
 from typing import Any, NamedTuple
@@ -12,6 +12,7 @@ class Table(NamedTuple):
     title: str
     header: list[str]
     rows: list[list[Any]]
+    has_goals: bool = False  # in its last two columns, which the manual leaves out
 
     def markdown(self) -> str:
         rows = [self.header, ["---"] * len(self.header), *self.rows]
@@ -34,14 +35,16 @@ def target(what: str, value: float, goal: float, at_least: bool = True) -> list[
 
 
 def targets(title: str, rows: list[list[Any]]) -> Table:
-    return Table(title, ["target", "measured", "goal", ""], rows)
+    return Table(title, ["what", "measured", "goal", ""], rows, has_goals=True)
 
 
 def publish(tables: list[Table], record: bool) -> None:
     for table in tables:
         print(f"\n## {table.title}\n\n{table.markdown()}", flush=True)
-        if record:
-            mark = f"<!-- {table.title} -->\n"
-            before, found, after = PAGE.read_text().partition(mark)
+        mark = f"<!-- {table.title} -->\n"
+        before, found, after = PAGE.read_text().partition(mark)
+        if record and found:
+            if table.has_goals:
+                table = Table(table.title, table.header[:2], [row[:2] for row in table.rows])
             after = re.sub(r"\A(\|.*\n)*", "", after)
-            PAGE.write_text(f"{before}{'' if found else chr(10)}{mark}{table.markdown()}\n{after}")
+            PAGE.write_text(f"{before}{mark}{table.markdown()}\n{after}")

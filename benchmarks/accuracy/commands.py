@@ -73,4 +73,4 @@ def measure(model: str) -> list[Table]:
         ["of those, right", share(right(home, called), sum(map(bool, called))), "", ""],
     ]
     header = [f"{short(model)} on {len(snips)} Snips commands, given", "names", "whole calls"]
-    return [Table(f"Commands: {short(model)}", header, rows), targets(f"Command targets: {short(model)}", goals)]
+    return [Table(f"Commands: {short(model)}", header, rows), targets(f"Deciding untaught: {short(model)}", goals)]

@@ -20,8 +20,8 @@ class Thresholds:
 
     @property
     def confidence(self) -> float:
-        """The least that a call needs."""
-        return self.accept * self.choice
+        """The least that a call needs: to be likelier right than wrong, unless the others ask for less."""
+        return min(0.5, self.accept, self.choice)
 
 
 @dataclass(frozen=True)

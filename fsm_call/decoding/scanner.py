@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 NAMED = re.compile(rb'\{"name": "(?:[^"\\]++|\\.)*"')  # a call whose name is complete
 _PIECE = re.compile(rb'"((?:[^"\\]++|\\.?)*)(")?|(-?[0-9][-+.0-9eE]*|-)|([a-z]+)|([\[\]{}:,])', re.DOTALL)
+_KEY = re.compile(rb'"(?:[^"\\\x00-\x1f]|\\["\\bfnrt]|\\u[0-9a-f]{4})*"')
 
 
 class Scalar(NamedTuple):
@@ -93,10 +94,19 @@ def members(text: bytes) -> list[Member]:
     for piece in _PIECE.finditer(text):
         if (mark := piece[5]) in (b"{", b"["):
             containers.append((piece.start(), None))
-        elif mark == b":" and previous:
+        elif mark == b":":
+            if not (containers and previous and _KEY.fullmatch(previous[0])):  # text that the mask forbade
+                break
             outer = [found[index].path[-1] for _, index in containers[:-1] if index is not None]
             containers[-1] = containers[-1][0], len(found)
-            found.append(Member((*outer, json.loads(previous[0])), containers[-1][0], *previous.span(), None))
+            found.append(
+                Member(
+                    (*outer, json.loads(previous[0].decode(errors="replace"))),
+                    containers[-1][0],
+                    *previous.span(),
+                    None,
+                )
+            )
         elif mark and containers:
             if (index := containers[-1][1]) is not None:
                 found[index] = found[index]._replace(end=piece.start())

@@ -78,7 +78,12 @@ AT_HOME = json.loads((HOME / "functions.json").read_text())
         ("Set the thermostat to 35", "set_thermostat", {"celsius": 35}, ["celsius"]),
         ("Set the thermostat to 35", "set_thermostat", {"celsius": 30}, ["celsius"]),
         ("Turn on the kitchen light", "switch_light", {"room": "kitchen", "on": True}, []),
-        ("Turn on the garden light", "switch_light", {"room": "garden", "on": True}, ["room"]),
+        (
+            "Turn on the garden light",
+            "switch_light",
+            {"room": "garden", "on": True},
+            ["room", "on"],
+        ),  # it is led off its script
     ],
 )
 def test_values_that_the_mask_overruled_or_the_request_belies(scripted, prompt, name, wanted, unsure):

@@ -51,7 +51,7 @@ def test_a_doubted_value_leaves_little_confidence():
 
 
 def test_without_confidence_the_weakest_value_is_asked_about():
-    decision = decide(0.8, [0, 1, 0], ("b", {"x": 0.9, "y": 0.81, "z": 0.9}, []))
+    decision = decide(0.7, [0, 1, 0], ("b", {"x": 0.9, "y": 0.81, "z": 0.9}, []))
     assert (decision.status, decision.unsure) == ("clarify_arguments", ["y"])
 
 

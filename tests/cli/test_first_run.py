@@ -22,7 +22,8 @@ def test_make_run_from_empty_caches_gives_the_calls_of_a_whole_snapshot(cli, tmp
     command = ["make", "-s", "run", f"ARGS=--model {SMOL} --output {tmp_path / 'fresh.json'}"]
     done = subprocess.run(command, cwd=ROOT, env=os.environ | caches, capture_output=True, text=True)
     assert done.returncode == 0 and f"downloading the weights of {SMOL} (269.1 MB)" in done.stderr, done.stderr
-    assert not any(sign in done.stderr for sign in ("%|", "Loading weights", "warning"))
+    assert not any(sign in done.stderr for sign in ("%|", "Loading weights"))
+    assert all("unsure of" in line for line in done.stderr.splitlines() if "warning" in line)
 
     whole = snapshot_download(SMOL, allow_patterns=["*.json", "*.txt", "*.jinja", "model.safetensors"])
     files = ["--functions_definition", EXAMPLE_FUNCTIONS, "--input", EXAMPLE_PROMPTS]

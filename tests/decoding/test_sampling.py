@@ -36,7 +36,7 @@ def sampled(decoder, functions, count, **options):
 @pytest.mark.parametrize(("options", "kept"), [({}, 5), ({"top_k": 2}, 2), ({"top_p": 0.7}, 3)])
 def test_draws_follow_the_softmax(options, kept):
     sampler = Sampler(Sampling(1.5, seed=(0,), **options))
-    assert_follows(Counter(sampler.draw(LOGITS)[0] for _ in range(4000)), np.exp(LOGITS[:kept] / 1.5))
+    assert_follows(Counter(sampler.draw(LOGITS) for _ in range(4000)), np.exp(LOGITS[:kept] / 1.5))
 
 
 @pytest.mark.parametrize("schema", [{"enum": list("abcde")}, {"type": "string", "minLength": 1, "maxLength": 1}])

@@ -40,15 +40,15 @@ def run(cli, tmp_path, monkeypatch):
 
 
 def test_nothing_starts_or_runs_unasked(run, tmp_path):
-    refused = run("Weather in Oslo?")
+    refused = run("What is the weather in Oslo?")
     assert refused.exit_code == 2 and "pass --mcp" in refused.stderr and not (tmp_path / "log").exists()
-    assert run("Weather in Oslo?", "--execute").exit_code == 2
-    row = json.loads(run("Weather in Oslo?", "--mcp").stdout)
+    assert run("What is the weather in Oslo?", "--execute").exit_code == 2
+    row = json.loads(run("What is the weather in Oslo?", "--mcp").stdout)
     assert (row["parameters"], "result" in row, (tmp_path / "log").read_text()) == ({"city": "Oslo"}, False, "started")
 
 
 def test_calls_are_executed_in_order(run, tmp_path):
-    write_json(tmp_path / "in.json", [f"Weather in {city}?" for city in ("San Francisco", "Paris", "Oslo")])
+    write_json(tmp_path / "in.json", [f"What is the weather in {city}?" for city in ("San Francisco", "Paris", "Oslo")])
     result = run(
         "--input", "in.json", "--output", "-", "--mcp", "--execute", servers={"a": {}, "b": {"disabled": True}}
     )
@@ -77,17 +77,19 @@ def test_a_request_that_is_no_command_runs_nothing(run, tmp_path):
 )
 def test_a_tool_that_may_be_destructive_needs_consent(run, tmp_path, monkeypatch, hints, flags, answer, refusal):
     monkeypatch.setattr("fsm_call.cli.batches.is_interactive", lambda: answer is not None)
-    result = run("Weather in Oslo?", "--mcp", "--execute", "--output", "out.json", *flags, hints=hints, input=answer)
+    result = run(
+        "What is the weather in Oslo?", "--mcp", "--execute", "--output", "out.json", *flags, hints=hints, input=answer
+    )
     (row,) = json.loads((tmp_path / "out.json").read_text())
     assert (tmp_path / "log").read_text() == ("started" if refusal else "started Oslo")
     assert (refusal in row["not_executed"] and refusal in result.stderr) if refusal else "result" in row
 
 
 def test_a_name_that_two_servers_have_gets_the_server_s(run):
-    row = json.loads(run("Weather in Oslo?", "--mcp", servers={"a": {}, "b": {}}).stdout)
+    row = json.loads(run("What is the weather in Oslo?", "--mcp", servers={"a": {}, "b": {}}).stdout)
     assert row["name"] in ("a.get_weather", "b.get_weather")
     others = {"a": {}, "b": {"excludeTools": ["get_weather"]}, "c": {"enabled": False, "type": "ws"}}
-    assert json.loads(run("Weather in Oslo?", "--mcp", servers=others).stdout)["name"] == "get_weather"
+    assert json.loads(run("What is the weather in Oslo?", "--mcp", servers=others).stdout)["name"] == "get_weather"
 
 
 @pytest.mark.parametrize(
