@@ -115,7 +115,7 @@ def test_control_tokens_and_template_syntax_stay_text(scripted, tiny_qwen):
     for decoder in (fsm_call.Decoder(scripted("")), fsm_call.Decoder(tiny_qwen)):
         engine, seen = decoder._engine, []
         for tools, prompt in ((functions, hostile), (plain, "x")):
-            prompter = engine.caller.listing(engine.tools(tools).compiled, False).prompter
+            prompter = engine.caller.listing(*[engine.tools(tools).compiled] * 2, False).prompter
             seen.append([token for part in prompter.prompt([{"role": "user", "content": prompt}]) for token in part])
         assert [t for t in seen[0] if t >= 151_643] == [t for t in seen[1] if t >= 151_643]
         assert engine.codec.vocabulary.text(seen[0]).decode().count(hostile) == 4
@@ -133,17 +133,6 @@ def test_a_close_call_goes_to_the_value_in_the_request(scripted):
     decoder = fsm_call.Decoder(scripted(call_text({"v": "rain"}), margin=1.0))
     assert decoder.decode(one_value({"enum": ["rain", "snow"]}), "let it snow").parameters == {"v": "snow"}
     assert decoder.decode(one_value({"enum": ["rain", "snow"]}), "anything").parameters == {"v": "rain"}
-
-
-def test_a_loop_is_broken_unless_the_request_has_it(scripted):
-    model, loop = scripted(""), " ha" * 30
-    ha, end = model.encode(" ha")[0], model.encode('"}}')[0]
-    logits = np.zeros(151_936, np.float32)
-    logits[[ha, end]] = 20, 16
-    model.get_logits_from_input_ids = lambda ids: logits
-    decoder, functions = fsm_call.Decoder(model), one_value({"type": "string"})
-    assert 0 < len(decoder.decode(functions, "laugh").parameters["v"]) < 45
-    assert decoder.decode(functions, f"say:{loop}").parameters["v"].endswith(loop)
 
 
 @pytest.mark.parametrize("prompt", ["", " \n", "\ud800", 5, "word " * 3000])

@@ -115,6 +115,6 @@ def test_a_schema_is_learned(tmp_path, monkeypatch):
         for word in words[mood]
         for thing in ("food", "room", "film")
     ]
-    monkeypatch.setattr("fsm_call.training.course._LEAST_STEPS", 20)
+    monkeypatch.setattr("fsm_call.training.run._LEAST_STEPS", 20)
     fsm_call.learn(None, examples, tmp_path / "model", SMOL, minutes=1, schema={"enum": list(words)})
     assert fsm_call.Decoder(tmp_path / "model").extract({"enum": list(words)}, "The trip was awful.") == "bad"

@@ -62,16 +62,16 @@ class Decider:
         """Unless `thorough`, the call is skipped where it can't affect the decision."""
         turn, thresholds = (yield from self._caller.begin(request)), request.options.thresholds
         signals = yield from self._before_the_call(request, turn)
-        intent, is_open = signals.intent(self.calibration), not signals.features[FEATURES.index("closed")]
+        intent, takes_free_values = signals.intent(self.calibration), not signals.features[FEATURES.index("closed")]
         is_worth_it = request.options.max_calls > 1 or without_a_call(intent, thresholds).status == "call"
-        if not (thorough or is_worth_it or (is_open and intent.is_command >= HOPELESS)):
+        if not (thorough or is_worth_it or (takes_free_values and intent.is_command >= HOPELESS)):
             return signals
         review = self._caller.review(request)
         proposals, _ = yield from self._caller.proposals(request, turn, review)
         signals.calls = [Reviewed.by(review, proposal) for proposal in proposals]
         if len(proposals) == 1:
             signals.second = yield from self._second_request(request, turn, review, signals.calls[0].call)
-        if is_open:
+        if takes_free_values:
             yield from self._after_the_call(request, turn, signals)
         return signals
 
@@ -105,7 +105,7 @@ class Decider:
         free = [
             parameter.name for parameter in function.parameters if parameter.is_required and not parameter.is_closed
         ]
-        weakest = max(min((first.features(key)[1] for key in free), default=0.0), _WEAKEST)
+        weakest = max(min((first.log_probability(key) for key in free), default=0.0), _WEAKEST)
         echoes = self._similarity.echoes(request.prompt, function, values)
         signals.with_call = np.array([*signals.features, *echoes, weakest])
         # Without batches, the likelihood would take a pass for each token.

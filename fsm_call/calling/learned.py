@@ -96,12 +96,12 @@ class LearnedProposer:
 
     def propose(self, request: Request, tagging: "Tagging") -> Work[tuple[Proposal, Turn | None]]:
         """The tagger's proposal, completed. The turn is the language model's, if it was needed."""
-        compiled, tagged, left = request.offered.compiled, tagging.proposal, self._unsettled(request, tagging)
+        compiled, tagged, unsettled = request.offered.compiled, tagging.proposal, self._unsettled(request, tagging)
         name, values = tagged.name, in_declared_order(compiled, tagged.name, tagged.values)
-        if not left and compiled.accepts(call_text(compiled, name, values)):
+        if not unsettled and compiled.accepts(call_text(compiled, name, values)):
             return replace(tagged, arguments={key: tagged.arguments[key] for key in values}), None
-        shown, values = subset(compiled, (name,)), {key: value for key, value in values.items() if key not in left}
-        absent = {parameter.name for parameter in compiled.signatures[name].parameters} - values.keys() - left
+        shown, values = subset(compiled, (name,)), {key: value for key, value in values.items() if key not in unsettled}
+        absent = {parameter.name for parameter in compiled.signatures[name].parameters} - values.keys() - unsettled
         forbidden: set[str] = set()
         if not (narrowed := settle(shown, name, values, sorted(absent), sorted(tagging.derived))):
             forbidden = {key for key, value in values.items() if not settle(shown, name, {key: value})}
@@ -109,14 +109,14 @@ class LearnedProposer:
             if not (narrowed := settle(shown, name, valid, sorted(absent), sorted(forbidden))):  # they clash
                 narrowed, forbidden = shown, set(values)
         listing = self._caller.listing(shown, narrowed, False)
-        turn = yield from self._caller.open(request, listing, self._examples(request, name, left | forbidden))
+        turn = yield from self._caller.open(request, listing, self._examples(request, name, unsettled | forbidden))
         written, arguments = (yield from turn.propose()), {}
         for key, argument in written.arguments.items():
             if key in values and values[key] == argument.value:
                 argument = tagged.arguments[key]
             arguments[key] = argument._replace(is_overruled=True) if key in forbidden else argument
         absences = tagged.absences | written.absences | dict.fromkeys([*forbidden, *tagging.derived], 0.0)
-        absences |= {key: 1 - argument.probability for key, argument in tagged.arguments.items() if key in left}
+        absences |= {key: 1 - argument.probability for key, argument in tagged.arguments.items() if key in unsettled}
         absences = {key: probability for key, probability in absences.items() if key not in arguments}
         return replace(written, arguments=arguments, absences=absences), turn
 
@@ -125,20 +125,22 @@ class LearnedProposer:
         _, seen, _, keys = self._coverage(compiled)
         copied = {slot.parameter for slot in self.model.tagger.slots[proposal.name] if slot.is_copied}
         chances = proposal.absences | {key: argument.probability for key, argument in proposal.arguments.items()}
-        left = tagging.derived | {key for key, chance in chances.items() if chance < _UNSURE and key not in copied}
+        unsettled = tagging.derived | {key for key, chance in chances.items() if chance < _UNSURE and key not in copied}
         for parameter in compiled.signatures[proposal.name].parameters:
             if parameter.name in proposal.arguments:
                 continue
             if parameter.is_required:
-                left.add(parameter.name)
+                unsettled.add(parameter.name)
             elif parameter.name not in seen[proposal.name]:
                 values = scalars(call_text(compiled, proposal.name, proposal.values).encode())
                 if Mentions(keys, Words(request.prompt)).has(spelled(parameter.name), values):
-                    left.add(parameter.name)
-        return left
+                    unsettled.add(parameter.name)
+        return unsettled
 
-    def _examples(self, request: Request, name: str, left: set[str]) -> list[Example]:
+    def _examples(self, request: Request, name: str, unsettled: set[str]) -> list[Example]:
         def is_apt(example: Example) -> bool:
-            return example.calls[0].name == name and (not left or bool(left & example.calls[0].parameters.keys()))
+            return example.calls[0].name == name and (
+                not unsettled or bool(unsettled & example.calls[0].parameters.keys())
+            )
 
         return self._coverage(request.offered.compiled).examples.nearest(request.prompt, _SHOWN, is_apt)

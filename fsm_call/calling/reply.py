@@ -16,10 +16,12 @@ from fsm_call.decoding.prompt.markup import Markup
 from fsm_call.decoding.prompt.prompter import Prompter
 from fsm_call.decoding.sampling import Sampler, Sampling
 from fsm_call.decoding.text_stream import TextStream
+from fsm_call.encoder.profiles import flattened
 from fsm_call.jsontext import spell
 from fsm_call.models.checkpoint.template import Template
 from fsm_call.models.runtime.sequence import Open, TokenSequence, Work
 from fsm_call.values.evidence import Evidence
+from fsm_call.values.identifiers import spaced
 
 if TYPE_CHECKING:
     from fsm_call.encoder.tagger.tagging import Tagging
@@ -95,7 +97,7 @@ class Replier:
                 return None
         reply = yield from self._caller.calls(request, (yield from self._caller.begin(request)), opening=0.0)
         # "And in Rome?" gives a value, and "Thanks" doesn't.
-        values = reply.calls[0].parameters.values() if reply.calls else ()
+        values = spaced(flattened(reply.calls[0].parameters)).split() if reply.calls else ()
         return reply if reply.calls and (is_command or any(map(Evidence(request.prompt).find, values))) else None
 
     def _value(self, request: Request) -> Work[Reply]:
@@ -106,7 +108,7 @@ class Replier:
         text = spell(schema.form.value_of(reply.calls[0]))
         if options.on_text:
             options.on_text(text)
-        return replace(reply, text=text, calls=[])
+        return replace(reply, text=text, calls=[], source=reply.calls[0])
 
     def _text(self, request: Request, is_strict: bool = False) -> Work[Reply]:
         """A model that was trained with tools keeps them in view, or it would not know its own calls."""

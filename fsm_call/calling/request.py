@@ -60,10 +60,11 @@ class Reply:
     prompt_tokens: int = 0
     completion_tokens: int = 0
     stop: str | None = None  # the one of `Options.stop` that ended it
+    source: Call | None = None  # if the text is a value of a schema, the call that stood for it
 
     def doubts(self) -> dict[str, Any]:
         """What the server adds to a response: an entry for each call, if review doubts any of them."""
-        doubts = [call.doubts() for call in self.calls]
+        doubts = [call.doubts() for call in ([self.source] if self.source else self.calls)]
         return {"doubts": doubts} if any(doubts) else {}
 
 

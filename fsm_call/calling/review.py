@@ -1,4 +1,4 @@
-"""Judge a proposal. This is the only place where a call can change once it is proposed.
+"""Judge a proposal. Only this step removes a value or a call, or marks a doubt.
 
 The rules are the same for the tagger and the language model. Review never rewrites a value, and never removes
 anything that its proposer was sure of. docs/decisions.md has an example of each rule.
@@ -55,7 +55,7 @@ class Review:
     def admits(self, proposal: Proposal, earlier: Sequence[Proposal]) -> bool:
         """Whether a call may follow others. One that the model wasn't sure of opening must add something."""
         if proposal.is_truncated and earlier and self._request.options.is_budget_shared:
-            return False  # an agent would invoke the stub
+            return False  # an agent would run it, with the filler that closed it
         made = [(call.name, call.parameters) for call in self._request.calls_so_far]
         made += [(other.name, other.values) for other in earlier]
         if not made or proposal.opening >= self._sure_opening or self._adds_something(proposal, made):
@@ -75,6 +75,8 @@ class Review:
     def is_stated(self, proposal: Proposal, key: str) -> bool:
         """Whether the conversation has some of an argument's value."""
         argument = proposal.arguments[key]
+        if isinstance(argument.value, bool):  # "only a dry run" states `dry_run`
+            return any(self._everything.find(word) for word in spaced(key).split() if len(word) > 2)
         return bool(argument.span) or any(self._has(*part) for part in self._parts(proposal, key))
 
     def _is_doubtful(self, proposal: Proposal, key: str) -> bool:

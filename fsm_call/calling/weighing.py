@@ -38,15 +38,18 @@ class Reviewed(NamedTuple):
             proposal, review.call(proposal), {key for key in proposal.arguments if review.is_stated(proposal, key)}
         )
 
+    def log_probability(self, key: str) -> float:
+        return max(math.log(max(self.proposal.arguments[key].probability, 1e-300)), LOWEST)
+
     def features(self, key: str) -> Table:
         """Of a language model's value, for `Calibration.value`."""
-        return np.array(
-            [1.0, max(np.log(max(self.proposal.arguments[key].probability, 1e-300)), LOWEST), key in self.stated]
-        )
+        return np.array([1.0, self.log_probability(key), key in self.stated])
 
     def chances(self, calibration: Calibration) -> dict[str, float]:
         """That each parameter is right. The tagger's probabilities were calibrated when it was trained."""
-        chances = dict(self.proposal.absences)
+        chances = self.proposal.absences | {
+            key: 1 - self.proposal.arguments[key].probability for key in self.call.left_out
+        }
         for key in self.call.parameters:
             argument = self.proposal.arguments[key]
             is_calibrated = argument.source == "tagger"
@@ -70,7 +73,7 @@ def without_a_call(intent: Intent, thresholds: Thresholds) -> Decision:
 
 
 def weigh(intent: Intent, calls: Sequence[Reviewed], calibration: Calibration, thresholds: Thresholds) -> Decision:
-    """A call is never exchanged: if the intent points to another function, or to two, the user is asked."""
+    """If the intent points to another function than the call's, or to two, the user is asked which."""
     functions, names = intent.functions, [reviewed.call.name for reviewed in calls]
     if len(names) > 1:  # several were asked for, so their functions aren't rivals
         together = sum(functions[name] for name in set(names))

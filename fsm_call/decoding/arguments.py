@@ -81,7 +81,7 @@ def _probability(output: Output, member: Member, vocabulary: Vocabulary) -> floa
 def _options(output: Output, member: Member, choices: Sequence[Any], vocabulary: Vocabulary) -> dict[str, float]:
     """A token that wasn't picked divides its probability among the choices that it leads to."""
     spellings = {label(choice): b": " + spell(choice).encode() for choice in choices}
-    chances, left = dict.fromkeys(spellings, 0.0), 1.0
+    chances, remaining = dict.fromkeys(spellings, 0.0), 1.0
 
     def divide(text: bytes, probability: float) -> None:
         reached = [name for name, spelling in spellings.items() if _leads_to(text, spelling)]
@@ -91,8 +91,8 @@ def _options(output: Output, member: Member, choices: Sequence[Any], vocabulary:
     for _, offset, _, pick in _picks(output, member):
         for token, share in pick.shares.items():
             if token != pick.token:
-                divide(output.text[member.value : offset] + vocabulary.text([token]), left * share)
-        left *= pick.shares[pick.token]
-    divide(output.text[member.value : _end(output, member)] + b",", left)
+                divide(output.text[member.value : offset] + vocabulary.text([token]), remaining * share)
+        remaining *= pick.shares[pick.token]
+    divide(output.text[member.value : _end(output, member)] + b",", remaining)
     total = sum(chances.values())
     return {name: chance / total for name, chance in chances.items()} if total else {}

@@ -10,7 +10,7 @@ from fsm_call.compiler.tokens.matcher import Cursor
 from fsm_call.decoding.constraint import HUGE, Move, favourite, finite
 from fsm_call.decoding.escapes import openers_of_escapes, parts_of_escapes, split_escape
 from fsm_call.decoding.prompt.codec import Codec
-from fsm_call.decoding.scanner import is_at_a_value
+from fsm_call.decoding.scanner import is_at_a_value, is_in_a_value
 from fsm_call.models.protocol import Floats, Ids, LogitsQuery, Scores
 
 _REMEMBERED = 20_000  # choices and moves
@@ -163,7 +163,8 @@ class DfaConstraint:
         return self._runs[key]
 
     def _run(self, cursor: Cursor, text: bytes) -> Move:
-        forced = cursor.forced() if self.shortcuts.forced_runs else b""
+        # Inside a value the model is always asked, since it may want "Indiana" where the enum only has "India".
+        forced = cursor.forced() if self.shortcuts.forced_runs and not is_in_a_value(text) else b""
         end = cursor.copy()
         end.advance_text(forced)
         if end.is_finished:

@@ -26,7 +26,7 @@ Ask = Callable[[list[Path]], Work[Favourites]]
 class Jump(NamedTuple):
     """Decoding goes on from another text."""
 
-    left: bytes  # the text so far, to the end of its last value
+    so_far: bytes  # the text so far, to the end of its last value
     text: bytes  # as the automaton sees it
     tokens: Path  # that the model sees next
 
@@ -46,10 +46,8 @@ class KeyOrder:
         self._codec = codec
         self._detours: list[_Detour] = []
 
-    def jump(
-        self, written: bytes, added: bytes, ask: Ask, unforced: int = 0, is_wish: bool = False
-    ) -> Work[Jump | None]:
-        """Where to go, if `added` ends a member. Its first `unforced` bytes are what the model wanted most.
+    def jump(self, written: bytes, added: bytes, ask: Ask, chosen: int = 0, is_wish: bool = False) -> Work[Jump | None]:
+        """Where to go, if `added` ends a member. Its first `chosen` bytes are what the model wanted most.
 
         A wish is text that the mask forbade, such as a comma after the last declared key. If it ends a valid value,
         there always is a jump, since otherwise the value would run on.
@@ -59,36 +57,39 @@ class KeyOrder:
         found = members(text := written + added)
         ends = {member.end: member for member in found if member.end and member.end >= len(written) and member.path[1:]}
         for end, member in sorted(ends.items()):
-            left, tail = text[:end], added[: end - len(written)]
-            if is_wish and not self._marks(left):
+            so_far, tail = text[:end], added[: end - len(written)]
+            if is_wish and not self._endings(so_far):
                 return None
             is_late = bool(self._detours and self._detours[-1].start == member.start)
-            whole = self._rejoined(left, member) if is_late else left
-            has_closed = text[end : end + 1] == b"}" and len(tail) < unforced
+            whole = self._rejoined(so_far, member) if is_late else so_far
+            has_closed = text[end : end + 1] == b"}" and len(tail) < chosen
             passed = {} if has_closed else self._passed(whole, member)
             if not (passed or is_late or is_wish):
                 continue
             paths = {
                 key: self._codec.exact(tail + b", %b:" % spell(key).encode()) for key in self._declared(whole, member)
             }
-            stems, comma = (
+            starts_of_keys, comma = (
                 {key: _distinct(paths[key], paths.values()) for key in passed},
                 self._codec.exact(tail + b', "')[:-1],
             )
-            agreed = len(commonprefix([self._codec.exact(tail), comma]))  # tokens that hold only the value
-            favourites = {} if has_closed else (yield from ask([*stems.values(), comma]))
-            if key := next((key for key, stem in stems.items() if _follows(stem, agreed, favourites)), None):
+            in_value = len(commonprefix([self._codec.exact(tail), comma]))  # tokens that hold only the value
+            favourites = {} if has_closed else (yield from ask([*starts_of_keys.values(), comma]))
+            if key := next((key for key, stem in starts_of_keys.items() if _follows(stem, in_value, favourites)), None):
                 start = passed[key]
                 if self._takes(opened := whole[:start] + b"%b:" % spell(key).encode()):
                     self._detours.append(_Detour(start, whole, whole[start:]))
-                    return Jump(left, opened, paths[key])
+                    return Jump(so_far, opened, paths[key])
                 self.lost.add((*member.path[1:-1], key))
             if is_late or is_wish:
-                mark = self._marks(whole)[0 if _follows(comma, agreed, favourites) else -1]
-                return Jump(left, whole + mark, self._codec.exact(tail + mark))
+                endings, goes_on = self._endings(whole), _follows(comma, in_value, favourites)
+                if goes_on and not paths:  # too deep for its keys to be known here
+                    self.lost.add(member.path[1:])
+                mark = b"," if b"," in endings and (goes_on or b"}" not in endings) else b"}"
+                return Jump(so_far, whole + mark, self._codec.exact(tail + mark))
         return None
 
-    def unwound(self, text: bytes) -> bytes:
+    def without_detours(self, text: bytes) -> bytes:
         """A call that was cut short, without the late member that it was cut in."""
         if not self._detours:
             return text
@@ -99,7 +100,7 @@ class KeyOrder:
     def _rejoined(self, text: bytes, late: Member) -> bytes:
         detour = self._detours.pop()
         whole = text + b", " + detour.aside
-        if self._marks(whole):
+        if self._endings(whole):
             return whole
         self.lost.add(late.path[1:])
         return detour.before
@@ -123,7 +124,7 @@ class KeyOrder:
             fields = inner.fields if inner else ()
         return [parameter.name for parameter in fields]
 
-    def _marks(self, text: bytes) -> list[bytes]:
+    def _endings(self, text: bytes) -> list[bytes]:
         """What may follow a member."""
         return [mark for mark in (b",", b"}") if self._takes(text + mark)]
 

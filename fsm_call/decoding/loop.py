@@ -40,7 +40,7 @@ class Output:
     last: Move | None = None  # not yet pushed, since that depends on what follows; None if it didn't reach its end
 
 
-Look = Callable[[Output, Move], Work[bool]]  # sees each move before it is pushed, and may stop the loop there
+Stop = Callable[[Output, Move], Work[bool]]  # whether to stop before this move; it may ask the model
 
 
 @dataclass
@@ -56,13 +56,13 @@ class Generator:
         move: Move,
         budget: int,
         written: bytes = b"",
-        until: Callable[[], object] = bool,
-        look: Look | None = None,
+        until: Callable[[], object] = lambda: False,
+        stops: Stop | None = None,
     ) -> Work[Output]:
         """Decode from the move after `written`, within `budget` tokens, or `until` something holds after a move."""
         output, choice, used = Output(written), None, 0
         while True:
-            if look and (yield from look(output, move)):
+            if stops and (yield from stops(output, move)):
                 return output
             if self.watch and (choice or move.tokens or move.unfed):
                 self.watch(output.text, choice, move)

@@ -43,7 +43,7 @@ class Argmax:
         ranked = choice.candidates(scores)
         escape = choice.escape if isinstance(choice, DfaChoice) else b""
         if isinstance(choice, DfaChoice) and not escape and self._tokens[ranked[0][1]].startswith(b"\\u"):
-            # This only says that no ASCII comes next. Small models know such characters, but not their code points.
+            # The model wants a character such as ü. Small models misremember its number, so a literal one goes first.
             ranked = [entry for entry in ranked if not self._tokens[entry[1]][:1].isascii()] or ranked
         (lowest, token), least = ranked[0], math.inf
         if self._penalty and len(ranked) > 1 and ranked[1][0] - lowest < self._penalty.most:

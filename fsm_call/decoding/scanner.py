@@ -76,6 +76,12 @@ def punctuation(text: bytes) -> bytes:
     return b"".join(piece[4] for piece in _PIECE.findall(text))
 
 
+def is_in_a_value(call: bytes) -> bool:
+    """Whether a string or a number of the arguments has begun, and not ended."""
+    last = scalars(call)[-1] if NAMED.match(call) else None
+    return bool(last and last.kind in ("string", "number") and last.text and not last.closed)
+
+
 class Member(NamedTuple):
     """A key and its value, in an object at any depth."""
 

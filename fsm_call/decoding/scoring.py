@@ -80,9 +80,9 @@ def probabilities(logits: Floats) -> Floats:
     return shares
 
 
-def favourites(sequence: TokenSequence, paths: Sequence[Path], start: int, draft: Draft | None) -> Work[Favourites]:
-    """The model's favourite token, with no mask, before each token of these paths from `start` on."""
-    stems = dict.fromkeys(path[:count] for path in paths for count in range(start, len(path)))
+def favourites(sequence: TokenSequence, draft: Draft | None, paths: Sequence[Path]) -> Work[Favourites]:
+    """The model's favourite token, with no mask, before each token of these paths."""
+    stems = dict.fromkeys(path[:count] for path in paths for count in range(len(path)))
     question, places = _Unmasked(), dict[Path, int]()
 
     def plant(tree: TokenTree, room: Room) -> None:

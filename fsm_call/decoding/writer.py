@@ -13,12 +13,11 @@ from fsm_call.decoding.constraint import HUGE, Move, finite
 from fsm_call.decoding.dfa_constraint import DfaConstraint
 from fsm_call.decoding.key_order import Jump, KeyOrder
 from fsm_call.decoding.loop import Generator, Output
-from fsm_call.decoding.overruling import forced_ending, wishes_along
 from fsm_call.decoding.prompt.codec import Codec
 from fsm_call.decoding.prompt.formats import OPENING, CallFormat
 from fsm_call.decoding.sampling import Sampler
 from fsm_call.decoding.scanner import members, name_in
-from fsm_call.decoding.scoring import Branching, Favourites, Path, favourites
+from fsm_call.decoding.scoring import Branching, favourites
 from fsm_call.models.runtime.sequence import TokenSequence, Work
 from fsm_call.probability import sigmoid
 from fsm_call.proposal import Proposal
@@ -50,14 +49,16 @@ class CallWriter:
         limit = self.sequence.length + min(budget, self.sequence.room) - len(self.codec.exact(written))
         while True:
             move, room, self._jump = self.constraint.after(written), limit - self.sequence.length, None
-            outputs.append((yield from self.generator.generate(move, room, written, look=partial(self._look, order))))
+            outputs.append(
+                (yield from self.generator.generate(move, room, written, stops=partial(self._needs_jump, order)))
+            )
             if not self._jump:
                 break
             written = self._jump.text
             self.sequence.push(tokens := self._jump.tokens)
             if self.generator.watch:
                 self.generator.watch(written, None, Move(tokens, self.codec.vocabulary.text(tokens), None))
-        self._last, text = outputs[-1].last, order.unwound(outputs[-1].text)
+        self._last, text = outputs[-1].last, order.without_detours(outputs[-1].text)
         function = self.compiled.signatures[name_in(text)]
         arguments = arguments_of(text, outputs, function, self.codec.vocabulary, self.request)
         for path in order.lost:
@@ -66,30 +67,22 @@ class CallWriter:
         absences = {path[0]: 0.0 for path in order.lost if path[0] not in arguments}
         return Proposal(function.name, arguments, absences, is_truncated=self._last is None)
 
-    def _look(self, order: KeyOrder, output: Output, move: Move) -> Work[bool]:
-        """Before each move, see what the mask may hide there. True if decoding must jump elsewhere."""
-        vocabulary, offset = self.codec.vocabulary, len(output.text)
-        ask = partial(self._favourites, output.text, move)
-        wish = output.wishes[-1] if output.wishes and output.wishes[-1].offset == offset else None
-        if wish and not _ends_alike(output.text, wish.text, move.text):
-            self._jump = yield from order.jump(output.text, wish.text, ask, len(wish.text), is_wish=True)
+    def _needs_jump(self, order: KeyOrder, output: Output, move: Move) -> Work[bool]:
+        """Before each move, see whether the model wants a key that the mask hides."""
+        written, drafter = output.text, self.generator.drafter
+        # If that takes a pass, the pass also answers the next choice, so that it is rarely an extra one.
+        draft = drafter.at(move.choice, written + move.text, move.tokens) if drafter and move.choice else None
+        ask = partial(favourites, self.sequence, draft)
+        wish = output.wishes[-1] if output.wishes and output.wishes[-1].offset == len(written) else None
+        if wish and not _ends_alike(written, wish.text, move.text):
+            self._jump = yield from order.jump(written, wish.text, ask, len(wish.text), is_wish=True)
             if self._jump:  # the model gets its way, so the pick counts for nothing
                 del output.picks[-1], output.wishes[-1]
         if not self._jump:
-            if reach := forced_ending(output, move, vocabulary, self.request):
-                tokens = (*move.tokens, *self.codec.exact(move.text[len(vocabulary.text(move.tokens)) :]))
-                tokens = tuple(token for n, token in enumerate(tokens) if len(vocabulary.text(tokens[:n])) < reach)
-                output.wishes += wishes_along(tokens, (yield from ask([tokens], start=1)), offset, vocabulary)
-            unforced = len(vocabulary.text(move.tokens[:1])) if output.picks and not wish else 0
-            self._jump = yield from order.jump(output.text, move.text, ask, unforced)
-        output.text = self._jump.left if self._jump else output.text
+            chosen = len(self.codec.vocabulary.text(move.tokens[:1])) if output.picks and not wish else 0
+            self._jump = yield from order.jump(written, move.text, ask, chosen)
+        output.text = self._jump.so_far if self._jump else written
         return self._jump is not None
-
-    def _favourites(self, written: bytes, move: Move, paths: list[Path], start: int = 0) -> Work[Favourites]:
-        """The same pass answers the choice after the move and drafts on from there, so that it is rarely an extra."""
-        drafter, choice = self.generator.drafter, move.choice
-        draft = drafter.at(choice, written + move.text, move.tokens) if drafter and choice else None
-        return (yield from favourites(self.sequence, paths, start, draft))
 
     def opens_another(self, number: int, bias: float = 0.0) -> Work[float | None]:
         """Open a call after this one of the turn, if the model wants to or is within `bias` logits of wanting to.

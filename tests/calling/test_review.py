@@ -8,7 +8,11 @@ from fsm_call.proposal import Argument, Proposal
 from tests.support import one_value, retune
 
 PROPERTIES = {"city": {"type": "string"}, "note": {"type": "string"}, "hours": {"type": "number"}}
-PROPERTIES |= {"mode": {"enum": ["air_mail", "sea"]}, "tags": {"type": "array", "items": {"type": "string"}}}
+PROPERTIES |= {
+    "dry_run": {"type": "boolean"},
+    "mode": {"enum": ["air_mail", "sea"]},
+    "tags": {"type": "array", "items": {"type": "string"}},
+}
 SHIP = [{"name": "ship", "parameters": {"type": "object", "properties": PROPERTIES, "required": ["city"]}}]
 
 
@@ -39,6 +43,8 @@ def proposal(source="tagger", probability=1.0, **values):
         ("in 90 minutes", "hours", 90, 0.9, "unsure"),
         ("in -5", "hours", 5, 0.9, "unsure"),
         ("in seven", "hours", 7, 0.9, None),
+        ("only a dry run", "dry_run", True, 0.7, "unsure"),
+        ("", "dry_run", False, 0.7, "left_out"),
         ("red and blue", "tags", ["red", "green"], 0.9, "unsure"),
     ],
 )
@@ -72,6 +78,8 @@ def test_a_call_that_the_model_did_not_open_must_add_something(certain, note, is
         ({"enum": [1, 2, 3]}, 12, True),
         ({"enum": ["India", "Peru"]}, "Indiana", True),
         ({"enum": ["on", "off"]}, "office", True),
+        ({"enum": ["iPhone 15", "Pixel 8"]}, "iPhone 15 Pro", True),
+        ({"type": "string", "maxLength": 4}, "Room 12", True),
         ({"type": "string", "maxLength": 5}, "hello world", True),
         ({"type": "string"}, None, True),
         ({"type": "array", "items": {"type": "integer"}, "maxItems": 2}, [1, 2, 3], True),

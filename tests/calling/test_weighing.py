@@ -41,8 +41,8 @@ def test_the_default_thresholds(is_command, chances, status, options):
 
 
 def test_the_margin_counts_too():
-    assert decide(0.9, [0.4, 0.55, 0.05], choice=0.5).status == "clarify"
-    assert decide(0.9, [0.4, 0.55, 0.05], choice=0.5, margin=0.1).status == "call"
+    assert decide(0.95, [0.4, 0.55, 0.05], choice=0.5).status == "clarify"
+    assert decide(0.95, [0.4, 0.55, 0.05], choice=0.5, margin=0.1).status == "call"
 
 
 def test_a_doubted_value_leaves_little_confidence():
@@ -64,3 +64,10 @@ def test_the_functions_of_several_calls_are_no_rivals():
     decision = decide(0.9, [0.5, 0.49, 0.01], ("b", {}, []), ("a", {"x": 1}, []))
     assert (decision.status, decision.name, [call.name for call in decision.further]) == ("call", "b", ["a"])
     assert decide(0.9, [0.5, 0.49, 0.01], ("b", {}, []), ("a", {"x": 1}, ["x"])).status == "clarify_arguments"
+
+
+def test_a_likely_value_that_was_left_out_is_asked_about():
+    call = fsm_call.Call("b", {}, left_out=["x"])
+    reviewed = Reviewed(Proposal("b", {"x": Argument(1, 0.7, "language model")}), call, set())
+    decision = weigh(Intent(1, {"b": 1}), [reviewed], BLANK, fsm_call.Thresholds())
+    assert (decision.status, decision.unsure, decision.left_out) == ("clarify_arguments", ["x"], ["x"])

@@ -124,3 +124,9 @@ def test_a_message_past_the_context_never_reaches_the_model_s_thread(tiny_qwen, 
     with client_of(decoder) as client:
         error = client.post("/v1/chat/completions", json={"messages": messages}).json()["error"]
     assert error["code"] == "context_length_exceeded"
+
+
+def test_a_value_of_a_schema_carries_its_doubts(certain):
+    with client_of(certain(("extract", {"city": "Lima"}), for_server=True)) as client:
+        answer = client.post("/v1/chat/completions", json={"messages": ASKED, "response_format": FORMAT}).json()
+    assert answer["choices"][0]["doubts"] == [{"unsure": ["city"]}]
