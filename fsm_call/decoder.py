@@ -5,6 +5,8 @@ import os
 import threading
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
 from functools import cache, cached_property, partial
 from typing import Any
 
@@ -20,12 +22,17 @@ from fsm_call.compiler.functions.call import Call
 from fsm_call.compiler.functions.example import Example
 from fsm_call.compiler.functions.values import ValueForm, read_schema, schema_and_builder
 from fsm_call.errors import InputError, OtherVocabulary, PromptError
+from fsm_call.jsontext import spell
 from fsm_call.notices import notice
+from fsm_call.values.setting import Place
+
+Now = datetime | str | None  # what dates are relative to; None is the clock
 
 
 class Decoder:
     """A loaded model. `functions` is anything that `compile` takes, or an `Automaton`.
 
+    A `context` is text or a JSON value that goes before the prompt, such as the open document.
     Calls from several threads take turns.
     """
 
@@ -40,14 +47,19 @@ class Decoder:
         encoder: str | None = None,
         instructions: str | None = None,
         examples: str | os.PathLike[str] | Iterable[Any] | None = None,
+        timezone: str | None = None,
+        locale: str | None = None,
     ) -> None:
         """`model` is a hub name, a folder, one that `learn` wrote, or any object with the four methods of `llm_sdk`.
 
         `examples` is a path, or records such as `{"prompt": ..., "expected": {"name": ..., "parameters": ...}}`.
-        For `extract`, `expected` is the value itself.
+        For `extract`, `expected` is the value itself. `timezone` and `locale`, such as "Europe/Berlin" and "de_DE",
+        say how to read dates and numbers; they default to the machine's.
         """
         if max_tokens < 1:
             raise InputError("max_tokens must be at least 1")
+        self._place = Place(timezone, locale)
+        self._place.at()  # a wrong zone or locale is refused before a model loads
         self._examples = None if examples is None else example_records(examples)
         options = device, dtype, calibration, encoder, instructions
         self._engine = load_engine(model, *options)
@@ -86,16 +98,22 @@ class Decoder:
                     return ()
             raise
 
-    def decode(self, functions: Any, prompt: str) -> Call:
-        """The call for a prompt. There always is one; `decide` can also say that nothing fits."""
-        return self.decode_calls(functions, prompt, 1)[0]
+    def _request(self, prompt: str, tools: Tools, context: Any = None, now: Now = None, **options: Any) -> Request:
+        context = context if isinstance(context, str | None) else spell(context)
+        return Request.of_prompt(
+            prompt, tools, Options(max_tokens=self._max_tokens, **options), context, self._place.at(now)
+        )
 
-    def decode_many(self, functions: Any, prompts: Iterable[str]) -> list[Call]:
+    def decode(self, functions: Any, prompt: str, context: Any = None, now: Now = None) -> Call:
+        """The call for a prompt. There always is one; `decide` can also say that nothing fits."""
+        return self.decode_calls(functions, prompt, 1, context, now)[0]
+
+    def decode_many(self, functions: Any, prompts: Iterable[str], context: Any = None, now: Now = None) -> list[Call]:
         """The call for each prompt, in order. Much faster than one by one."""
         if isinstance(prompts, str):
             raise TypeError("decode_many takes a list of prompts; use decode for one")
         (engine, tools), calls = self._prepare(functions), {}
-        requests = (Request.of_prompt(prompt, tools, Options(max_tokens=self._max_tokens)) for prompt in prompts)
+        requests = (self._request(prompt, tools, context, now) for prompt in prompts)
         with self._running:
             for number, reply in engine.run(enumerate(map(engine.reply, requests))):
                 if isinstance(reply, Exception):
@@ -103,21 +121,23 @@ class Decoder:
                 calls[number] = reply.calls[0]
         return [calls[number] for number in range(len(calls))]
 
-    def decode_calls(self, functions: Any, prompt: str, max_calls: int) -> list[Call]:
+    def decode_calls(
+        self, functions: Any, prompt: str, max_calls: int, context: Any = None, now: Now = None
+    ) -> list[Call]:
         """One call or more, up to `max_calls`. The model decides when to stop."""
         if max_calls < 1:
             raise InputError("max_calls must be at least 1")
         engine, tools = self._prepare(functions)
-        request = Request.of_prompt(prompt, tools, Options(max_calls=max_calls, max_tokens=self._max_tokens))
+        request = self._request(prompt, tools, context, now, max_calls=max_calls)
         with self._running:
             return engine.finish(engine.reply(request)).calls
 
-    def extract(self, schema: Any, text: str) -> Any:
+    def extract(self, schema: Any, text: str, context: Any = None, now: Now = None) -> Any:
         """A value of a JSON Schema, or an instance of a pydantic model or another type, from the text."""
         schema, instance = schema_and_builder(schema)
         functions, form = read_schema(schema)
         tools = self._engine.tools(functions)
-        request = Request.of_prompt(text, tools, Options(max_tokens=self._max_tokens))
+        request = replace(self._request(text, tools, context, now), is_extraction=True)
         with self._running:
             if self._examples:
                 self._engine.guidance.teach(tools.compiled, partial(self._example_values, form, tools.compiled))
@@ -132,12 +152,14 @@ class Decoder:
         """The definition, as it was given, of the function that `decode` would call."""
         engine, tools = self._prepare(functions)
         with self._running:
-            name = engine.finish(engine.name(Request.of_prompt(prompt, tools, Options())))
+            name = engine.finish(engine.name(self._request(prompt, tools)))
         return tools.given.by_name[name].definition
 
-    def decide(self, functions: Any, prompt: str, thresholds: Thresholds | None = None) -> Decision:
+    def decide(
+        self, functions: Any, prompt: str, thresholds: Thresholds | None = None, *, context: Any = None, now: Now = None
+    ) -> Decision:
         """Whether to call, to ask back, or to treat the prompt as no command."""
         engine, tools = self._prepare(functions)
-        options = Options(max_tokens=self._max_tokens, thresholds=thresholds or Thresholds())
+        request = self._request(prompt, tools, context, now, thresholds=thresholds or Thresholds())
         with self._running:
-            return engine.finish(engine.decide(Request.of_prompt(prompt, tools, options)))
+            return engine.finish(engine.decide(request))

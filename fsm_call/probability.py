@@ -12,3 +12,6 @@ def softmax(scores: NDArray[np.float64]) -> NDArray[np.float64]:
 
 def sigmoid(score: float | NDArray[np.float64]) -> float:
     return float(softmax(np.array([0.0, score]))[1])
+
+
+LOWEST = -12.0  # a log probability below this says no more, and would drown other signals

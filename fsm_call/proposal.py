@@ -20,6 +20,9 @@ class Argument(NamedTuple):
     source: Literal["tagger", "language model"]
     span: Span | None = None  # the words that it came from, if any
     is_overruled: bool = False  # the proposer wanted a value that the schema forbids
+    is_ambiguous: bool = False  # its words may mean another value too
+    is_from_example: bool = False  # it is free text that an example in the model's prompt has
+    presence: float = 1.0  # the probability that the parameter gets a value at all
     options: Mapping[str, float] = {}  # for a boolean or a short enum, the probability of each value
 
 

@@ -11,9 +11,11 @@ from fsm_call.calling.engine import Engine
 from fsm_call.calling.request import Options, Request
 from fsm_call.errors import InputError
 from fsm_call.models.runtime.sequence import Work
+from fsm_call.values.setting import Place
 
 SINGLE = ("simple_python", "multiple", "live_simple")
 MOST_CALLS = 8
+PLACE, _USUAL_NOW = Place("UTC", "en_US"), "2023-06-01T09:00"  # BFCL's answers assume that year
 
 
 class Case(NamedTuple):
@@ -21,6 +23,7 @@ class Case(NamedTuple):
     prompt: str
     functions: Any
     wanted: Expectation
+    now: str | None = None
 
     def is_met_by(self, calls: list[tuple[str, Any]]) -> bool:
         return pair_up(calls, self.wanted.calls, lambda call, other: other.matches(*call))
@@ -50,7 +53,11 @@ def answers(engine: Engine, sample: list[Case], task: Callable[[Request], Work[A
 
     def start(case: Case) -> Work[Any]:
         tools = engine.tools(case.functions, is_recurring=False)
-        return (yield from task(Request.of_prompt(case.prompt, tools, Options(**options))))
+        return (
+            yield from task(
+                Request.of_prompt(case.prompt, tools, Options(**options), setting=PLACE.at(case.now or _USUAL_NOW))
+            )
+        )
 
     found = dict(engine.run(enumerate(map(start, sample))))
     if fault := next((e for e in found.values() if isinstance(e, Exception) and not isinstance(e, InputError)), None):

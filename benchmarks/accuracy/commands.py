@@ -26,7 +26,10 @@ def records(folder: Path, name: str) -> list[dict[str, Any]]:
 
 def cases_in(folder: Path, name: str = "cases") -> list[Case]:
     functions = json.loads((folder / "functions.json").read_text())
-    return [Case("", row["prompt"], functions, from_own(row["expected"], True)) for row in records(folder, name)]
+    return [
+        Case("", row["prompt"], functions, from_own(row["expected"], True), row.get("now"))
+        for row in records(folder, name)
+    ]
 
 
 def right(sample: Sequence[Case], calls: Sequence[Any]) -> int:

@@ -7,8 +7,8 @@ from benchmarks.accuracy.cases import cases
 from benchmarks.outside import spread
 from benchmarks.report import Table, target, targets
 from benchmarks.workload import REFERENCE, calls_for, short
-from fsm_call.calling.listing import Shortlister
 from fsm_call.calling.loading import load_engine
+from fsm_call.calling.shortlist import Shortlister
 from fsm_call.encoder.similarity import Similarity
 from fsm_call.models.runtime.prefixes import PrefixCache
 

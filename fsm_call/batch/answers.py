@@ -18,6 +18,7 @@ from fsm_call.compiler.functions.example import Example
 from fsm_call.compiler.functions.values import ValueForm
 from fsm_call.errors import InputError, ModelError
 from fsm_call.models.runtime.sequence import Work
+from fsm_call.values.setting import Place, Setting
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,12 @@ class Settings:
     instructions: str | None = None
     examples: tuple[Example, ...] = ()
     schema: ValueForm | None = None  # given to extract values, and not calls
+    now: str | None = None  # None is the clock
+    timezone: str | None = None
+    locale: str | None = None
+
+    def setting(self, now: str | None = None) -> Setting:
+        return Place(self.timezone, self.locale).at(now or self.now)
 
     def engine(self, tuning: Tuning | None = None) -> Engine:
         return load_engine(
@@ -52,7 +59,9 @@ class Settings:
 
     def to_dict(self) -> dict[str, Any]:
         """For a journal."""
-        examples = ascii([example[1:] for example in self.examples]).encode()
+        examples = ascii(
+            [(example.prompt, example.calls) + (example.now,) * bool(example.now) for example in self.examples]
+        ).encode()
         digest = hashlib.sha256(examples).hexdigest() if self.examples else None
         return {**asdict(replace(self, model=None, examples=())), "model": str(self.model), "examples": digest}
 
@@ -94,7 +103,9 @@ class Answerer:
                 raise InputError("; ".join(record.functions.faults))
             tools = engine.tools(record.functions, False, settings.lenient, settings.depth)
         assert tools
-        request = Request.of_prompt(record.prompt, tools, self._options, record.context)
+        request = Request.of_prompt(
+            record.prompt, tools, self._options, record.context, settings.setting(record.now), bool(settings.schema)
+        )
         if settings.thresholds:
             signals = (yield from engine.decider.signals(request, thorough)) if thorough else None
             calibration = engine.decider.calibration

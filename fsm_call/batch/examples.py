@@ -76,7 +76,7 @@ def _example(record: Record, place: str) -> Example | None:
         calls = tuple(Call(own["name"], {**own.get("parameters", own.get("arguments", {}))}) for own in listed)
         spell([record.prompt, *(call.to_dict() for call in calls)]).encode()
         if isinstance(listed, list | tuple) and all(isinstance(call.name, str) for call in calls):
-            return Example(place, record.prompt, calls)
+            return Example(place, record.prompt, calls, record.now)
     except (AttributeError, KeyError, TypeError, ValueError):
         pass
     raise InputError(f"{place}: expected {_FORMS}")

@@ -22,10 +22,10 @@ def journal_path(output: Path) -> Path:
     return output.with_name(output.name + ".journal")
 
 
-def model_of(journal: Path) -> str | None:
-    """The model that a journal was begun with."""
+def begun_with(journal: Path, setting: str) -> str | None:
+    """The model or the time that a journal was begun with."""
     with suppress(OSError, LookupError, TypeError), journal.open("rb") as file:
-        return str(_value(file.readline())["origin"]["model"])
+        return str(_value(file.readline())["origin"][setting] or "") or None
     return None
 
 
@@ -49,6 +49,7 @@ def _migrated(header: Any, origin: dict[str, Any]) -> Any:
         stored["depth"] = limits.NO_DEPTH
     if stored.get("execute") and not stored.get("thresholds"):  # its tools ran without a decision
         stored["thresholds"] = origin.get("thresholds")
+    stored |= {key: origin.get(key) for key in ("now", "timezone", "locale")}  # it read no dates
     return header | {"version": VERSION, "origin": stored}
 
 

@@ -16,6 +16,7 @@ from fsm_call.batch.tables import DELIMITERS, TITLE_ROWS, columns_of, table_rows
 from fsm_call.compiler.functions.model import FunctionSet
 from fsm_call.compiler.functions.read import YAML_SUFFIXES, read_functions
 from fsm_call.errors import InputError
+from fsm_call.values.setting import parse_now
 
 _BLANK = re.compile(r"[ \t\r\n]*")
 _LIKE_JSON = re.compile(r'\s*(\{\s*"|\[\s*[{"\]]|\[[ \t\r]*\n|("([^"\\\n]|\\.)*+"[ \t\r]*(\n\s*+|\Z))++\Z)')
@@ -27,7 +28,7 @@ _LIKE_RECORDS = re.compile(
 )
 _DOCUMENTS = {"{\\rtf": "RTF", "%pdf-": "a PDF file", "<!doctype html": "HTML", "<html": "HTML", "<?xml": "XML"}
 _EXPECTED = {"expected", "ground_truth"}
-_KEYS = {"prompt", "id", "context", "functions", "tools", "toolconfig", "question", "function", *_EXPECTED}
+_KEYS = {"prompt", "id", "context", "now", "functions", "tools", "toolconfig", "question", "function", *_EXPECTED}
 _RESULT = {"name", "parameters", "calls", "status", "error", "value"}  # a row of results may serve as an example
 
 
@@ -37,7 +38,8 @@ class Record(NamedTuple):
     id: Any = None
     functions: FunctionSet | None = None  # its own
     extra: dict[str, Any] | None = None  # what `eval` and examples read
-    context: str | None = None  # such as the date, or the open document
+    context: str | None = None  # such as the open document
+    now: str | None = None
 
 
 class Prompts(NamedTuple):
@@ -71,7 +73,16 @@ def _records(text: str, name: str, suffix: str) -> Iterator[Record]:
         raise InputError(f"{name}: is {kind}, not plain text; save it as plain text")
     if suffix in (".csv", ".tsv"):
         rows = table_rows(text, name, "\t" if suffix == ".tsv" else DELIMITERS)
-        return (Record(n, row["prompt"], row.get("id") or None, context=row.get("context") or None) for n, row in rows)
+        return (
+            Record(
+                n,
+                row["prompt"],
+                row.get("id") or None,
+                context=row.get("context") or None,
+                now=_now(row.get("now"), name, n),
+            )
+            for n, row in rows
+        )
     if suffix in YAML_SUFFIXES:
         from fsm_call.compiler.functions.yaml_text import items
 
@@ -161,7 +172,23 @@ def record_of(value: Any, name: str, line: int) -> Record:
     extra = {key: fields[key] for key in fields.keys() & _EXPECTED} or {k: value[k] for k in value.keys() & _RESULT}
     if not isinstance(context := fields.get("context"), str | None):
         context = json.dumps(context, ensure_ascii=False)
-    return Record(line, fields["prompt"], fields.get("id"), fields.get("functions"), extra or None, context)
+    return Record(
+        line,
+        fields["prompt"],
+        fields.get("id"),
+        fields.get("functions"),
+        extra or None,
+        context,
+        _now(fields.get("now"), name, line),
+    )
+
+
+def _now(given: Any, name: str, line: int) -> str | None:
+    try:
+        moment = parse_now(given or None)
+    except InputError as error:
+        raise InputError(f"{name}: line {line}: {error}") from None
+    return moment.isoformat() if moment else None
 
 
 def _bfcl_prompt(turns: list[Any]) -> str | None:

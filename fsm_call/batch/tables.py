@@ -11,7 +11,7 @@ from fsm_call.errors import InputError
 
 DELIMITERS = ",;\t"
 TITLE_ROWS = 20
-_FIELDS = ("prompt", "id", "context")
+_FIELDS = ("prompt", "id", "context", "now")
 
 
 def columns_of(cells: list[str]) -> dict[str, int]:

@@ -6,9 +6,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from fsm_call.calling.guidance import SHOWN, Guidance
-from fsm_call.calling.listing import Listing, Shortlister
+from fsm_call.calling.listing import Listing
 from fsm_call.calling.request import Options, Reply, Request, called_in
 from fsm_call.calling.review import Review
+from fsm_call.calling.shortlist import Shortlister
 from fsm_call.compiler.automaton import CompiledSet
 from fsm_call.compiler.functions.call import Call
 from fsm_call.compiler.functions.example import Example
@@ -25,6 +26,7 @@ from fsm_call.decoding.prompt.formats import read_format
 from fsm_call.decoding.prompt.prompter import Prompter
 from fsm_call.decoding.prompt.schemas import shown_schema
 from fsm_call.decoding.sampling import Sampler
+from fsm_call.decoding.steering import Steering
 from fsm_call.decoding.words import Words
 from fsm_call.decoding.writer import CallWriter
 from fsm_call.limits import SMALLEST_REPLY
@@ -44,10 +46,21 @@ class Turn(NamedTuple):
     listing: Listing
     writer: CallWriter
     options: Options
+    examples: Sequence[Example]  # in its prompt
+    by_name: dict[str, float] = {}  # see `Shortlist`
 
     def propose(self) -> Work[Proposal]:
         spent = self.writer.sequence.generated if self.options.is_budget_shared else 0
-        return (yield from self.writer.write(self.options.max_tokens - spent))
+        proposal = yield from self.writer.write(self.options.max_tokens - spent)
+        shown = [value for example in self.examples for call in example.calls for value in call.parameters.values()]
+        # What several examples have is a default that they teach.
+        copied = [
+            key
+            for key, argument in proposal.arguments.items()
+            if not argument.options and shown.count(argument.value) == 1
+        ]
+        marked = {key: proposal.arguments[key]._replace(is_from_example=True) for key in copied}
+        return replace(proposal, arguments=proposal.arguments | marked)
 
     def reply(self, calls: list[Call], is_cut: bool = False) -> Reply:
         sequence, is_cut = self.writer.sequence, is_cut or any(call.truncated for call in calls)
@@ -65,11 +78,11 @@ class Caller:
         shortcuts: Shortcuts,
     ) -> None:
         self.trace: Watch | None = None
-        self.listing = lru_cache(maxsize=32)(self._listing)
+        self.listing = lru_cache(maxsize=128)(self._listing)
         self._model = model
         self._codec = codec
         self.format = read_format(model.template)
-        self._shortlister = shortlister
+        self.shortlister = shortlister
         self._guidance = guidance
         self._weights = weights.for_model(self.format.is_native)
         self._shortcuts = shortcuts
@@ -108,18 +121,18 @@ class Caller:
         votes = index.votes(request.prompt)
         # A follow-up may not name its function again.
         recent = {call["name"]: _RECENT for message in request.messages[-6:] for call in called_in(message)}
-        tools = yield from self._shortlister.shown(
-            request.offered,
-            request.prompt,
-            context,
+        shortlist = yield from self.shortlister.shortlist(
+            request,
             lambda: len(self.listing(compiled, compiled, several).prompter.prefix),
             recent | votes,
+            only_one=opens_call and not several,
         )
-        listing = self.listing(tools.compiled, compiled, several)
+        listing = self.listing(shortlist.shown, compiled, several)
         if several and listing.prompter.format.between is None:
             notice("this model's chat template allows one call a turn")
-        examples = [e for e in index.nearest(request.prompt, SHOWN) if e.calls[0].name in tools.compiled.signatures]
-        return (yield from self.open(request, listing, examples, votes, tools.is_recurring, opens_call))
+        examples = [e for e in index.nearest(request.prompt, SHOWN) if e.calls[0].name in shortlist.shown.signatures]
+        turn = yield from self.open(request, listing, examples, votes, shortlist.is_recurring, opens_call)
+        return turn._replace(by_name=shortlist.by_name)
 
     def open(
         self,
@@ -131,24 +144,31 @@ class Caller:
         opens_call: bool = True,
     ) -> Work[Turn]:
         """Write the prompt, open its sequence, and gather what the request's words say."""
-        codec, briefing, options = self._codec, self._guidance.brief(request, examples), request.options
+        codec, briefing, options = self._codec, self._guidance.brief(request, examples, listing.leaves), request.options
         prefix, rest = listing.prompter.prompt(briefing.messages, briefing.shared, opens_call)
         sequence = yield Open(prefix, rest, is_recurring and len(request.messages) == 1)
         said = "\n".join(message["content"] for message in request.messages if message["role"] in ("user", "tool"))
         others = [message["content"] for message in request.messages if message["role"] in ("system", "assistant")]
         words, affinity = (
-            Words(said, "\n".join([briefing.background, *others])),
+            Words(said, request.setting, "\n".join([briefing.background, *others])),
             _affinity(request, listing, votes or {}),
         )
         penalties = Penalties(words, affinity, Mentions(listing.keys, words), self._weights)
+        background = Evidence(briefing.background, request.setting)
+        steering = Steering(listing.compiled.signatures, request.evidence, background, self._weights)
         # A draw follows the masked softmax, and no penalty bends it.
         is_drawn = bool(options.sampling.temperature)
-        picker: Picker = Sampler(options.sampling) if is_drawn else Argmax(codec.vocabulary.tokens, penalties)
-        drafter = Drafter(codec, Continuations(words, affinity, Precedents(briefing.examples)).after)
+        picker: Picker = Sampler(options.sampling) if is_drawn else Argmax(codec.vocabulary.tokens, penalties, steering)
+        drafter = Drafter(codec, Continuations(words, affinity, Precedents(briefing.examples), steering).after)
         generator = Generator(sequence, codec.vocabulary, picker, drafter, options.watch or self.trace)
         constraint = listing.dense if is_drawn and self._model.runtime.on_device else listing.constraint
-        form, prompt = listing.prompter.format, Evidence(request.prompt)
-        return Turn(listing, CallWriter(generator, constraint, listing.compiled, form, codec, prompt), options)
+        form, prompt = listing.prompter.format, request.evidence[0]
+        return Turn(
+            listing,
+            CallWriter(generator, constraint, listing.compiled, form, codec, prompt),
+            options,
+            briefing.examples,
+        )
 
     def _listing(self, shown: CompiledSet, allowed: CompiledSet, several: bool) -> Listing:
         tools = [function.as_tool() for function in shown.functions.functions]

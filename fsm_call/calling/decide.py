@@ -13,7 +13,7 @@ from fsm_call.calling.request import Request
 from fsm_call.calling.review import Review
 from fsm_call.calling.second_opinions import SecondOpinions
 from fsm_call.calling.signals import HOPELESS, Opinions, Signals
-from fsm_call.calling.weighing import LOWEST, Reviewed, without_a_call
+from fsm_call.calling.weighing import Reviewed, without_a_call
 from fsm_call.compiler.functions.call import Call
 from fsm_call.compiler.schema.trees.calls import call_header
 from fsm_call.decoding.prompt.codec import Codec
@@ -23,7 +23,7 @@ from fsm_call.encoder.profiles import flattened
 from fsm_call.encoder.similarity import FEATURES, Similarity
 from fsm_call.models.protocol import Model
 from fsm_call.models.runtime.sequence import Pause, Work
-from fsm_call.probability import sigmoid
+from fsm_call.probability import LOWEST, sigmoid
 
 _WEAKEST = -6.0  # the floor of a required value's log probability, as a feature
 _VOTE = 4.0  # what the examples' whole vote adds to a function's log probability
@@ -41,7 +41,7 @@ class Decider:
     ) -> None:
         self.calibration = calibration
         self._runtime = model.runtime
-        self._opinions = SecondOpinions(codec, model.template, caller.format)
+        self._opinions = SecondOpinions(codec, caller.shortlister, caller.format)
         self._caller = caller
         self._codec = codec
         self._similarity = similarity
@@ -78,14 +78,18 @@ class Decider:
     def _before_the_call(self, request: Request, turn: Turn) -> Work[Signals]:
         """One pass asks whether the model would call at all, and for the probability of each name."""
         compiled, weights = request.offered.compiled, self.calibration.is_command
-        offered, names = list(compiled.signatures), list(turn.listing.shown.signatures)
+        offered, names = list(compiled.signatures), list(turn.by_name or turn.listing.shown.signatures)
         match, shown = self._similarity.match(compiled, request.prompt), [offered.index(name) for name in names]
         parts = self._similarity.by_sentence(compiled, request.prompt)
         form, index = turn.listing.prompter.format, self._guidance.index(compiled)
         # A model that was trained for tools says much by whether it would have opened a call itself.
         opening = Lookback(self._codec.continuation(form.lead)) if form.chooses_itself else None
-        headers = [call_header(name, form.key).rstrip().removeprefix(OPENING).encode() for name in names]
+        headers = [
+            call_header(name, form.key).rstrip().removeprefix(OPENING).encode()
+            for name in turn.listing.shown.signatures
+        ]
         by_name = yield from log_probabilities(turn.writer.sequence, list(map(self._codec.exact, headers)), opening)
+        by_name = np.array(list(turn.by_name.values())) if turn.by_name else by_name
         votes = index.votes(request.prompt)
         by_name = np.maximum(by_name, LOWEST) + [_VOTE * votes.get(name, 0.0) for name in names]
         return Signals(
@@ -110,7 +114,7 @@ class Decider:
         signals.with_call = np.array([*signals.features, *echoes, weakest])
         # Without batches, the likelihood would take a pass for each token.
         if self._runtime.batches and self._opinions.suit(shown):
-            is_recurring = request.offered.is_recurring and len(signals.names) == len(signals.offered)
+            is_recurring = request.offered.is_recurring and len(shown.signatures) in (1, len(signals.offered))
             signals.opinions = Opinions(
                 (yield from self._opinions.preference(request.prompt, shown, is_recurring)),
                 (yield from self._opinions.likelihood(request.prompt, function)),

@@ -13,9 +13,9 @@ from fsm_call.calling.decide import Decider
 from fsm_call.calling.decision import Decision
 from fsm_call.calling.guidance import Guidance
 from fsm_call.calling.learned import LearnedProposer
-from fsm_call.calling.listing import Shortlister, ShortlistSize
 from fsm_call.calling.reply import Replier
 from fsm_call.calling.request import Reply, Request, Tools
+from fsm_call.calling.shortlist import Shortlister, ShortlistSize
 from fsm_call.calling.weighing import Reviewed, weigh, without_a_call
 from fsm_call.compiler.automaton import Automaton, CompiledSet
 from fsm_call.compiler.functions.example import Example
@@ -69,7 +69,7 @@ class Engine:
         self.caller = Caller(
             model,
             self.codec,
-            Shortlister(similarity, tuning.shortlist),
+            Shortlister(similarity, tuning.shortlist, calibration.function, self.codec, model),
             self.guidance,
             tuning.weights,
             tuning.shortcuts,

@@ -9,10 +9,14 @@ from fsm_call.calling.conformity import checked
 from fsm_call.calling.request import Request
 from fsm_call.compiler.automaton import CompiledSet
 from fsm_call.compiler.functions.example import Example
+from fsm_call.compiler.schema.parameters import Parameter
 from fsm_call.encoder.examples import ExampleIndex
 from fsm_call.encoder.similarity import Similarity
 from fsm_call.models.checkpoint.template import Message
 from fsm_call.notices import notice
+from fsm_call.values.evidence import Evidence
+from fsm_call.values.notes import with_notes
+from fsm_call.values.setting import Setting
 
 SHOWN = 8  # examples in a prompt; each costs as much as the request and its call
 
@@ -47,9 +51,17 @@ class Guidance:
             notice(f"{first.place}: its function is not on offer, so examples like it are not used")
         return ExampleIndex(checked(usable, compiled), self._similarity)
 
-    def brief(self, request: Request, examples: Sequence[Example] = ()) -> Briefing:
-        """Instructions join the system message. Examples and the context come last, so the prefix stays shared."""
-        *earlier, last = request.messages
+    def brief(
+        self, request: Request, examples: Sequence[Example] = (), parameters: Sequence[Parameter] = ()
+    ) -> Briefing:
+        """Instructions join the system message. Examples and the context come last, so the prefix stays shared.
+
+        The request gets notes on what its dates and amounts are for these `parameters`.
+        """
+        messages = list(request.messages)
+        asked = max(place for place, message in enumerate(messages) if message["role"] == "user")
+        messages[asked] = {**messages[asked], "content": with_notes(request.evidence[0], parameters)}
+        *earlier, last = messages
         if self.instructions and earlier and earlier[0]["role"] == "system":
             earlier[0] = {"role": "system", "content": f"{self.instructions}\n\n{earlier[0]['content']}"}
         elif self.instructions:
@@ -57,11 +69,15 @@ class Guidance:
         if request.context:
             last = {**last, "content": f"{request.context}\n\n{last['content']}"}
         examples = examples if last["role"] == "user" else ()  # a result must follow its call
-        turns = [turn for example in examples for turn in _turns(example)]
+        turns = [turn for example in examples for turn in _turns(example, request.setting, parameters)]
         background = "\n".join(filter(None, [self.instructions, request.context]))
         return Briefing([*earlier, *turns, last], len(earlier), examples, background)
 
 
-def _turns(example: Example) -> list[Message]:
+def _turns(example: Example, setting: Setting, parameters: Sequence[Parameter]) -> list[Message]:
     calls = [{"type": "function", "function": {"name": c.name, "arguments": c.parameters}} for c in example.calls]
-    return [{"role": "user", "content": example.prompt}, {"role": "assistant", "content": "", "tool_calls": calls}]
+    # An example with dates and no `now` would get notes that contradict its call.
+    prompt = (
+        with_notes(Evidence(example.prompt, setting.at(example.now)), parameters) if example.now else example.prompt
+    )
+    return [{"role": "user", "content": prompt}, {"role": "assistant", "content": "", "tool_calls": calls}]

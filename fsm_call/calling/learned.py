@@ -133,7 +133,7 @@ class LearnedProposer:
                 unsettled.add(parameter.name)
             elif parameter.name not in seen[proposal.name]:
                 values = scalars(call_text(compiled, proposal.name, proposal.values).encode())
-                if Mentions(keys, Words(request.prompt)).has(spelled(parameter.name), values):
+                if Mentions(keys, Words(request.prompt, request.setting)).has(spelled(parameter.name), values):
                     unsettled.add(parameter.name)
         return unsettled
 

@@ -1,11 +1,8 @@
 """A function set as one model is shown it and writes calls to it."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, lru_cache
 
-from fsm_call.calling.narrowing import subset
-from fsm_call.calling.request import Tools
 from fsm_call.compiler.automaton import CompiledSet
 from fsm_call.compiler.sets import with_key
 from fsm_call.compiler.tokens.vocabulary import Vocabulary
@@ -17,39 +14,8 @@ from fsm_call.decoding.prompt.formats import CallFormat
 from fsm_call.decoding.prompt.prompter import Prompter
 from fsm_call.decoding.scanner import NAMED
 from fsm_call.encoder.profiles import profile
-from fsm_call.encoder.similarity import Similarity
 from fsm_call.models.protocol import Embed
-from fsm_call.models.runtime.sequence import Pause, Work
-
-_LONGEST_TOKEN = 10  # characters, on average; a longer list isn't worth tokenising
-
-
-@dataclass(frozen=True)
-class ShortlistSize:
-    listing_tokens: int = 3000  # past this, each prompt gets a shortlist
-    shortlist: int = 8
-
-
-class Shortlister:
-    """When the list is too long for a prompt, only the functions nearest to the request are shown."""
-
-    def __init__(self, similarity: Similarity, size: ShortlistSize) -> None:
-        self._similarity = similarity
-        self._size = size
-
-    def shown(
-        self, tools: Tools, prompt: str, context: int, listing_tokens: Callable[[], int], votes: dict[str, float]
-    ) -> Work[Tools]:
-        functions, most = tools.compiled.functions.functions, self._size.shortlist
-        room = min(self._size.listing_tokens, context // 2)
-        if len(functions) <= most or (len(tools.given.text) < _LONGEST_TOKEN * room and listing_tokens() <= room):
-            return tools
-        for _ in self._similarity.prepare(tools.compiled):
-            yield Pause()
-        cosines = self._similarity.match(tools.compiled, prompt).cosines
-        best = (-cosines - [votes.get(function.name, 0.0) for function in functions]).argsort(kind="stable")[:most]
-        names = tuple(functions[index].name for index in sorted(best))
-        return Tools(tools.given, subset(tools.compiled, names), is_recurring=False)
+from fsm_call.values.kinds import every_leaf
 
 
 class Listing:
@@ -71,6 +37,7 @@ class Listing:
         self._codec = codec
         self._shortcuts = shortcuts
         self.constraint = self._constraint(shortcuts)
+        self.leaves = [leaf for function in shown.signatures.values() for leaf in every_leaf(function.parameters)]
         self.keys = Keys(compiled.signatures)
         profiles = {name: profile(signature) for name, signature in shown.signatures.items()}
         self.affinity = Affinity(

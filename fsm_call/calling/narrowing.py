@@ -10,7 +10,7 @@ from fsm_call.compiler.sets import compile_set, with_key
 from fsm_call.errors import InputError
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=256)
 def subset(whole: CompiledSet, names: tuple[str, ...]) -> CompiledSet:
     return _compiled(whole, tuple(whole.functions.by_name[name] for name in names))
 

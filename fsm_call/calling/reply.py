@@ -20,7 +20,6 @@ from fsm_call.encoder.profiles import flattened
 from fsm_call.jsontext import spell
 from fsm_call.models.checkpoint.template import Template
 from fsm_call.models.runtime.sequence import Open, TokenSequence, Work
-from fsm_call.values.evidence import Evidence
 from fsm_call.values.identifiers import spaced
 
 if TYPE_CHECKING:
@@ -98,13 +97,13 @@ class Replier:
         reply = yield from self._caller.calls(request, (yield from self._caller.begin(request)), opening=0.0)
         # "And in Rome?" gives a value, and "Thanks" doesn't.
         values = spaced(flattened(reply.calls[0].parameters)).split() if reply.calls else ()
-        return reply if reply.calls and (is_command or any(map(Evidence(request.prompt).find, values))) else None
+        return reply if reply.calls and (is_command or any(map(request.evidence[0].find, values))) else None
 
     def _value(self, request: Request) -> Work[Reply]:
         schema = request.options.answer_schema
         assert schema
         options = replace(request.options, tool_choice="required", max_calls=1, answer_schema=None)
-        reply = yield from self.reply(replace(request, tools=schema.tools, options=options))
+        reply = yield from self.reply(replace(request, tools=schema.tools, options=options, is_extraction=True))
         text = spell(schema.form.value_of(reply.calls[0]))
         if options.on_text:
             options.on_text(text)

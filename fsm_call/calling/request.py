@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import takewhile
 from typing import Any, Literal, NamedTuple
 
@@ -14,7 +15,10 @@ from fsm_call.compiler.functions.values import ValueForm
 from fsm_call.decoding.loop import Watch
 from fsm_call.decoding.sampling import Sampling
 from fsm_call.errors import PromptError
+from fsm_call.jsontext import spell
 from fsm_call.models.checkpoint.template import Message
+from fsm_call.values.evidence import Evidence
+from fsm_call.values.setting import Place, Setting
 
 _FOLLOW_UP = 8  # words
 
@@ -74,10 +78,32 @@ class Request:
     tools: Tools | None
     options: Options
     context: str | None = None  # background for the last message
+    setting: Setting = field(default_factory=Place().at)
+    is_extraction: bool = False  # its function stands for a schema, whose values a text may lack
 
     @classmethod
-    def of_prompt(cls, prompt: str, tools: Tools, options: Options, context: str | None = None) -> "Request":
-        return cls([{"role": "user", "content": prompt}], tools, options, context)
+    def of_prompt(
+        cls,
+        prompt: str,
+        tools: Tools,
+        options: Options,
+        context: str | None = None,
+        setting: Setting | None = None,
+        is_extraction: bool = False,
+    ) -> "Request":
+        return cls(
+            [{"role": "user", "content": prompt}], tools, options, context, setting or Place().at(), is_extraction
+        )
+
+    @cached_property
+    def evidence(self) -> list[Evidence]:
+        """The prompt, and then the other messages with their calls, the latest first."""
+        texts = [
+            text
+            for message in self.messages[::-1]
+            for text in (message["content"], *(spell(call["arguments"]) for call in called_in(message)))
+        ]
+        return [Evidence(text, self.setting) for text in dict.fromkeys([self.prompt, *filter(None, texts)])]
 
     @property
     def prompt(self) -> str:

@@ -9,17 +9,17 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from fsm_call.calling.conformity import call_text
-from fsm_call.calling.request import Request, called_in
+from fsm_call.calling.request import Request
 from fsm_call.compiler.functions.call import Call
 from fsm_call.compiler.schema.floats import with_floats
 from fsm_call.compiler.schema.parameters import Parameter
-from fsm_call.jsontext import spell
 from fsm_call.proposal import Proposal
 from fsm_call.values.evidence import Evidence
 from fsm_call.values.identifiers import spaced
-from fsm_call.values.units import Unit, unit_of
+from fsm_call.values.kinds import field_of, is_today, kind_of, leaves
 
-_GUESS = 0.8  # below this probability, an optional value that nobody stated is left out
+_GUESS = 0.8  # below this probability of being written, an optional value that nobody stated is left out
+_NOTHING: tuple[Any, ...] = (None, [])
 _SURE_IN_A_LIST = 0.99  # a model without a tool format writes its calls in a list, and goes on in it too readily
 
 
@@ -31,18 +31,21 @@ class Review:
         self._request = request
         self._compiled = request.offered.compiled
         self._sure = request.options.thresholds.choice
-        self._prompt = Evidence(request.prompt)
-        self._everything = Evidence("\n".join(filter(None, [instructions, request.context, *_texts(request)])))
+        self._background = Evidence("\n".join(filter(None, [instructions, request.context])), request.setting)
 
     def call(self, proposal: Proposal) -> Call:
         """With its doubts in `unsure`, and what was removed in `left_out`."""
         name, values, left_out = proposal.name, proposal.values, list[str]()
-        for key, argument in proposal.arguments.items():
-            if argument.probability < _GUESS and not self.is_stated(proposal, key) and not proposal.is_truncated:
-                rest = {other: value for other, value in values.items() if other != key}
-                if self._compiled.accepts(call_text(self._compiled, name, rest)):
-                    values, left_out = rest, [*left_out, key]
-        unsure = [key for key in values if proposal.is_truncated or self._is_doubtful(proposal, key)]
+        for key in [key for key in values if not proposal.is_truncated and self._is_guess(proposal, key)]:
+            rest = {other: value for other, value in values.items() if other != key}
+            # A schema of values may ask for every key, and allow an empty one for what the text lacks.
+            for shorter in [rest, *(values | {key: nothing} for nothing in _NOTHING if self._request.is_extraction)]:
+                if self._compiled.accepts(call_text(self._compiled, name, shorter)):
+                    values, left_out = shorter, [*left_out, key]
+                    break
+        unsure = [
+            key for key in values if proposal.is_truncated or key not in left_out and self._is_doubtful(proposal, key)
+        ]
         unsure += [key for key, probability in proposal.absences.items() if probability < self._sure]
         function = self._request.offered.given.by_name[name]
         if self._compiled.stored.omitted:  # a lenient compile left some constraints to be checked now
@@ -76,58 +79,48 @@ class Review:
         """Whether the conversation has some of an argument's value."""
         argument = proposal.arguments[key]
         if isinstance(argument.value, bool):  # "only a dry run" states `dry_run`
-            return any(self._everything.find(word) for word in spaced(key).split() if len(word) > 2)
+            return any(self._has(word, field_of((), key)) for word in spaced(key).split() if len(word) > 2)
         return bool(argument.span) or any(self._has(*part) for part in self._parts(proposal, key))
+
+    def _is_guess(self, proposal: Proposal, key: str) -> bool:
+        argument, parts = proposal.arguments[key], list(self._parts(proposal, key))
+        if argument.value in _NOTHING or self.is_stated(proposal, key):
+            return False
+        # However sure a model is of these, they only stand for "none", or come from what it was shown.
+        is_filler = argument.value == "null" or any(
+            is_today(value, kind_of(p), self._request.setting) for value, p in parts
+        )
+        return is_filler or argument.is_from_example or argument.probability * argument.presence < _GUESS
 
     def _is_doubtful(self, proposal: Proposal, key: str) -> bool:
         argument = proposal.arguments[key]
-        if argument.is_overruled or argument.probability < self._sure:
+        if argument.is_overruled or argument.is_ambiguous or argument.probability < self._sure:
             return True
         # A choice among listed values may rest on any words: "it's too dark" asks for a light to be on.
         free = [(value, parameter) for value, parameter in self._parts(proposal, key) if not parameter.choices]
         unstated = [] if argument.span else [value for value, parameter in free if not self._has(value, parameter)]
-        # Small models invent strings as surely as they copy them. A number may be worked out, as 7 from "seven".
+        # Small models invent strings as surely as they copy them. A number may be worked out, as 10 from "ten each".
         return any(isinstance(value, str) or self._skips_a_number(proposal) for value in unstated)
 
     def _skips_a_number(self, proposal: Proposal) -> bool:
         """Whether the prompt has a number that went into no argument."""
-        parts = [part for key in proposal.arguments for part in self._parts(proposal, key)]
-        spans = [argument.span for argument in proposal.arguments.values()]
-        spans += [self._prompt.find(value, _unit(parameter)) for value, parameter in parts]
-        used = [span for span in spans if span]
-        return any(all(not start <= amount.span[0] < end for start, end in used) for amount in self._prompt.amounts)
+        prompt = self._request.evidence[0]
+        sources = [prompt.find(*part) for key in proposal.arguments for part in self._parts(proposal, key)]
+        used = [source.span for source in sources if source]
+        used += [
+            argument.span for argument in proposal.arguments.values() if argument.span and argument.source == "tagger"
+        ]
+        amounts = [
+            mention.span for mention in prompt.mentions if mention.sort == "amount" and not mention.is_incidental
+        ]
+        return any(all(end <= first or last <= start for start, end in used) for first, last in amounts)
 
     def _has(self, value: Any, parameter: Parameter) -> bool:
-        is_name = parameter.choices and isinstance(value, str)
+        """That the background says what day it is doesn't ask for that day."""
+        is_background = not is_today(value, kind_of(parameter), self._request.setting)
         return any(
-            self._everything.find(text, _unit(parameter)) for text in {value, spaced(value) if is_name else value}
+            text.find(value, parameter) for text in [*self._request.evidence, *[self._background] * is_background]
         )
 
     def _parts(self, proposal: Proposal, key: str) -> Iterator[tuple[Any, Parameter]]:
-        parameters = self._compiled.signatures[proposal.name].parameters
-        return _strings_and_numbers(proposal.arguments[key].value, _field(parameters, key))
-
-
-def _strings_and_numbers(value: Any, parameter: Parameter) -> Iterator[tuple[Any, Parameter]]:
-    if isinstance(value, dict):
-        for key, inner in value.items():
-            yield from _strings_and_numbers(inner, _field(parameter.fields, key))
-    elif isinstance(value, list):
-        for item in value:
-            yield from _strings_and_numbers(item, parameter.items or parameter)
-    elif not isinstance(value, bool | None):
-        yield value, parameter
-
-
-def _field(fields: Sequence[Parameter], key: str) -> Parameter:
-    return next((known for known in fields if known.name == key), Parameter(key, "", False, frozenset(), (), {}))
-
-
-def _unit(parameter: Parameter) -> Unit | None:
-    return unit_of(parameter.name, parameter.description)
-
-
-def _texts(request: Request) -> Iterator[str]:
-    for message in request.messages:
-        yield message["content"]
-        yield from (spell(call["arguments"]) for call in called_in(message))
+        return leaves(proposal.arguments[key].value, field_of(self._compiled.signatures[proposal.name].parameters, key))

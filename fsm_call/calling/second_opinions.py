@@ -1,19 +1,14 @@
 """Two short questions to the language model about whether a request is a command. Each has a prompt of its own."""
 
-from functools import lru_cache
-
 import numpy as np
 
+from fsm_call.calling.shortlist import Shortlister
 from fsm_call.compiler.automaton import CompiledSet
 from fsm_call.compiler.schema.parameters import Signature
 from fsm_call.decoding.prompt.codec import Codec
 from fsm_call.decoding.prompt.formats import CallFormat
-from fsm_call.decoding.prompt.prompter import Prompter
-from fsm_call.decoding.scoring import log_likelihood, log_probabilities
-from fsm_call.errors import PromptError
-from fsm_call.jsontext import spell
-from fsm_call.models.checkpoint.template import Template
-from fsm_call.models.runtime.sequence import Open, Work
+from fsm_call.decoding.scoring import log_likelihood
+from fsm_call.models.runtime.sequence import Work
 from fsm_call.values.identifiers import spaced
 
 _READ = 24  # tokens of a request whose likelihood is taken; a command is plain by then
@@ -28,9 +23,8 @@ _CATCH_ALLS = {
 
 
 class SecondOpinions:
-    def __init__(self, codec: Codec, template: Template, form: CallFormat) -> None:
-        self._codec, self._template, self._form = codec, template, form
-        self._prompter = lru_cache(maxsize=32)(self._with_catch_alls)
+    def __init__(self, codec: Codec, shortlister: Shortlister, form: CallFormat) -> None:
+        self._codec, self._shortlister, self._form = codec, shortlister, form
 
     def suit(self, shown: CompiledSet) -> bool:
         return self._form.chooses_itself and shown.signatures.keys().isdisjoint(_CATCH_ALLS)
@@ -52,19 +46,12 @@ class SecondOpinions:
 
     def preference(self, prompt: str, shown: CompiledSet, is_recurring: bool) -> Work[float]:
         """The log odds that it names one of these functions, when functions for everything else are on offer too."""
-        prefix, rest = self._prompter(shown).prompt([{"role": "user", "content": prompt[:_ASKED]}])
-        names = [self._codec.exact(f" {spell(name)},".encode()) for name in (*shown.signatures, *_CATCH_ALLS)]
-        chances = yield from log_probabilities((yield Open(prefix, rest, is_recurring)), names)
+        described = (
+            *((name, function.description) for name, function in shown.signatures.items()),
+            *_CATCH_ALLS.items(),
+        )
+        chances = yield from self._shortlister.by_name(
+            [{"role": "user", "content": prompt[:_ASKED]}], described, is_recurring
+        )
         offered, others = (np.logaddexp.reduce(part) for part in np.split(chances, [len(shown.signatures)]))
         return float(np.clip(offered - others, -20, 20))
-
-    def _with_catch_alls(self, shown: CompiledSet) -> Prompter:
-        described = {
-            name: function.description[:_DESCRIBED] for name, function in shown.signatures.items()
-        } | _CATCH_ALLS
-        tools = [{"name": name, "description": description} for name, description in described.items()]
-        try:
-            return Prompter(self._codec, self._template, self._form, tools)
-        except PromptError:  # some templates insist on parameters
-            empty = {"parameters": {"type": "object", "properties": {}}}
-            return Prompter(self._codec, self._template, self._form, [tool | empty for tool in tools])

@@ -12,10 +12,9 @@ from fsm_call.calling.decision import Decision, Status, Thresholds
 from fsm_call.calling.review import Review
 from fsm_call.compiler.functions.call import Call
 from fsm_call.encoder.similarity import Table
-from fsm_call.probability import sigmoid
+from fsm_call.probability import LOWEST, sigmoid
 from fsm_call.proposal import Proposal
 
-LOWEST = -12.0  # a log probability below this says no more, and would drown the other signals
 _DOUBTED = 0.3  # the most that a value in `unsure` counts for
 
 
@@ -45,12 +44,15 @@ class Reviewed(NamedTuple):
         """Of a language model's value, for `Calibration.value`."""
         return np.array([1.0, self.log_probability(key), key in self.stated])
 
+    def _likelihood(self, key: str) -> float:
+        """Of a value that review removed. A filler that the model was sure of was no doubt of the model's."""
+        argument = self.proposal.arguments[key]
+        return chance if (chance := argument.probability * argument.presence) < 0.8 else 0.0
+
     def chances(self, calibration: Calibration) -> dict[str, float]:
         """That each parameter is right. The tagger's probabilities were calibrated when it was trained."""
-        chances = self.proposal.absences | {
-            key: 1 - self.proposal.arguments[key].probability for key in self.call.left_out
-        }
-        for key in self.call.parameters:
+        chances = self.proposal.absences | {key: 1 - self._likelihood(key) for key in self.call.left_out}
+        for key in self.call.parameters.keys() - self.call.left_out:
             argument = self.proposal.arguments[key]
             is_calibrated = argument.source == "tagger"
             chances[key] = argument.probability if is_calibrated else sigmoid(self.features(key) @ calibration.value)

@@ -61,7 +61,7 @@ def answer_prompts(
     **options: Any,
 ) -> None:
     """`definitions` is the file that `offer` came from."""
-    from fsm_call.batch.journal import Journal, journal_path, model_of
+    from fsm_call.batch.journal import Journal, begun_with, journal_path
     from fsm_call.batch.output import journal_file, write_rows
     from fsm_call.batch.prompts import one_prompt, read_prompts
     from fsm_call.store.files import check_writable
@@ -83,8 +83,10 @@ def answer_prompts(
         (options["instructions"] or "").removeprefix("@"),
     ]
     settings = settings_from(options, decide, offer.form, execute)
-    if resume and not settings.model:  # the default may have been another when the run began
-        settings = replace(settings, model=model_of(journal_path(Path(output))))
+    if resume:  # the default model may have been another when the run began, and the time was
+        model, now = (begun_with(journal_path(Path(output)), key) for key in ("model", "now"))
+        settings = replace(settings, model=settings.model or model, now=settings.now or now)
+    settings = replace(settings, now=settings.setting().now.isoformat())
     prompts = read_prompts(source) if source else one_prompt(prompt or "")
     settings, automaton = prepare(settings, offer.functions, prompts)
     if execute and (own := next((record for record in prompts.records if record.functions), None)):

@@ -63,6 +63,13 @@ decoding = together(
     click.option("--min-margin", type=_SHARE, default=0.2, help="The lead over the next that it also needs."),
     click.option("--calibration", metavar="FILE", help="Weights written by `eval --fit`."),
     click.option("--encoder", metavar="M", help="The sentence encoder for decisions and shortlists."),
+    click.option(
+        "--now", metavar="TIME", help="What dates are relative to, such as 2026-03-10T09:00.  [default: the clock]"
+    ),
+    click.option("--timezone", metavar="ZONE", help="Such as Europe/Berlin.  [default: this machine's]"),
+    click.option(
+        "--locale", metavar="NAME", help="How numbers and dates are written, such as de_DE.  [default: this machine's]"
+    ),
     click.option("--instructions", metavar="TEXT|@FILE", help="Tell the model this before every prompt."),
     click.option(
         "--examples", metavar="FILE", help="Show the model the nearest of these, as `eval` or `run` has them."
@@ -113,7 +120,9 @@ def settings_from(
             jsontext.decode(jsontext.read_bytes(Path(name), limits.DEFINITION_BYTES), name).strip().splitlines()
         )
     options["examples"] = read_examples(options["examples"], form) if options["examples"] else ()
-    return Settings(**options, thresholds=thresholds if decide or execute else None, schema=form)
+    settings = Settings(**options, thresholds=thresholds if decide or execute else None, schema=form)
+    settings.setting()  # a wrong time, zone or locale is refused before a model loads
+    return settings
 
 
 class Offer(NamedTuple):

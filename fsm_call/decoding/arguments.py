@@ -2,7 +2,6 @@
 
 import json
 import math
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
@@ -11,12 +10,11 @@ from fsm_call.compiler.schema.parameters import Signature
 from fsm_call.compiler.tokens.vocabulary import Vocabulary
 from fsm_call.decoding.loop import Output, Picked
 from fsm_call.decoding.overruling import changes_a_value
-from fsm_call.decoding.scanner import Member, members
+from fsm_call.decoding.scanner import Member, leads_to, members
 from fsm_call.jsontext import spell
 from fsm_call.proposal import Argument, label
 from fsm_call.values.evidence import Evidence
-from fsm_call.values.identifiers import spaced
-from fsm_call.values.units import unit_of
+from fsm_call.values.kinds import field_of, leaves
 
 
 def arguments_of(
@@ -28,8 +26,7 @@ def arguments_of(
         for member in members(output.text):
             if len(member.path) == 2:
                 parts[member.path[1]].append((output, member))
-    parameters = {parameter.name: parameter for parameter in function.parameters}
-    closed = {name: parameter.choices for name, parameter in parameters.items() if parameter.is_closed}
+    closed = {parameter.name: parameter.choices for parameter in function.parameters if parameter.is_closed}
     _, values = json.loads(text).values()
     arguments = {}
     for name, value in values.items():
@@ -41,10 +38,18 @@ def arguments_of(
             for wish in output.wishes
             if changes_a_value(output.text, wish)
         )
-        unit = unit_of(name, parameters[name].description) if name in parameters else None
-        probability = options.get(label(value), probability)
-        span = request.find(spaced(value) if name in closed and isinstance(value, str) else value, unit)
-        arguments[name] = Argument(value, probability, "language model", span, is_overruled, options)
+        sources = [request.find(*leaf) for leaf in leaves(value, field_of(function.parameters, name))]
+        spans = [source.span for source in sources if source]
+        arguments[name] = Argument(
+            value,
+            options.get(label(value), probability),
+            "language model",
+            (min(spans)[0], max(end for _, end in spans)) if spans and all(sources) else None,
+            is_overruled,
+            any(source and source.is_ambiguous for source in sources),
+            presence=_presence(*parts[name][0], vocabulary) if parts[name] else 1.0,
+            options=options,
+        )
     return arguments
 
 
@@ -57,11 +62,20 @@ def _picks(output: Output, member: Member) -> list[Picked]:
 
 
 def _leads_to(text: bytes, value: bytes) -> bool:
-    """Whether some text after a key agrees with this value. What follows the value is no matter, and 2.0 is 2."""
-    whole = re.fullmatch(rb"(: -?\d+)(\.0)?", value)
-    spellings = (whole[1], whole[1] + b".0") if whole else (value,)
-    return any(
-        spelling.startswith(text) or text.startswith((spelling + b",", spelling + b"}")) for spelling in spellings
+    """Both start after a key."""
+    return leads_to(text.lstrip(b": "), value.lstrip(b": "))
+
+
+def _presence(output: Output, member: Member, vocabulary: Vocabulary) -> float:
+    """From the end of the value before it, to the end of its key."""
+    return math.prod(
+        sum(
+            share
+            for token, share in pick.shares.items()
+            if token == pick.token or output.text.startswith(vocabulary.text([token]), offset)
+        )
+        for _, offset, _, pick in output.picks
+        if member.start - 3 <= offset < member.value
     )
 
 

@@ -8,17 +8,17 @@ key are set aside, the automaton goes back to the key's place, and they are put 
 model sees its own order, and the automaton sees the declared one.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from os.path import commonprefix
 from typing import NamedTuple
 
 from fsm_call.compiler.automaton import CompiledSet
-from fsm_call.compiler.schema.parameters import Parameter
 from fsm_call.decoding.prompt.codec import Codec
 from fsm_call.decoding.scanner import Member, members, name_in
 from fsm_call.decoding.scoring import Favourites, Path
 from fsm_call.jsontext import spell
 from fsm_call.models.runtime.sequence import Work
+from fsm_call.values.kinds import parameter_at
 
 Ask = Callable[[list[Path]], Work[Favourites]]
 
@@ -116,13 +116,8 @@ class KeyOrder:
         return passed
 
     def _declared(self, text: bytes, member: Member) -> list[str]:
-        fields: Sequence[Parameter] = self._compiled.signatures[name_in(text)].parameters
-        for key in member.path[1:-1]:
-            inner = next((parameter for parameter in fields if parameter.name == key), None)
-            while inner and inner.items:
-                inner = inner.items
-            fields = inner.fields if inner else ()
-        return [parameter.name for parameter in fields]
+        holder = parameter_at(self._compiled.signatures[name_in(text)].parameters, member.path[1:-1])
+        return [parameter.name for parameter in holder.fields]
 
     def _endings(self, text: bytes) -> list[bytes]:
         """What may follow a member."""

@@ -5,6 +5,7 @@ from typing import NamedTuple, Protocol
 
 from fsm_call.decoding.constraint import Choice
 from fsm_call.decoding.dfa_constraint import DfaChoice
+from fsm_call.decoding.steering import Steering
 from fsm_call.models.protocol import Scores
 
 _RIVALS = 32
@@ -35,7 +36,8 @@ def shares_of(ranked: list[tuple[float, int]], picked: int) -> dict[int, float]:
 class Argmax:
     """The allowed token with the largest logit, less its penalty."""
 
-    def __init__(self, tokens: list[bytes], penalty: Penalty | None = None) -> None:
+    def __init__(self, tokens: list[bytes], penalty: Penalty | None = None, steering: Steering | None = None) -> None:
+        self._steering = steering
         self._tokens = tokens
         self._penalty = penalty
 
@@ -45,6 +47,8 @@ class Argmax:
         if isinstance(choice, DfaChoice) and not escape and self._tokens[ranked[0][1]].startswith(b"\\u"):
             # The model wants a character such as ü. Small models misremember its number, so a literal one goes first.
             ranked = [entry for entry in ranked if not self._tokens[entry[1]][:1].isascii()] or ranked
+        if self._steering and not escape and (value := self._steering.at(written)):
+            ranked = sorted((cost + value.cost_of(self._tokens[token]), token) for cost, token in ranked)
         (lowest, token), least = ranked[0], math.inf
         if self._penalty and len(ranked) > 1 and ranked[1][0] - lowest < self._penalty.most:
             for cost, candidate in ranked:

@@ -82,6 +82,16 @@ def is_in_a_value(call: bytes) -> bool:
     return bool(last and last.kind in ("string", "number") and last.text and not last.closed)
 
 
+def leads_to(text: bytes, value: bytes) -> bool:
+    """Whether the start of a value agrees with this whole one. What follows the value is no matter, and 2.0 is 2."""
+    whole = re.fullmatch(rb"(-?\d+)(\.0)?", value)
+    spellings = (whole[1], whole[1] + b".00") if whole else (value, value + b"0")[: 1 + value[-1:].isdigit()]
+    return any(spelling.startswith(text) for spelling in spellings) or any(
+        text.startswith(spelling) and text[len(spelling) :].lstrip(b"0" * (b"." in spelling))[:1] in (b",", b"}", b"]")
+        for spelling in ((whole[1], whole[1] + b".0") if whole else (value,))
+    )
+
+
 class Member(NamedTuple):
     """A key and its value, in an object at any depth."""
 

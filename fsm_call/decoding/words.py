@@ -5,8 +5,8 @@ from functools import cached_property, lru_cache
 
 from fsm_call.decoding.scanner import Scalar
 from fsm_call.jsontext import spell
-
-_NUMBER = re.compile(rb"(?:(?<![0-9A-Za-z])-)?[0-9]+(?:,[0-9]{3}(?![0-9]))*(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
+from fsm_call.values.evidence import Evidence, as_json
+from fsm_call.values.setting import Setting
 
 
 def spelled(text: str) -> bytes:
@@ -26,11 +26,11 @@ def stems_of(text: bytes) -> frozenset[bytes]:
 
 
 class Words:
-    def __init__(self, text: str, background: str = "") -> None:
+    def __init__(self, text: str, setting: Setting, background: str = "") -> None:
         """A value may be copied from the `background` too, though nothing there asks for one."""
-        self.text = spelled(text)
+        self.text, self._evidence = spelled(text), Evidence(text, setting)
         self._lowered = spelled(text.lower())
-        self._background = Words(background) if background else None
+        self._background = Words(background, setting) if background else None
 
     @cached_property
     def stems(self) -> frozenset[bytes]:
@@ -38,7 +38,8 @@ class Words:
 
     @cached_property
     def numbers(self) -> list[bytes]:
-        return [re.sub(rb"^0+(?=[0-9])", b"", found[0].replace(b",", b"")) for found in _NUMBER.finditer(self.text)]
+        amounts = [mention.readings[0] for mention in self._evidence.mentions if mention.sort == "amount"]
+        return [spell(as_json(amount.readings[0])).encode() for amount in amounts]
 
     def holds(self, value: Scalar) -> bool:
         """Whether the value, or as much of it as is written, is a piece of the request."""

@@ -12,7 +12,6 @@ from fsm_call.compiler.automaton import CompiledSet
 from fsm_call.compiler.schema.parameters import Signature
 from fsm_call.encoder.profiles import Profile, call_in_words, flattened, profile
 from fsm_call.errors import ModelError
-from fsm_call.values.evidence import Evidence
 
 Table = NDArray[np.float64]
 FEATURES = (
@@ -106,7 +105,7 @@ class Similarity:
         every[:, starts] = -1
         summary, opening = np.maximum.reduceat(every, starts, axis=1)
         cosines = (summary + details) / 2
-        given, length = len(Evidence(request).amounts), np.log(max(len(request.split()), 1) / 10)
+        given, length = len(re.findall(r"\d+(?:[.,]\d+)*", request)), np.log(max(len(request.split()), 1) / 10)
         nearest, rows = np.argsort(-cosines, kind="stable")[:_RIVALS], []
         leads = cosines - np.median(cosines[nearest])
         for index in nearest[:_CLOSEST]:

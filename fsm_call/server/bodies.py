@@ -72,5 +72,8 @@ class SampledBody(Body):
 class DecideBody(Body):
     prompt: str
     context: str | None = None
+    now: str | None = None
+    timezone: str | None = None
+    locale: str | None = None
     tools: list[Any] | dict[str, Any]
     trace: bool = False

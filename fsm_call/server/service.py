@@ -88,7 +88,12 @@ class Service:
             tools = self._compile(read_functions(body.tools, "tools", self._settings.lenient))
         self._load_encoder()
         options = Options(max_tokens=self._settings.max_tokens, thresholds=self._thresholds)
-        return [Job(self._decision(Request.of_prompt(body.prompt, tools, options, body.context), body.trace))]
+        settings = self._settings
+        for field in ("timezone", "locale", "now"):  # one by one, so that an error names its field
+            with _blaming(field):
+                settings = replace(settings, **{field: getattr(body, field) or getattr(settings, field)})
+                setting = settings.setting()
+        return [Job(self._decision(Request.of_prompt(body.prompt, tools, options, body.context, setting), body.trace))]
 
     def _decision(self, request: Request, is_traced: bool) -> Work[dict[str, Any]]:
         moves, vocabulary = list[tuple[bytes, Choice | None, Move]](), self.engine.codec.vocabulary
@@ -120,7 +125,7 @@ class Service:
         for number in range(chat.replies):
             sampling = replace(chat.sampling, seed=seed and (*seed, number))
             own = replace(options, on_text=partial(emit, number), sampling=sampling)
-            jobs.append(Job(self.engine.reply(Request(messages, tools, own))))
+            jobs.append(Job(self.engine.reply(Request(messages, tools, own, setting=self._settings.setting()))))
         return jobs
 
     def _offered(self, chat: Chat) -> Tools | None:

@@ -9,8 +9,8 @@ class Call:
     name: str
     parameters: dict[str, Any]
     truncated: bool = False  # the token budget ran out, and the call was closed by the shortest valid way
-    unsure: list[str] = field(default_factory=list, compare=False)  # parameters to check or to ask about
-    left_out: list[str] = field(default_factory=list, compare=False)  # parameters whose values were guesses
+    unsure: list[str] = field(default_factory=list, repr=False, compare=False)  # parameters to check or to ask about
+    left_out: list[str] = field(default_factory=list, repr=False, compare=False)  # parameters whose values were guesses
     _definition: Any = field(default=None, repr=False, compare=False)
 
     def invoke(self) -> Any:

@@ -9,3 +9,4 @@ class Example(NamedTuple):
     place: str  # the file and the line, for messages
     prompt: str
     calls: tuple[Call, ...]  # none if it is no command
+    now: str | None = None  # when it was made, which its dates are relative to

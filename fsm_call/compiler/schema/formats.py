@@ -98,7 +98,7 @@ _FORMATS: dict[str, tuple[str, str | None]] = {
 def _language(name: str) -> Language:
     narrow, wide = _FORMATS[name]
     tree = parse(narrow)
-    return Language(tree, parse(wide) if wide else tree)
+    return Language(tree, parse(wide) if wide else tree, name)
 
 
 def format_shape(name: str) -> String | None:

@@ -3,7 +3,18 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from fsm_call.compiler.schema.shapes import EVERY_SHAPE, Array, Constant, Number, Object, Refusal, Shape, String, Values
+from fsm_call.compiler.schema.shapes import (
+    EVERY_SHAPE,
+    Array,
+    Constant,
+    Number,
+    Object,
+    Refusal,
+    Shape,
+    String,
+    Values,
+    exact,
+)
 
 _DEEPEST = 3  # levels of items and fields, which ends a recursive schema
 _MOST_CHOICES = 24
@@ -19,6 +30,15 @@ class Parameter(NamedTuple):
     meanings: dict[Any, str]  # of those choices that have a description
     items: "Parameter | None" = None
     fields: tuple["Parameter", ...] = ()
+    patterns: tuple[str, ...] = ()  # see `Language.source`
+    numbers: tuple[Number, ...] = ()  # the ranges that it takes
+    is_nullable: bool = False
+
+    def may_take(self, value: Any) -> bool:
+        """Whether a string or a number is among its choices and within its bounds."""
+        if self.choices:
+            return value in self.choices
+        return isinstance(value, str) or not self.numbers or any(shape.holds(exact(value)) for shape in self.numbers)
 
     @property
     def is_numeric(self) -> bool:
@@ -61,6 +81,12 @@ def _parameter(name: str, description: str, is_required: bool, options: Sequence
     choices = {} if None in listed else {(type(value), value): value for own in listed for value in own or ()}
     meanings = {value: text for shape in shapes if isinstance(shape, String) for value, text in shape.meanings}
     found = Parameter(name, description, is_required, frozenset(types), tuple(choices.values()), meanings)
+    strings = [shape for shape in shapes if isinstance(shape, String)]
+    found = found._replace(
+        patterns=tuple(language.source for language in strings[0].keep) if strings else (),
+        numbers=tuple(shape for shape in shapes if isinstance(shape, Number)),
+        is_nullable=any(isinstance(shape, Constant) and shape.value is None for shape in shapes),
+    )
     if not depth or len(types) > 1:
         return found
     rests = [shape.rest for shape in shapes if isinstance(shape, Array)]

@@ -90,7 +90,7 @@ class Patterns:
             anchored = f"^(?:{source})" if source.startswith("(?=.*") and "|" not in source and not is_test else source
             self.pattern(source)  # so that a fault is named by its own place
             least, most, tree = self.pattern(anchored).with_lengths_apart(is_exact)
-            self._shapes[source, is_exact] = String(least, most, None, (Language(tree, tree),))
+            self._shapes[source, is_exact] = String(least, most, None, (Language(tree, tree, f"/{source}"),))
         return self._shapes[source, is_exact]
 
 

@@ -96,6 +96,7 @@ class Language(NamedTuple):
 
     narrow: Node
     wide: Node
+    source: str = ""  # a format's name, or a slash and a pattern
 
 
 @dataclass(slots=True, eq=False)

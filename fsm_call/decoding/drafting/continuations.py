@@ -3,11 +3,13 @@
 import math
 import re
 from functools import cached_property
+from itertools import count
 
 from fsm_call.compiler.tokens.matcher import Cursor
 from fsm_call.decoding.drafting.precedents import Precedents
 from fsm_call.decoding.drafting.spans import Spans
 from fsm_call.decoding.scanner import Scalar, scalars
+from fsm_call.decoding.steering import OpenValue, Steering
 from fsm_call.decoding.words import Words, spelled, stems_of
 
 _OPTIONS = 48
@@ -15,7 +17,8 @@ Options = list[tuple[bytes, float]]
 
 
 class Continuations:
-    def __init__(self, request: Words, affinity: dict[str, float], precedents: Precedents) -> None:
+    def __init__(self, request: Words, affinity: dict[str, float], precedents: Precedents, steering: Steering) -> None:
+        self._steering = steering
         self._precedents = precedents
         self._request = request
         self._affinity = affinity
@@ -31,6 +34,8 @@ class Continuations:
         done = [value for value in values if value.closed and value.kind != "key" and value.path != (b"name",)]
         if current and current.path == (b"name",) and current.kind == "string":
             return self._names(current.text)
+        if (value := self._steering.at(text)) and (endings := self._mentioned(value, text, cursor)):
+            return endings
         listed = _endings(cursor, bool(current and current.kind in ("key", "string")))
         if current and current.kind == "string" and listed is None:
             return _fitting(cursor, self._with_precedents(self._spans.strings(current, done), current), 0.85)
@@ -41,14 +46,27 @@ class Continuations:
             return [*_scaled(options, 0.9 if ends else 0.1), *_scaled(numbers, 0.1 if ends else 0.85)]
         return [*_scaled(options, 0.3 if numbers else 1.0), *numbers]
 
+    def _mentioned(self, value: OpenValue, text: bytes, cursor: Cursor) -> Options:
+        """Those that no earlier value took come first."""
+        gap = b" " * (not value.so_far and text.endswith((b":", b",")))
+        rests = [
+            (gap + spelling[len(value.so_far) :], spelling in text)
+            for spelling in value.spellings
+            if spelling != value.so_far
+        ]
+        if len(rests) < len(value.spellings):  # a number may be whole already
+            return []
+        unused = count()
+        return _fitting(cursor, [(rest, 0.03 if is_used else 0.4 ** next(unused)) for rest, is_used in rests], 0.95)
+
     def _with_precedents(self, options: Options, current: Scalar) -> Options:
         """A value that examples have is likely if the request has it too, or if it recurs."""
         weights = dict(options)
         top = max(weights.values())
-        for text, count in self._precedents.values_like(current).items():
+        for text, uses in self._precedents.values_like(current).items():
             ending = text[len(current.text) :] + b'"'
             weights[ending] = weights.get(ending, 0) + top * (
-                2 if self._request.has_words(text.lower()) else (count - 1) / 2
+                2 if self._request.has_words(text.lower()) else (uses - 1) / 2
             )
         return [option for option in weights.items() if option[1]]
 

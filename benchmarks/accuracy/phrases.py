@@ -1,0 +1,70 @@
+"""How many phrases the value reader gets right, and how long it takes over a whole request."""
+
+import json
+import time
+from datetime import date, datetime
+from datetime import time as time_of_day
+from pathlib import Path
+from typing import Any
+
+from benchmarks.accuracy.commands import records
+from benchmarks.outside import SHARED
+from benchmarks.report import Table, share, target, targets
+from fsm_call.values.reader import read
+from fsm_call.values.setting import Place
+from fsm_call.values.units import SECOND
+
+SETS = {  # with each its locale and its goal
+    "requests/phrases.jsonl": ("en_US", 0.98),
+    "values/en.jsonl": ("en_US", 0.85),
+    "values/de.jsonl": ("de_DE", 0.75),
+    "values/es.jsonl": ("es_ES", 0.75),
+    "values/fr.jsonl": ("fr_FR", 0.75),
+}
+
+
+def verdict(row: dict[str, Any], locale: str) -> tuple[bool | None, Any]:
+    """Whether the likeliest reading of the whole phrase is among the row's values; None if there is no reading."""
+    kind, text = row["kind"], row["text"]
+    sort = {"date-time": "datetime", "seconds": "amount", "number": "amount"}.get(kind, kind)
+    found = [m for m in read(text, Place("UTC", locale).at(row.get("now")), is_one_value=True) if m.sort == sort]
+    found = [mention for mention in found if not mention.is_vague] or found
+    whole = [
+        m.readings[0]
+        for m in found
+        if not any(map(str.isalnum, text[m.span[1] :]))
+        and len(found) == 1
+        and len(text[: m.span[0]].split()) <= 3
+        and not any(map(str.isdigit, text[: m.span[0]]))
+    ]
+    if not whole:
+        return None, None
+    value = whole[0]
+    if sort != "amount":
+        parse = {"date": date, "time": time_of_day, "datetime": datetime}[sort].fromisoformat
+        return (value.replace(tzinfo=None) if sort == "datetime" else value) in map(parse, row["any_of"]), value
+    if (value.unit and value.unit.dimension) != (SECOND.dimension if kind == "seconds" else None):
+        return None, None
+    number = float(value.readings[0] * (value.unit.size if kind == "seconds" else 1))
+    return any(abs(number - right) <= 1e-9 * abs(right) for right in row["any_of"]), number
+
+
+def verdicts(path: Path, locale: str) -> list[bool | None]:
+    return [verdict(json.loads(line), locale)[0] for line in path.read_text("utf-8").splitlines()]
+
+
+def measure() -> list[Table]:
+    rows, goals = [], []
+    for name, (locale, goal) in SETS.items():
+        found = verdicts(SHARED / name, locale)
+        rows.append([f"`{name}`", share(found.count(True), len(found)), found.count(None), found.count(False)])
+        goals += [
+            target(f"{name}: right", found.count(True) / len(found), goal),
+            target("wrong", found.count(False) / len(found), 0.03, False),
+        ]
+    prompts, setting = [row["prompt"] for row in records(SHARED / "requests", "examples")], Place().at()
+    began = time.perf_counter()
+    for prompt in prompts:
+        read(prompt, setting)
+    goals.append(target("ms a request", 1000 * (time.perf_counter() - began) / len(prompts), 1, False))
+    return [Table("Phrases", ["phrases", "right", "not read", "wrong"], rows), targets("Reader targets", goals)]

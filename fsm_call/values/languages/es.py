@@ -1,0 +1,137 @@
+"""Spanish."""
+
+from fractions import Fraction
+
+from fsm_call.values.chart import Rule
+from fsm_call.values.languages.table import Language, counted, from_easter, on
+from fsm_call.values.moments import Clock, Day, day_and_month, on_the_hour, shifted
+from fsm_call.values.numbers import Whole, add_to_tens, decimal, mixed
+from fsm_call.values.units import CENT, DAY, DOLLAR, HOUR, MINUTE, SECOND, UNITS
+
+_DIGITS = counted("cero uno dos tres cuatro cinco seis siete ocho nueve")
+_SMALL = (
+    _DIGITS
+    | counted("diez once doce trece catorce quince dieciséis diecisiete dieciocho diecinueve veinte", 10)
+    | counted("veintiuno/veintiún/veintiuna veintidós veintitrés veinticuatro veinticinco veintiséis", 21)
+    | counted("veintisiete veintiocho veintinueve", 27)
+)
+_TENS = counted("treinta cuarenta cincuenta sesenta setenta ochenta noventa", 30, 10)
+_HUNDREDS = counted("doscient trescient cuatrocient quinient seiscient setecient ochocient novecient", 200, 100)
+_STEMS = counted("primer segund tercer cuart quint sext séptim octav noven décim", 1) | {
+    "centésim": 100,
+    "milésim": 1000,
+}
+
+LANGUAGE = Language(
+    locale="es",
+    common_words="el, la, los, las, de, del, y, en, para, por, que, con, mi, un, una, al, es, quiero, favor, pon, qué, no",
+    ordinal_endings="º, °, .º, ª, o, ro, do",
+    links={
+        "a": "un, una",
+        "the": "el, la, el día, día",
+        "and": "y",
+        "with": "con",
+        "of": "de, del",
+        "at": "a las, a la, las, para las, sobre las, de las",
+        "on": "el",
+        "in": "en, dentro de, por, a",
+        "about": "alrededor de, cerca de, alrededor, cerca, hacia",
+        "half": "medio, media, medios, mitad",
+        "point": "coma, punto",
+        "over": "sobre",
+        "minus": "menos",
+        "below_zero": "bajo cero",
+        "degrees": "grado, grados, °, º",
+        "all": "todo, toda",
+        "few": "algunos, algunas, unos, unas, varios, varias",
+        "couple": "par",
+        "oclock": "en punto",
+        "less": "menos",
+        "to": "para las, para la",
+        "year_word": "año",
+        "now": "ahora, ahora mismo",
+        "later": "después, más tarde",
+        "ago_before": "hace",
+        "after": "después de, después del, a partir de, a partir del",
+        "before": "antes de, antes del",
+        "from": "desde, de, del",
+        "until": "hasta, al, a",
+        "between": "entre",
+        "end_of": "final de, final del, al final de, al final del",
+        "end_of_day": "fin de día, fin del día, final del día",
+        "past_tense": "fue, hubo, tuve, tenía, había, pagué, gasté, compré",
+    },
+    words={
+        "whole": {word: Whole(n) for word, n in _SMALL.items()}
+        | {word: Whole(n, 10) for word, n in _TENS.items()}
+        | {f"{stem}os, {stem}as": Whole(n, 100) for stem, n in _HUNDREDS.items()}
+        | {"cien, ciento": Whole(100, 100)},
+        "digit": {word: str(n) for word, n in _DIGITS.items()},
+        "scale": {"docena, docenas": 12, "mil": 1000, "millón, millones": 10**6, "billón, billones": 10**12},
+        "short_scale": {"k": 1000},
+        "ordinal": {f"{stem}o, {stem}a": n for stem, n in _STEMS.items()} | {"primer": 1, "tercer": 3},
+        "part": {"tercio": 3},
+        "parts": {f"{stem}os, {stem}as": n for stem, n in _STEMS.items() if n > 3} | {"tercios": 3},
+        "minutes": {"cuarto": Fraction(1, 4)},
+        "unit": {
+            "seg": SECOND,
+            "mins": MINUTE,
+            "hr, hrs, hra, hras": HOUR,
+            "noche, noches": DAY,
+            "kilo, kilos": UNITS["mass-kilogram"],
+            "dólar, dólares": DOLLAR,
+            "céntimo, céntimos, centavo, centavos": CENT,
+        },
+        "time": {"mediodía, al mediodía": Clock(12 * 3600, True), "medianoche": Clock(24 * 3600, True)},
+        "hour": {"una": Clock(3600, False)},
+        "meridiem": {"am, a.m., a. m.": "morning", "pm, p.m., p. m.": "afternoon"},
+        "part_of_day": {"la mañana, madrugada": "morning", "tarde, mediodía": "afternoon", "noche": "night"},
+        "relative_day": {"hoy": 0, "mañana": 1, "pasado mañana": 2, "ayer": -1, "anteayer, antier, antes de ayer": -2},
+        "relative_part": {"anoche": (-1, "night"), "esta mañana": (0, "morning")},
+        "shift": {
+            "este, esta": "this",
+            "próximo, próxima, siguiente": "next",
+            "este próximo": "coming",
+            "pasado, pasada": "last",
+        },
+        "shift_after": {"que viene, próximo, próxima, siguiente": "next", "pasado, pasada": "last"},
+        "month": {"sep, setiembre": 9},
+        "holiday": {
+            "año nuevo": on(1, 1),
+            "día de reyes": on(1, 6),
+            "san valentín, día de san valentín": on(2, 14),
+            "jueves santo": from_easter(-3),
+            "viernes santo": from_easter(-2),
+            "pascua, domingo de pascua": from_easter(0),
+            "día de la tierra": on(4, 22),
+            "día del trabajo, día del trabajador, día internacional de los trabajadores": on(5, 1),
+            "todos los santos": on(11, 1),
+            "nochebuena": on(12, 24),
+            "navidad": on(12, 25),
+            "nochevieja": on(12, 31),
+        },
+    },
+    rules=[
+        Rule("whole", "whole and whole", add_to_tens),
+        Rule("whole", "whole and a", lambda context, tens: add_to_tens(context, tens, Whole(1))),
+        Rule("number", "whole with whole", decimal),
+        Rule("number", "whole with fraction", mixed),
+        Rule("date", "the day_number", lambda _, day: (Day(day=day),)),
+        Rule(
+            "date",
+            "the? day_number of whole",
+            lambda _, day, month: day_and_month(_, day, month.number) if day > 12 else None,
+        ),
+        Rule("time", "at amount", on_the_hour),
+        Rule("time", "time and minutes", lambda _, clock, minutes: shifted(clock, minutes, 1)),
+        Rule("time", "time less minutes", lambda _, clock, minutes: shifted(clock, minutes, -1)),
+        Rule("hour", "hour and minutes", lambda _, clock, minutes: shifted(clock, minutes, 1)),
+        Rule("hour", "hour less minutes", lambda _, clock, minutes: shifted(clock, minutes, -1)),
+    ],
+    phrases={
+        "date": "hoy, mañana, pasado mañana, ayer, el {weekday}, el próximo {weekday}, el {weekday} que viene, "
+        "el {day} de {month}, {day}/{hour}/2031, en {n} días, dentro de {n} semanas",
+        "time": "las {hour}, 1{n}:{minute}, las {hour} y media, las {hour} de la tarde, mediodía, las {hour} menos cuarto",
+        "duration": "{n} minutos, {n} horas, una hora, media hora, una hora y media, {minute} segundos",
+    },
+)
