@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --constraint constraints.txt
 export FSM_CALL_CACHE ?= $(CURDIR)/cache
 
-.PHONY: all run install test test-replay test-clients test-gguf bench bench-model bench-accuracy bench-commands bench-limits fuzz debug debug-print lint lint-strict clean re help
+.PHONY: all run install test test-replay test-clients test-gguf bench bench-model bench-accuracy bench-commands bench-limits guard fuzz debug debug-print lint lint-strict clean re help
 
 all: run
 
@@ -38,6 +38,9 @@ bench-commands: .venv/.peers ## Score and time real commands, untaught and learn
 
 bench-limits: .venv/.extras ## Kill and resume runs, pass each limit, and run a million prompts
 	$(BIN)/python -m benchmarks $(ARGS) kills refusals long_files
+
+guard: .venv/.base ## Train the shipped weights that tell a command from a mention; takes about ten minutes
+	$(BIN)/python -m fsm_call.training.speech $(ARGS)
 
 FUZZ_SECONDS ?= 600
 fuzz: fuzz-patterns fuzz-definitions fuzz-compiled ## Fuzz the three readers for ten minutes each, with bounds checks on

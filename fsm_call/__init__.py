@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from fsm_call.calling.decision import Decision, Thresholds
     from fsm_call.compiler.automaton import Automaton
     from fsm_call.compiler.functions.call import Call
+    from fsm_call.compiler.functions.markers import destructive, read_only
     from fsm_call.compiler.sets import compile
     from fsm_call.compiler.tokens.matcher import Matcher
     from fsm_call.decoder import Decoder
@@ -28,7 +29,9 @@ __all__ = [
     "RayDecoder",
     "Thresholds",
     "compile",
+    "destructive",
     "learn",
+    "read_only",
 ]
 
 # Imported on first use, so that a command only pays for the libraries that it needs.
@@ -37,6 +40,7 @@ _HOMES = {
     "compile": "compiler.sets",
     "learn": "training.learn",
     "Decoder": "decoder",
+    **dict.fromkeys(("destructive", "read_only"), "compiler.functions.markers"),
     "Call": "compiler.functions.call",
     **dict.fromkeys(("Decision", "Thresholds"), "calling.decision"),
     "LogitsProcessor": "integrations.transformers",

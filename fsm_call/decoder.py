@@ -12,12 +12,12 @@ from typing import Any
 
 from fsm_call import limits
 from fsm_call.batch.examples import example_records, examples_of
-from fsm_call.calling.conformity import checked
-from fsm_call.calling.decision import Decision, Thresholds
+from fsm_call.calling.decision import Decision, Previous, Thresholds
 from fsm_call.calling.engine import Engine
 from fsm_call.calling.loading import load_engine
 from fsm_call.calling.request import Options, Request, Tools
 from fsm_call.compiler.automaton import CompiledSet
+from fsm_call.compiler.conformity import checked
 from fsm_call.compiler.functions.call import Call
 from fsm_call.compiler.functions.example import Example
 from fsm_call.compiler.functions.values import ValueForm, read_schema, schema_and_builder
@@ -156,10 +156,20 @@ class Decoder:
         return tools.given.by_name[name].definition
 
     def decide(
-        self, functions: Any, prompt: str, thresholds: Thresholds | None = None, *, context: Any = None, now: Now = None
+        self,
+        functions: Any,
+        prompt: str,
+        thresholds: Thresholds | None = None,
+        *,
+        context: Any = None,
+        now: Now = None,
+        previous: Any = None,
     ) -> Decision:
-        """Whether to call, to ask back, or to treat the prompt as no command."""
+        """Whether to call, to ask back, or to treat the prompt as no command.
+
+        `previous` is the last decision, if the prompt may be the answer to it.
+        """
         engine, tools = self._prepare(functions)
         request = self._request(prompt, tools, context, now, thresholds=thresholds or Thresholds())
         with self._running:
-            return engine.finish(engine.decide(request))
+            return engine.finish(engine.decide(replace(request, previous=Previous.of(previous))))

@@ -17,7 +17,7 @@ def label(choice: Any) -> str:
 class Argument(NamedTuple):
     value: Any
     probability: float
-    source: Literal["tagger", "language model"]
+    source: Literal["tagger", "language model", "previous"]  # the last is an earlier turn
     span: Span | None = None  # the words that it came from, if any
     is_overruled: bool = False  # the proposer wanted a value that the schema forbids
     is_ambiguous: bool = False  # its words may mean another value too

@@ -106,8 +106,11 @@ class Answerer:
         request = Request.of_prompt(
             record.prompt, tools, self._options, record.context, settings.setting(record.now), bool(settings.schema)
         )
+        request = replace(request, previous=record.previous)
         if settings.thresholds:
-            signals = (yield from engine.decider.signals(request, thorough)) if thorough else None
+            signals = (
+                (yield from engine.decider.signals(request, thorough)) if thorough and not record.previous else None
+            )
             calibration = engine.decider.calibration
             decision = (
                 signals.decision(calibration, settings.thresholds) if signals else (yield from engine.decide(request))

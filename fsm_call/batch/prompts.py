@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from fsm_call import jsontext, limits
 from fsm_call.batch.tables import DELIMITERS, TITLE_ROWS, columns_of, table_rows
+from fsm_call.calling.decision import Previous
 from fsm_call.compiler.functions.model import FunctionSet
 from fsm_call.compiler.functions.read import YAML_SUFFIXES, read_functions
 from fsm_call.errors import InputError
@@ -28,7 +29,19 @@ _LIKE_RECORDS = re.compile(
 )
 _DOCUMENTS = {"{\\rtf": "RTF", "%pdf-": "a PDF file", "<!doctype html": "HTML", "<html": "HTML", "<?xml": "XML"}
 _EXPECTED = {"expected", "ground_truth"}
-_KEYS = {"prompt", "id", "context", "now", "functions", "tools", "toolconfig", "question", "function", *_EXPECTED}
+_KEYS = {
+    "prompt",
+    "id",
+    "context",
+    "now",
+    "previous",
+    "functions",
+    "tools",
+    "toolconfig",
+    "question",
+    "function",
+    *_EXPECTED,
+}
 _RESULT = {"name", "parameters", "calls", "status", "error", "value"}  # a row of results may serve as an example
 
 
@@ -40,6 +53,7 @@ class Record(NamedTuple):
     extra: dict[str, Any] | None = None  # what `eval` and examples read
     context: str | None = None  # such as the open document
     now: str | None = None
+    previous: Previous | None = None
 
 
 class Prompts(NamedTuple):
@@ -172,14 +186,13 @@ def record_of(value: Any, name: str, line: int) -> Record:
     extra = {key: fields[key] for key in fields.keys() & _EXPECTED} or {k: value[k] for k in value.keys() & _RESULT}
     if not isinstance(context := fields.get("context"), str | None):
         context = json.dumps(context, ensure_ascii=False)
+    try:
+        previous = Previous.of(fields.get("previous"))
+    except InputError as error:
+        raise InputError(f"{name}: line {line}: {error}") from None
+    now = _now(fields.get("now"), name, line)
     return Record(
-        line,
-        fields["prompt"],
-        fields.get("id"),
-        fields.get("functions"),
-        extra or None,
-        context,
-        _now(fields.get("now"), name, line),
+        line, fields["prompt"], fields.get("id"), fields.get("functions"), extra or None, context, now, previous
     )
 
 

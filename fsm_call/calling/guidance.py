@@ -5,9 +5,9 @@ from functools import lru_cache
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from fsm_call.calling.conformity import checked
 from fsm_call.calling.request import Request
 from fsm_call.compiler.automaton import CompiledSet
+from fsm_call.compiler.conformity import checked
 from fsm_call.compiler.functions.example import Example
 from fsm_call.compiler.schema.parameters import Parameter
 from fsm_call.encoder.examples import ExampleIndex

@@ -1,6 +1,6 @@
 """Propose with a learned folder: its tagger settles what it can, and the language model writes the rest."""
 
-import logging
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -8,33 +8,37 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from fsm_call.calling.calls import Caller, Turn
-from fsm_call.calling.conformity import call_text, checked, in_declared_order
-from fsm_call.calling.narrowing import settle, subset
 from fsm_call.calling.request import Request
 from fsm_call.calling.weighing import Intent
 from fsm_call.compiler.automaton import CompiledSet
+from fsm_call.compiler.conformity import call_text, in_declared_order
 from fsm_call.compiler.functions.example import Example
+from fsm_call.compiler.narrowing import settle, subset, without_required
 from fsm_call.decoding.mentions import Keys, Mentions
 from fsm_call.decoding.scanner import scalars
 from fsm_call.decoding.words import Words, spelled
 from fsm_call.encoder.examples import ExampleIndex
 from fsm_call.encoder.similarity import Similarity
+from fsm_call.encoder.tagger.slots import Slot, slots_by_schema
 from fsm_call.models.runtime.sequence import Work
-from fsm_call.proposal import Proposal
+from fsm_call.notices import notice
+from fsm_call.proposal import Proposal, Span
+from fsm_call.values.evidence import Evidence
+from fsm_call.values.lexicon import joints
 
 if TYPE_CHECKING:  # the kernels are only imported once there is a tagger
     from fsm_call.encoder.tagger.folder import LearnedModel
     from fsm_call.encoder.tagger.tagging import Tagging
 
 _SHOWN = 6  # examples for the language model
-_UNSURE = 0.5  # below this probability, a value that examples don't always copy goes to the language model
-_log = logging.getLogger(__name__)
+_UNSURE = 0.5  # below this probability, the pieces of a request aren't taken for commands of their own
+_JOINTS = 8  # that are tried
 
 
 class _Coverage(NamedTuple):
     """How a function set stands to the one that was learned."""
 
-    known: list[str]  # unchanged
+    known: list[str]  # with the same parameters
     seen: dict[str, set[str]]  # of those with examples, the parameters that the examples have
     examples: ExampleIndex
     keys: Keys
@@ -48,91 +52,144 @@ class LearnedProposer:
         self._coverage = lru_cache(maxsize=32)(self._compare)
 
     def _compare(self, compiled: CompiledSet) -> _Coverage:
-        now = {name: function.as_tool() for name, function in compiled.functions.by_name.items()}
-        then = self.model.functions
-        known = [name for name in now if now[name] == then.get(name)]
-        changes = {"new": now.keys() - then.keys(), "changed": (now.keys() & then.keys()) - set(known)}
+        """Descriptions, `required` and the values of enums may change, since the tagger only marks words."""
+        now, slots = compiled.signatures, self.model.tagger.slots
+        known = [name for name in now if name in slots and _layout(slots_by_schema(now[name])) == _layout(slots[name])]
+        changes = {"new": now.keys() - slots.keys(), "changed": (now.keys() & slots.keys()) - set(known)}
         if said := "; ".join(f"{what}: {', '.join(sorted(names))}" for what, names in changes.items() if names):
-            _log.warning("the functions differ from the learned ones (%s); the language model takes those", said)
-        if gone := then.keys() - now.keys():
-            _log.warning("learned functions are not on offer: %s", ", ".join(sorted(gone)))
-        examples = checked((e for e in self.model.examples if len(e.calls) == 1 and e.calls[0].name in known), compiled)
+            notice(f"the functions differ from the learned ones ({said}); the language model takes those")
+        if gone := slots.keys() - now.keys():
+            notice(f"learned functions are not on offer: {', '.join(sorted(gone))}")
+        examples = [e for e in self.model.examples if len(e.calls) == 1 and e.calls[0].name in known]
         seen: dict[str, set[str]] = {}
         for (call,) in (example.calls for example in examples):
             seen.setdefault(call.name, set()).update(call.parameters)
-        return _Coverage(known, seen, ExampleIndex(examples, self._similarity), Keys(compiled.signatures))
+        return _Coverage(known, seen, ExampleIndex(examples, self._similarity), Keys(now))
 
-    def tag(self, request: Request) -> "Tagging | None":
-        """None leaves the whole request to the language model."""
-        compiled, tagger = request.offered.compiled, self.model.tagger
-        known, seen, _, _ = self._coverage(compiled)
-        if not known or request.messages[-1]["role"] != "user" or not (scored := tagger.score(request.prompt, known)):
-            return None
-        tagging = tagger.tag(scored)
-        if tagging.is_several and request.options.max_calls > 1:
-            return None
-        if max(compiled.signatures, key=lambda name: tagging.functions.get(name, 0.0)) not in known:
-            return None
-        if len(seen) < len(compiled.signatures):  # the tagger can't tell what it has seen no example of
-            cosines = self._similarity.match(compiled, request.prompt).cosines
-            if list(compiled.signatures)[int(np.argmax(cosines))] not in seen or tagging.proposal.name not in seen:
-                return None
-        return tagging
+    def _tag(
+        self, request: Request, among: Sequence[str], question: Sequence[str] = (), within: Span | None = None
+    ) -> "Tagging | None":
+        from fsm_call.encoder.tagger.filling import Filler
 
-    def intent(self, request: Request, tagging: "Tagging") -> Intent:
+        if not (scored := self.model.tagger.score(request.prompt, among, question, within)):
+            return None
+        tools, (start, end) = request.offered, within or (0, len(request.prompt))
+        evidence = Evidence(" " * start + request.prompt[start:end], request.setting) if within else request.evidence[0]
+        return self.model.tagger.tag(
+            scored, Filler(tools.outline.signatures[scored.name], evidence, tools.lists.get(scored.name, {}))
+        )
+
+    def tag_each(self, request: Request) -> list["Tagging"]:
+        """One for each call that may be made. None leave the whole request to the language model."""
+        outline = request.offered.outline
+        known, seen, _, _ = self._coverage(outline)
+        if not known or request.messages[-1]["role"] != "user" or not (tagging := self._tag(request, known)):
+            return []
+        if max(outline.signatures, key=lambda name: tagging.functions.get(name, 0.0)) not in known:
+            return []
+        if len(seen) < len(outline.signatures):  # the tagger can't tell what it has seen no example of
+            cosines = self._similarity.match(outline, request.prompt).cosines
+            if list(outline.signatures)[int(np.argmax(cosines))] not in seen or tagging.proposal.name not in seen:
+                return []
+        if request.options.max_calls == 1 or not tagging.is_several:
+            return [tagging]
+        return self._parts(request, (0, len(request.prompt)))[: request.options.max_calls]
+
+    def _parts(self, request: Request, within: Span, depth: int = 3) -> list["Tagging"]:
+        """Of a request for several things. It is cut where the piece before is most surely one command."""
+        known, (start, end) = self._coverage(request.offered.outline).known, within
+        found = []
+        for left, right in joints(request.prompt[start:end], request.setting.conventions.language)[:_JOINTS]:
+            first, rest = (
+                self._tag(request, known, within=part) for part in ((start, start + left), (start + right, end))
+            )
+            if (
+                first
+                and rest
+                and not first.is_several
+                and (chance := first.is_command * rest.is_command * first.sureness * (rest.is_several or rest.sureness))
+                >= _UNSURE
+            ):
+                found.append((chance, first, rest, start + right))
+        if not found:
+            return []
+        _, first, rest, cut = max(found, key=lambda entry: entry[0])
+        others = [rest] if not rest.is_several else self._parts(request, (cut, end), depth - 1) if depth else []
+        return [first, *others] if others else []
+
+    def tag_reply(self, request: Request, name: str, asked: Sequence[str] | None) -> "Tagging | None":
+        """For one function: as an answer about these parameters, or with None as a request of its own."""
+        from fsm_call.encoder.tagger.tagging import question_words
+
+        if name not in self._coverage(request.offered.outline).seen or (
+            asked is not None and not self.model.takes_replies
+        ):
+            return None
+        return self._tag(request, [name], () if asked is None else question_words(name, asked))
+
+    def intent(self, request: Request, taggings: Sequence["Tagging"]) -> Intent:
         """What the tagger gives to functions that aren't on offer counts against a command."""
-        chances = {name: tagging.functions.get(name, 0.0) for name in request.offered.compiled.signatures}
+        offered, tagging = request.offered.outline.signatures, taggings[0]
+        chances = {name: float(np.mean([part.functions.get(name, 0.0) for part in taggings])) for name in offered}
         share = max(sum(chances.values()), 1e-12)
-        if tagging.is_several and (halves := self._halves(request)):
-            split = {name: halves.count(name) / len(halves) for name in chances}
-            return Intent(tagging.is_command * share, split, halves[-1])
-        return Intent(tagging.is_command * share, {name: chance / share for name, chance in chances.items()})
+        is_command = min(part.is_command for part in taggings) * share
+        if tagging.is_several:
+            names = [part.proposal.name for part in self._parts(request, (0, len(request.prompt)))] or [
+                tagging.proposal.name
+            ]
+            return Intent(is_command, {name: names.count(name) / len(names) for name in offered}, names[-1])
+        return Intent(is_command, {name: chance / share for name, chance in chances.items()})
 
-    def _halves(self, request: Request) -> list[str]:
-        """The function of each half of a request for two things."""
-        words, known = request.prompt.split(), self._coverage(request.offered.compiled).known
-        halves = (" ".join(half) for half in (words[: len(words) // 2], words[len(words) // 2 :]))
-        return [scored.name for half in halves if (scored := self.model.tagger.score(half, known))]
+    def propose(
+        self, request: Request, tagging: "Tagging", may_lack: bool = False
+    ) -> Work[tuple[Proposal, Turn | None]]:
+        """The tagger's proposal, completed, and the language model's turn if that was needed.
 
-    def propose(self, request: Request, tagging: "Tagging") -> Work[tuple[Proposal, Turn | None]]:
-        """The tagger's proposal, completed. The turn is the language model's, if it was needed."""
-        compiled, tagged, unsettled = request.offered.compiled, tagging.proposal, self._unsettled(request, tagging)
-        name, values = tagged.name, in_declared_order(compiled, tagged.name, tagged.values)
-        if not unsettled and compiled.accepts(call_text(compiled, name, values)):
-            return replace(tagged, arguments={key: tagged.arguments[key] for key in values}), None
-        shown, values = subset(compiled, (name,)), {key: value for key, value in values.items() if key not in unsettled}
-        absent = {parameter.name for parameter in compiled.signatures[name].parameters} - values.keys() - unsettled
+        If the call `may_lack` required values, the language model isn't asked to make them up.
+        """
+        tools, tagged, unsettled = request.offered, tagging.proposal, self._unsettled(request, tagging, may_lack)
+        name, text = tagged.name, call_text(tools.outline, tagged.name, tagged.values)
+        if not unsettled and (
+            tools.outline.accepts(text) or may_lack and without_required(subset(tools.outline, (name,))).accepts(text)
+        ):
+            return tagged, None
+        whole = subset(tools.compiled, (name,))
+        whole = without_required(whole) if may_lack else whole
+        values = {
+            key: value for key, value in in_declared_order(whole, name, tagged.values).items() if key not in unsettled
+        }
+        absent = {parameter.name for parameter in whole.signatures[name].parameters} - values.keys() - unsettled
         forbidden: set[str] = set()
-        if not (narrowed := settle(shown, name, values, sorted(absent), sorted(tagging.derived))):
-            forbidden = {key for key, value in values.items() if not settle(shown, name, {key: value})}
+        if not (narrowed := settle(whole, name, values, sorted(absent), sorted(tagging.derived))):
+            forbidden = {key for key, value in values.items() if not settle(whole, name, {key: value})}
             valid = {key: value for key, value in values.items() if key not in forbidden}
-            if not (narrowed := settle(shown, name, valid, sorted(absent), sorted(forbidden))):  # they clash
-                narrowed, forbidden = shown, set(values)
-        listing = self._caller.listing(shown, narrowed, False)
+            if not (narrowed := settle(whole, name, valid, sorted(absent), sorted(forbidden))):  # they clash
+                narrowed, forbidden = whole, set(values)
+        listing = self._caller.listing(subset(tools.outline, (name,)), narrowed, False)
         turn = yield from self._caller.open(request, listing, self._examples(request, name, unsettled | forbidden))
         written, arguments = (yield from turn.propose()), {}
         for key, argument in written.arguments.items():
             if key in values and values[key] == argument.value:
                 argument = tagged.arguments[key]
+            elif key not in tagging.derived and not argument.span:  # the tagger saw no sign of it
+                argument = argument._replace(presence=min(argument.presence, 1 - tagged.absences.get(key, 0.0)))
             arguments[key] = argument._replace(is_overruled=True) if key in forbidden else argument
         absences = tagged.absences | written.absences | dict.fromkeys([*forbidden, *tagging.derived], 0.0)
         absences |= {key: 1 - argument.probability for key, argument in tagged.arguments.items() if key in unsettled}
         absences = {key: probability for key, probability in absences.items() if key not in arguments}
         return replace(written, arguments=arguments, absences=absences), turn
 
-    def _unsettled(self, request: Request, tagging: "Tagging") -> set[str]:
-        compiled, proposal = request.offered.compiled, tagging.proposal
-        _, seen, _, keys = self._coverage(compiled)
-        copied = {slot.parameter for slot in self.model.tagger.slots[proposal.name] if slot.is_copied}
-        chances = proposal.absences | {key: argument.probability for key, argument in proposal.arguments.items()}
-        unsettled = tagging.derived | {key for key, chance in chances.items() if chance < _UNSURE and key not in copied}
-        for parameter in compiled.signatures[proposal.name].parameters:
+    def _unsettled(self, request: Request, tagging: "Tagging", may_lack: bool) -> set[str]:
+        """What the tagger can't write, what the call can't do without, and what no example had but the request mentions."""
+        outline, proposal, unsettled = request.offered.outline, tagging.proposal, set(tagging.derived)
+        _, seen, _, keys = self._coverage(outline)
+        for parameter in outline.signatures[proposal.name].parameters:
             if parameter.name in proposal.arguments:
                 continue
-            if parameter.is_required:
+            if parameter.is_required and not may_lack:
                 unsettled.add(parameter.name)
             elif parameter.name not in seen[proposal.name]:
-                values = scalars(call_text(compiled, proposal.name, proposal.values).encode())
+                values = scalars(call_text(outline, proposal.name, proposal.values).encode())
                 if Mentions(keys, Words(request.prompt, request.setting)).has(spelled(parameter.name), values):
                     unsettled.add(parameter.name)
         return unsettled
@@ -143,4 +200,16 @@ class LearnedProposer:
                 not unsettled or bool(unsettled & example.calls[0].parameters.keys())
             )
 
-        return self._coverage(request.offered.compiled).examples.nearest(request.prompt, _SHOWN, is_apt)
+        return self._coverage(request.offered.outline).examples.nearest(request.prompt, _SHOWN, is_apt)
+
+
+def _layout(slots: Sequence["Slot"]) -> set[tuple[object, ...]]:
+    """A list of names may become any string, and the other way round."""
+    return {
+        (
+            slot.path,
+            slot.kind == "number" or slot.kind == "choice" and not isinstance(slot.choices[0], str),
+            slot.kind == "opaque",
+        )
+        for slot in slots
+    }

@@ -1,13 +1,19 @@
 """The next turn of a conversation: calls, text, or a value of a schema."""
 
 from dataclasses import replace
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from fsm_call.calling.calls import Caller
 from fsm_call.calling.decide import Decider
+from fsm_call.calling.decision import Decision, Previous
+from fsm_call.calling.dialogue import Dialogue
 from fsm_call.calling.guidance import Guidance
 from fsm_call.calling.learned import LearnedProposer
+from fsm_call.calling.questions import question_for
 from fsm_call.calling.request import Options, Reply, Request, called_in
+from fsm_call.calling.restraint import is_asked_for
+from fsm_call.compiler.conformity import call_text
 from fsm_call.decoding.free_text import FreeText
 from fsm_call.decoding.loop import Generator
 from fsm_call.decoding.picking import Argmax, Picker
@@ -23,9 +29,10 @@ from fsm_call.models.runtime.sequence import Open, TokenSequence, Work
 from fsm_call.values.identifiers import spaced
 
 if TYPE_CHECKING:
-    from fsm_call.encoder.tagger.tagging import Tagging
+    pass
 
 _PREAMBLE = 24  # tokens
+_REMEMBERED = 4  # exchanges
 
 
 class Replier:
@@ -34,6 +41,7 @@ class Replier:
         caller: Caller,
         decider: Decider,
         learned: LearnedProposer | None,
+        dialogue: Dialogue,
         guidance: Guidance,
         codec: Codec,
         template: Template,
@@ -41,6 +49,7 @@ class Replier:
         self._caller = caller
         self._decider = decider
         self._learned = learned
+        self._dialogue = dialogue
         self._guidance = guidance
         self._codec = codec
         self._without_tools = Prompter(codec, template, caller.format, [])
@@ -48,28 +57,73 @@ class Replier:
 
     def reply(self, request: Request) -> Work[Reply]:
         choice = request.options.tool_choice if request.tools else "none"
-        tagging = self._learned.tag(request) if self._learned and choice != "none" else None
-        if choice == "required":
-            return (yield from self._calls(request, tagging))
-        if choice == "auto" and (reply := (yield from self._by_choice(request, tagging))):
-            return reply
+        if choice != "none" and self._learned and (reply := (yield from self._by_tagger(request, self._learned))):
+            if reply.calls or reply.text:
+                return reply
+        elif choice == "required":
+            return (yield from self._caller.calls(request, (yield from self._caller.begin(request))))
+        elif choice == "auto" and (
+            reply := (yield from (self._by_model if self._caller.format.chooses_itself else self._by_encoder)(request))
+        ):
+            if (
+                not reply.calls
+                or is_asked_for(request, [call.name for call in reply.calls]) >= request.options.thresholds.reject
+            ):
+                return reply
         return (yield from self._value(request) if request.options.answer_schema else self._text(request))
 
-    def _calls(self, request: Request, tagging: "Tagging | None") -> Work[Reply]:
-        if not (self._learned and tagging):
-            return (yield from self._caller.calls(request, (yield from self._caller.begin(request))))
-        proposal, turn = yield from self._learned.propose(request, tagging)
-        calls = [self._caller.review(request).call(proposal)]
+    def _by_tagger(self, request: Request, learned: LearnedProposer) -> Work[Reply | None]:
+        """An empty reply if no call is wanted, and None if the language model must judge."""
+        may_ask = request.options.tool_choice == "auto" and not request.options.answer_schema
+        if request.follows_result:
+            return None
+        if previous := (yield from self._previous(request)):
+            decision = yield from self._dialogue.decide(replace(request, previous=previous))
+            if decision.call and not decision.missing:
+                return Reply(calls=[decision.call, *decision.further])
+            if request.options.tool_choice == "auto" and (decision.missing or decision.status == "not_a_command"):
+                return self._asking(request, decision.question if may_ask else None)
+        if not (taggings := learned.tag_each(request)):
+            return None
+        if request.options.tool_choice == "auto":
+            is_wanted = learned.intent(request, taggings).is_command * is_asked_for(
+                request, [t.proposal.name for t in taggings]
+            )
+            if is_wanted < request.options.thresholds.reject:
+                return Reply()
+        review, calls, turn = self._caller.review(request), [], None
+        for tagging in taggings:
+            proposal, turn = yield from learned.propose(request, tagging, may_lack=may_ask)
+            calls.append(review.call(proposal))
+        if may_ask and (lacking := next((call for call in calls if call.missing), None)):
+            decision = Decision("clarify_arguments", 1, 0, {}, call=lacking)
+            return self._asking(request, question_for(decision, request.offered.outline.signatures))
         return turn.reply(calls) if turn else Reply(calls=calls)
 
-    def _by_choice(self, request: Request, tagging: "Tagging | None") -> Work[Reply | None]:
-        """None if no call is wanted, and the answer is still to be written."""
-        if self._learned and tagging:
-            if self._learned.intent(request, tagging).is_command >= request.options.thresholds.reject:
-                return (yield from self._calls(request, tagging))
-            if not request.earlier_prompts:
-                return None
-        return (yield from (self._by_model if self._caller.format.chooses_itself else self._by_encoder)(request))
+    def _asking(self, request: Request, question: str | None) -> Reply:
+        if question and request.options.on_text:
+            request.options.on_text(question)
+        return Reply(question)
+
+    def _previous(self, request: Request) -> Work[Previous | None]:
+        """From the history: the last call, carried through the messages that the user has sent since."""
+        previous, asked = None, [place for place, message in enumerate(request.messages) if message["role"] == "user"]
+        outline, options = request.offered.outline, replace(request.options, max_calls=1)
+        for start, end in list(pairwise(asked))[-_REMEMBERED:]:
+            if calls := [call for message in request.messages[start:end] for call in called_in(message)]:
+                name, arguments = calls[-1]["name"], calls[-1]["arguments"]
+                is_known = (
+                    name in outline.signatures
+                    and isinstance(arguments, dict)
+                    and outline.accepts(call_text(outline, name, arguments))
+                )
+                previous = Previous(name, arguments, is_open=False) if is_known else None
+            elif request.messages[start]["content"].strip():
+                earlier = replace(request, messages=[request.messages[start]], options=options, previous=previous)
+                decision = yield from self._dialogue.decide(earlier)
+                # The assistant made no call, so whatever it said was a question about this one.
+                previous = Previous.of(replace(decision, status="clarify_arguments")) if decision.call else None
+        return previous
 
     def _by_model(self, request: Request) -> Work[Reply | None]:
         """The model writes freely, and the automaton takes over if it opens a call."""

@@ -7,7 +7,7 @@ from itertools import takewhile
 from typing import Any, Literal, NamedTuple
 
 from fsm_call import limits
-from fsm_call.calling.decision import Thresholds
+from fsm_call.calling.decision import Previous, Thresholds
 from fsm_call.compiler.automaton import CompiledSet
 from fsm_call.compiler.functions.call import Call
 from fsm_call.compiler.functions.model import FunctionSet
@@ -27,8 +27,14 @@ class Tools(NamedTuple):
     """The functions on offer."""
 
     given: FunctionSet  # equal sets share their tables, but not their callables
-    compiled: CompiledSet
+    outline: CompiledSet  # less the long enums in `lists`, which only a learned folder does without
+    lists: dict[str, dict[str, tuple[str, ...]]]  # by function and parameter
+    compile: Callable[[], CompiledSet]
     is_recurring: bool  # a later command is likely to offer them again, so their caches go to disk
+
+    @property
+    def compiled(self) -> CompiledSet:
+        return self.compile()
 
 
 class AnswerSchema(NamedTuple):
@@ -80,6 +86,7 @@ class Request:
     context: str | None = None  # background for the last message
     setting: Setting = field(default_factory=Place().at)
     is_extraction: bool = False  # its function stands for a schema, whose values a text may lack
+    previous: Previous | None = None  # the decision that it answers
 
     @classmethod
     def of_prompt(

@@ -8,17 +8,18 @@ import logging
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from fsm_call.calling.conformity import call_text
 from fsm_call.calling.request import Request
+from fsm_call.compiler.conformity import call_text, in_declared_order
 from fsm_call.compiler.functions.call import Call
+from fsm_call.compiler.narrowing import without_required
 from fsm_call.compiler.schema.floats import with_floats
-from fsm_call.compiler.schema.parameters import Parameter
+from fsm_call.compiler.schema.parameters import Parameter, Signature
 from fsm_call.proposal import Proposal
 from fsm_call.values.evidence import Evidence
 from fsm_call.values.identifiers import spaced
 from fsm_call.values.kinds import field_of, is_today, kind_of, leaves
 
-_GUESS = 0.8  # below this probability of being written, an optional value that nobody stated is left out
+GUESS = 0.9  # below this probability of being written, an optional value that nobody stated is left out
 _NOTHING: tuple[Any, ...] = (None, [])
 _SURE_IN_A_LIST = 0.99  # a model without a tool format writes its calls in a list, and goes on in it too readily
 
@@ -29,31 +30,41 @@ class Review:
     def __init__(self, request: Request, instructions: str | None, has_tool_format: bool = True) -> None:
         self._sure_opening = 0.5 if has_tool_format else _SURE_IN_A_LIST
         self._request = request
-        self._compiled = request.offered.compiled
+        self._compiled = request.offered.outline
         self._sure = request.options.thresholds.choice
         self._background = Evidence("\n".join(filter(None, [instructions, request.context])), request.setting)
 
     def call(self, proposal: Proposal) -> Call:
-        """With its doubts in `unsure`, and what was removed in `left_out`."""
-        name, values, left_out = proposal.name, proposal.values, list[str]()
+        """With its doubts in `unsure`, and what was removed in `left_out`.
+
+        A required value that is a guess has to stay for the call to be valid, and is in `missing` too.
+        """
+        name, left_out, missing = proposal.name, list[str](), list[str]()
+        values = in_declared_order(self._compiled, name, proposal.values)
+        lacking = [p.name for p in self._compiled.signatures[name].parameters if p.is_required and p.name not in values]
+        schema = without_required(self._compiled) if lacking else self._compiled
         for key in [key for key in values if not proposal.is_truncated and self._is_guess(proposal, key)]:
             rest = {other: value for other, value in values.items() if other != key}
             # A schema of values may ask for every key, and allow an empty one for what the text lacks.
-            for shorter in [rest, *(values | {key: nothing} for nothing in _NOTHING if self._request.is_extraction)]:
-                if self._compiled.accepts(call_text(self._compiled, name, shorter)):
-                    values, left_out = shorter, [*left_out, key]
-                    break
+            shorter = [rest, *(values | {key: nothing} for nothing in _NOTHING if self._request.is_extraction)]
+            shorter = shorter[field_of(self._compiled.signatures[name].parameters, key).is_required :]
+            if (kept := next((v for v in shorter if schema.accepts(call_text(schema, name, v))), None)) is not None:
+                values, left_out = kept, [*left_out, key]
+            elif not proposal.arguments[key].options or proposal.arguments[key].probability < self._sure:
+                missing.append(key)
         unsure = [
-            key for key in values if proposal.is_truncated or key not in left_out and self._is_doubtful(proposal, key)
+            key
+            for key in values
+            if proposal.is_truncated or key in missing or key not in left_out and self._is_doubtful(proposal, key)
         ]
-        unsure += [key for key, probability in proposal.absences.items() if probability < self._sure]
+        unsure += [key for key, chance in proposal.absences.items() if chance < self._sure and key not in lacking]
         function = self._request.offered.given.by_name[name]
         if self._compiled.stored.omitted:  # a lenient compile left some constraints to be checked now
             from fsm_call.compiler.schema.checking import check_call
 
-            check_call(function.parameters, call_text(self._compiled, name, values))
+            check_call(schema.functions.by_name[name].parameters, call_text(self._compiled, name, values))
         values = with_floats(values, self._compiled.tree(name).arguments.shapes)
-        return Call(name, values, proposal.is_truncated, unsure, left_out, function.definition)
+        return Call(name, values, proposal.is_truncated, unsure, left_out, [*lacking, *missing], function.definition)
 
     def admits(self, proposal: Proposal, earlier: Sequence[Proposal]) -> bool:
         """Whether a call may follow others. One that the model wasn't sure of opening must add something."""
@@ -78,6 +89,8 @@ class Review:
     def is_stated(self, proposal: Proposal, key: str) -> bool:
         """Whether the conversation has some of an argument's value."""
         argument = proposal.arguments[key]
+        if argument.source == "previous":
+            return True
         if isinstance(argument.value, bool):  # "only a dry run" states `dry_run`
             return any(self._has(word, field_of((), key)) for word in spaced(key).split() if len(word) > 2)
         return bool(argument.span) or any(self._has(*part) for part in self._parts(proposal, key))
@@ -90,7 +103,13 @@ class Review:
         is_filler = argument.value == "null" or any(
             is_today(value, kind_of(p), self._request.setting) for value, p in parts
         )
-        return is_filler or argument.is_from_example or argument.probability * argument.presence < _GUESS
+        has_numbers = any(mention.sort == "amount" for text in self._request.evidence for mention in text.mentions)
+        is_filler |= (
+            argument.source != "tagger"
+            and not has_numbers
+            and _is_required_number(self._compiled.signatures[proposal.name], key)
+        )
+        return is_filler or argument.is_from_example or argument.probability * argument.presence < GUESS
 
     def _is_doubtful(self, proposal: Proposal, key: str) -> bool:
         argument = proposal.arguments[key]
@@ -98,7 +117,11 @@ class Review:
             return True
         # A choice among listed values may rest on any words: "it's too dark" asks for a light to be on.
         free = [(value, parameter) for value, parameter in self._parts(proposal, key) if not parameter.choices]
-        unstated = [] if argument.span else [value for value, parameter in free if not self._has(value, parameter)]
+        unstated = (
+            []
+            if argument.span or argument.source == "previous"
+            else [value for value, parameter in free if not self._has(value, parameter)]
+        )
         # Small models invent strings as surely as they copy them. A number may be worked out, as 10 from "ten each".
         return any(isinstance(value, str) or self._skips_a_number(proposal) for value in unstated)
 
@@ -124,3 +147,8 @@ class Review:
 
     def _parts(self, proposal: Proposal, key: str) -> Iterator[tuple[Any, Parameter]]:
         return leaves(proposal.arguments[key].value, field_of(self._compiled.signatures[proposal.name].parameters, key))
+
+
+def _is_required_number(function: Signature, key: str) -> bool:
+    parameter = field_of(function.parameters, key)
+    return parameter.is_required and parameter.is_numeric and not parameter.choices

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fsm_call.calling.narrowing import subset
 from fsm_call.calling.request import Request
 from fsm_call.compiler.automaton import CompiledSet
+from fsm_call.compiler.narrowing import subset
 from fsm_call.decoding.prompt.codec import Codec
 from fsm_call.decoding.prompt.formats import read_format
 from fsm_call.decoding.prompt.prompter import Prompter

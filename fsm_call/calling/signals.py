@@ -39,6 +39,8 @@ class Signals:
     opinions: Opinions | None = None
     by_examples: float = 0.0  # log odds for a command
     second: str | None = None  # the function of a second request in the same prompt
+    is_asked_for: float = 1.0  # by the guard
+    is_destructive: bool = False
 
     @property
     def call_weights(self) -> str:
@@ -62,8 +64,10 @@ class Signals:
 
     def intent(self, calibration: Calibration) -> Intent:
         shown = dict(zip(self.names, self._chances(calibration).tolist(), strict=True))
-        is_command = sigmoid(self.log_odds(calibration) + self.by_examples)
-        return Intent(is_command, {name: shown.get(name, 0.0) for name in self.offered}, self.second)
+        is_command = sigmoid(self.log_odds(calibration) + self.by_examples) * self.is_asked_for
+        return Intent(
+            is_command, {name: shown.get(name, 0.0) for name in self.offered}, self.second, self.is_destructive
+        )
 
     def log_odds(self, calibration: Calibration) -> float:
         """For a command. Each of the language model's signals is weighed against the verdict so far."""

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fsm_call.calling.calibration import Calibration
-from fsm_call.calling.decision import Decision, Status, Thresholds
-from fsm_call.calling.review import Review
+from fsm_call.calling.decision import Decision, Thresholds
+from fsm_call.calling.review import GUESS, Review
 from fsm_call.compiler.functions.call import Call
 from fsm_call.encoder.similarity import Table
 from fsm_call.probability import LOWEST, sigmoid
@@ -24,6 +24,7 @@ class Intent(NamedTuple):
     is_command: float
     functions: dict[str, float]  # the probability of each that is on offer, if it is one
     second: str | None = None  # the function of a second request in the same prompt
+    is_destructive: bool = False
 
 
 class Reviewed(NamedTuple):
@@ -47,14 +48,14 @@ class Reviewed(NamedTuple):
     def _likelihood(self, key: str) -> float:
         """Of a value that review removed. A filler that the model was sure of was no doubt of the model's."""
         argument = self.proposal.arguments[key]
-        return chance if (chance := argument.probability * argument.presence) < 0.8 else 0.0
+        return chance if (chance := argument.probability * argument.presence) < GUESS else 0.0
 
     def chances(self, calibration: Calibration) -> dict[str, float]:
         """That each parameter is right. The tagger's probabilities were calibrated when it was trained."""
         chances = self.proposal.absences | {key: 1 - self._likelihood(key) for key in self.call.left_out}
         for key in self.call.parameters.keys() - self.call.left_out:
             argument = self.proposal.arguments[key]
-            is_calibrated = argument.source == "tagger"
+            is_calibrated = argument.source != "language model"
             chances[key] = argument.probability if is_calibrated else sigmoid(self.features(key) @ calibration.value)
         return {key: min(chance, _DOUBTED) if key in self.call.unsure else chance for key, chance in chances.items()}
 
@@ -84,7 +85,11 @@ def weigh(intent: Intent, calls: Sequence[Reviewed], calibration: Calibration, t
         votes = [names[0], *filter(None, [intent.second])]
         functions = {name: (chance + votes.count(name)) / (1 + len(votes)) for name, chance in functions.items()}
     decision = without_a_call(intent._replace(functions=functions), thresholds)
-    return _with_arguments(decision, calls, calibration, thresholds) if decision.status == "call" else decision
+    return (
+        _with_arguments(replace(decision, is_destructive=intent.is_destructive), calls, calibration, thresholds)
+        if decision.status == "call"
+        else decision
+    )
 
 
 def _with_arguments(
@@ -92,16 +97,32 @@ def _with_arguments(
 ) -> Decision:
     chances = [entry for reviewed in calls for entry in reviewed.chances(calibration).items()]
     confidence = decision.confidence * math.prod(chance for _, chance in chances)
-    unsure = list(dict.fromkeys(key for reviewed in calls for key in reviewed.call.unsure))
-    first, *further = (reviewed.call for reviewed in calls)
-    is_cut = any(call.truncated for call in (first, *further))
-    if not unsure and (is_cut or confidence < thresholds.confidence):
-        if not chances or decision.confidence < thresholds.confidence:  # it may be no such command
+    first, *further = (_without_missing(reviewed.call) for reviewed in calls)
+    unsure = list(dict.fromkeys(key for call in (first, *further) for key in call.unsure))
+    is_complete, is_cut = (
+        not any(call.missing for call in (first, *further)),
+        any(call.truncated for call in (first, *further)),
+    )
+    least = thresholds.confidence_to_destroy if decision.is_destructive else thresholds.confidence
+    if is_complete and not unsure and (is_cut or confidence < least):
+        if not chances or decision.confidence < least:  # it may be no such command
             return replace(decision, status="clarify", confidence=confidence, options=list(decision.functions)[:2])
         unsure = [min(chances, key=lambda entry: entry[1])[0]]
-    proposed = calls[0].proposal.arguments
-    arguments = {key: dict(proposed[key].options) for key in first.parameters if proposed[key].options}
-    status: Status = "clarify_arguments" if unsure else "call"
+    proposed = {key: calls[0].proposal.arguments[key] for key in first.parameters}
     return replace(
-        decision, status=status, confidence=confidence, arguments=arguments, call=first, unsure=unsure, further=further
+        decision,
+        status="call" if is_complete and not unsure else "clarify_arguments",
+        confidence=confidence if is_complete else min(confidence, _DOUBTED),
+        arguments={key: dict(argument.options) for key, argument in proposed.items() if argument.options},
+        call=first,
+        unsure=unsure,
+        further=further,
+        spans={key: argument.span for key, argument in proposed.items() if argument.span},
+        proposal=calls[0].proposal,
     )
+
+
+def _without_missing(call: Call) -> Call:
+    """A decision can ask for a value, so it has no need of one that was made up."""
+    parameters = {key: value for key, value in call.parameters.items() if key not in call.missing}
+    return replace(call, parameters=parameters, unsure=[key for key in call.unsure if key not in call.missing])

@@ -1,6 +1,7 @@
 """Answer a file of prompts into a file of results, for `run` and `extract`."""
 
 import hashlib
+import json
 import os
 import time
 from collections import Counter
@@ -135,7 +136,7 @@ def answer_prompts(
 def prepare(settings: "Settings", functions: Any, prompts: "Prompts") -> tuple["Settings", "CompiledSet | None"]:
     """Everything that can find a fault in the input, before a model loads. It also settles which model that is."""
     from fsm_call.calling.calibration import load_calibration
-    from fsm_call.calling.conformity import checked
+    from fsm_call.compiler.conformity import checked
     from fsm_call.models.checkpoint.names import model_name
 
     load_calibration(settings.calibration)
@@ -170,7 +171,14 @@ def _origin(settings: "Settings", automaton: "CompiledSet | None", prompts: "Pro
     if automaton:
         compiled = automaton.stored
         origin |= {
-            "functions": digest(compiled.definitions.encode()),
+            "functions": digest(
+                spell(
+                    [
+                        {key: tool[key] for key in ("name", "description", "parameters")}
+                        for tool in json.loads(compiled.definitions)
+                    ]
+                ).encode()
+            ),
             "lenient": compiled.lenient,
             "depth": compiled.depth,
         }

@@ -18,9 +18,7 @@ class Weights:
     copy_bias: float = 2.5  # against a value that stops being a piece of the request
     mention_bias: float = 3.0  # against leaving out what the request mentions, or listing more than it does
     more_bias: float = 3.0  # against ending the turn; review keeps the further call only if it adds something
-    # For `Steering`, against a value that the conversation doesn't mention. Numbers are more often computed.
-    date_bias: float = 8.0
-    number_bias: float = 3.0
+    date_bias: float = 8.0  # for `Steering`: against a date or a time that the conversation doesn't mention
 
     def for_model(self, has_tool_format: bool) -> "Weights":
         """A model that was trained for tools knows what to copy and to leave out, but tends to stop early."""

@@ -5,6 +5,7 @@ value, such as one that must be computed, but only if it finds all the mentions 
 """
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
@@ -15,6 +16,8 @@ from fsm_call.decoding.scanner import NAMED, Scanner, leads_to, name_in, scalars
 from fsm_call.jsontext import spell
 from fsm_call.values.evidence import Evidence
 from fsm_call.values.kinds import is_today, kind_of, parameter_at
+
+_IDENTIFIER, _BEGUN = re.compile(rb"\d{7,}(?<!000)"), 3  # digits
 
 
 class OpenValue(NamedTuple):
@@ -53,6 +56,8 @@ class Steering:
             self._options(name_in(written), last.path[1:]),
         )
         spellings = [spelling for spelling in spellings if leads_to(so_far, spelling)]
+        if last.kind == "number" and len(so_far) > _BEGUN and any(map(_IDENTIFIER.fullmatch, spellings)):
+            cost = self._weights.date_bias  # nobody computes such a number
         return OpenValue(so_far, spellings, cost) if spellings else None
 
     def _options_for(self, name: str, path: tuple[bytes, ...]) -> tuple[list[bytes], float]:
@@ -70,5 +75,6 @@ class Steering:
             if not is_today(source.value, kind, request.setting)
         ]
         is_firm = kind.sort not in ("number", "currency") and not kind.is_loose and not sources[0].is_incidental
-        cost = self._weights.date_bias if is_firm else self._weights.number_bias
+        is_tipped = kind.is_loose or any(source.is_converted for source in sources)  # a plain number is easy to copy
+        cost = self._weights.date_bias if is_firm else self._weights.most * is_tipped
         return [spell(value).encode() for value in dict.fromkeys(values)], cost

@@ -1,6 +1,6 @@
 """Encoders of text: a vector for each token, and from those one for a sentence."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol
 
 import numpy as np
@@ -16,6 +16,7 @@ from fsm_call.notices import notice
 
 LONGEST = 256  # tokens; what such models are trained on
 _BATCH = 16
+Arrays = Mapping[str, NDArray[Any]]
 
 
 class TokenEncoder(Protocol):
@@ -52,19 +53,28 @@ class _OtherEncoder:
 
 
 class Encoder:
-    def __init__(self, name: str) -> None:
+    """It follows the pooling, the prefix and the length that a sentence-transformers checkpoint declares."""
+
+    def __init__(self, name: str, update: Callable[[Arrays], Arrays] = lambda weights: weights) -> None:
         checkpoint = resolve(name, Part.TOKENIZER | Part.WEIGHTS)
         self._tokenizer = Tokenizer(checkpoint).backend
         self._tokenizer.enable_truncation(LONGEST)
         self._tokenizer.encode_special_tokens = True  # a text that spells one is text
-        self._tokens = token_encoder(checkpoint.settings("config.json"), Weights(checkpoint))
+        self._tokens = token_encoder(checkpoint.settings("config.json"), update(Weights(checkpoint)))
 
-    def embed(self, texts: Sequence[str]) -> Floats:
-        """[texts, dim] unit vectors: the mean over each text's tokens."""
-        sums: list[Floats] = []
+    def means(self, texts: Sequence[str]) -> Floats:
+        """[texts, dim] the mean over each text's tokens."""
+        means: list[Floats] = []
         for start in range(0, len(texts), _BATCH):
             ids = [self._tokenizer.encode(text).ids for text in texts[start : start + _BATCH]]
-            embedded = [self._tokens.words[own].astype(np.float32) for own in ids]
-            sums += [own.sum(0) for own in self._tokens.hidden(embedded)]
-        units: Floats = np.stack(sums) / np.linalg.norm(sums, axis=1, keepdims=True)
+            means += [
+                rows.mean(0)
+                for rows in self._tokens.hidden([self._tokens.words[row].astype(np.float32) for row in ids])
+            ]
+        return np.stack(means)
+
+    def embed(self, texts: Sequence[str]) -> Floats:
+        """[texts, dim] unit vectors."""
+        means = self.means(texts)
+        units: Floats = means / np.linalg.norm(means, axis=1, keepdims=True)
         return units

@@ -52,7 +52,8 @@ class Servers:
         counts = Counter(tool.name for _, _, tool in tools)
         named = {f"{server}." * (counts[tool.name] > 1) + tool.name: (client, tool) for server, client, tool in tools}
         listed = [
-            {"name": k, "description": t.description, "inputSchema": t.input_schema} for k, (_, t) in named.items()
+            {"name": k, "description": t.description, "inputSchema": t.input_schema, "annotations": _hints(t)}
+            for k, (_, t) in named.items()
         ]
         self.functions = read_functions(listed, source, keep_going=True)
         self._portal, self._named = portal, named
@@ -90,6 +91,10 @@ class Servers:
         found = {"result": result.model_dump(mode="json", by_alias=True, exclude_none=True, include=_RESULT)}
         said = " ".join(part.text for part in result.content if part.type == "text")
         return found | {"error": f"{name} failed: {said}"} if result.is_error else found
+
+
+def _hints(tool: Any) -> dict[str, Any]:
+    return dict(tool.annotations.model_dump(by_alias=True, exclude_none=True)) if tool.annotations else {}
 
 
 def _may_be_destructive(tool: Any) -> bool:

@@ -75,5 +75,6 @@ class DecideBody(Body):
     now: str | None = None
     timezone: str | None = None
     locale: str | None = None
+    previous: dict[str, Any] | None = None
     tools: list[Any] | dict[str, Any]
     trace: bool = False

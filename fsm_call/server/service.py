@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from fsm_call.batch.answers import Settings
-from fsm_call.calling.decision import Thresholds
+from fsm_call.calling.decision import Previous, Thresholds
 from fsm_call.calling.engine import Tuning
 from fsm_call.calling.request import AnswerSchema, Options, Request, Tools, called_in
 from fsm_call.compiler.functions.model import FunctionSet
@@ -68,7 +68,7 @@ class Service:
 
     def _compile(self, functions: FunctionSet) -> Tools:
         tools = self.engine.tools(functions, False, self._settings.lenient, self._settings.depth)
-        assert tools.compiled.signatures  # working them out may be as slow as compiling
+        assert tools.outline.signatures  # working them out may be as slow as compiling
         return tools
 
     def _load_encoder(self) -> None:
@@ -93,12 +93,18 @@ class Service:
             with _blaming(field):
                 settings = replace(settings, **{field: getattr(body, field) or getattr(settings, field)})
                 setting = settings.setting()
-        return [Job(self._decision(Request.of_prompt(body.prompt, tools, options, body.context, setting), body.trace))]
+        with _blaming("previous"):
+            request = replace(
+                Request.of_prompt(body.prompt, tools, options, body.context, setting),
+                previous=Previous.of(body.previous),
+            )
+        return [Job(self._decision(request, body.trace))]
 
     def _decision(self, request: Request, is_traced: bool) -> Work[dict[str, Any]]:
         moves, vocabulary = list[tuple[bytes, Choice | None, Move]](), self.engine.codec.vocabulary
         options = replace(request.options, watch=lambda *step: moves.append(step))
-        found = (yield from self.engine.decide(replace(request, options=options))).to_dict()
+        decision = yield from self.engine.decide(replace(request, options=options))
+        found = {"prompt": decision.prompt} | decision.to_dict()
         return found | {"tokens": _traced(moves, vocabulary)} if is_traced else found
 
     def chat(self, chat: Chat, emit: Callable[[int, str], None]) -> list[Job]:

@@ -1,27 +1,34 @@
 """What the network is shown: varied examples, requests made from the schema, and ones that are no command."""
 
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from fsm_call.compiler.schema.parameters import Signature
 from fsm_call.encoder.examples import off_topic_requests
 from fsm_call.encoder.similarity import Similarity
 from fsm_call.encoder.tagger.slots import Slot
+from fsm_call.encoder.tagger.spans import Span
 from fsm_call.encoder.tagger.words import split_words
 from fsm_call.training.alignment import SEVERAL, Tagged
+from fsm_call.training.phrases import Phrases
+from fsm_call.training.replies import Replies
+from fsm_call.training.speech.sentences import Sentences
 from fsm_call.training.variation import Variations
 from fsm_call.values.identifiers import spaced
+from fsm_call.values.kinds import parameter_at
+from fsm_call.values.lexicon import language_of, lexicon_of, tokens_of
 
-_DECLINED, _SEVERAL = 0.11, 0.03  # shares of the draws
+_SHARES = 9, 3, 20, 12, 56  # of the draws: no command, two commands, a reply, a command in a frame, a command
 _TOO_NEAR = 0.45  # the cosine from which a stock request might be one of this user's commands
-_JOINTS = (["and"], ["and"], ["and", "then"], [",", "then"], ["."], [","])
+_JOINTS = (["and", "then"], [",", "then"], ["."], [","])
 
 
 def from_schema(function: Signature, slots: Sequence[Slot]) -> list[Tagged]:
     """Its name, its description, and what each value of an enum means, as if someone had asked for those."""
     unknown, found = [-1] * len(slots), []
     texts = [(spaced(function.name), unknown), (function.description[:200], unknown)]
-    meanings = {(own.name,): own.meanings for own in function.parameters}
+    meanings = {(parameter.name,): parameter.meanings for parameter in function.parameters}
     for place, slot in enumerate(slots):
         for index, choice in enumerate(slot.constants if slot.kind == "choice" else ()):
             if meaning := meanings.get(slot.path, {}).get(choice):  # type: ignore[arg-type]
@@ -42,26 +49,65 @@ class Curriculum:
     def __init__(
         self,
         examples: Sequence[Tagged],
+        functions: Mapping[str, Signature],
         slots: Mapping[str, Sequence[Slot]],
+        acting: Collection[str],
         lexicon: Sequence[str],
         rng: random.Random,
     ) -> None:
-        self._rng, self._lexicon = rng, lexicon
-        self._variations = Variations(examples, slots, lexicon, rng)
-        self._commands = self._cycle([own for own in examples if own.function is not None])
-        self._declined = self._cycle([own for own in examples if own.function is None])
+        """`acting` has the functions that change something, which a mere mention must not call."""
+        commands = [example for example in examples if example.function is not None]
+        languages = Counter(language_of(tokens_of(" ".join(example.words)), None) for example in commands[:200])
+        language = max(languages, key=languages.__getitem__)
+        kinds = {
+            name: [slot.kind_for(parameter_at(functions[name].parameters, slot.path)) for slot in slots[name]]
+            for name in slots
+        }
+        self._rng, self._lexicon, self._acting, self._sentences = rng, lexicon, acting, Sentences(language, rng)
+        self._joint = split_words(lexicon_of(language).language.links["and"])[0]
+        self._variations = Variations(examples, slots, kinds, lexicon, Phrases(language, rng), rng)
+        self._replies = Replies(slots, self._sentences, rng)
+        self._commands = self._cycle(commands)
+        self._declined = self._cycle([example for example in examples if example.function is None])
 
     def _cycle(self, examples: list[Tagged]) -> Iterator[Tagged]:
         while examples:
             yield from map(self._variations.vary, self._rng.sample(examples, len(examples)))
 
     def draw(self) -> Tagged:
-        kind = self._rng.random()
-        if kind < _DECLINED:
-            noise = Tagged(self._rng.choices(self._lexicon, k=self._rng.randint(1, 6)), None)
-            return noise if kind < _DECLINED / 20 else next(self._declined, noise)
-        if kind < _DECLINED + _SEVERAL:
-            first, (start, *rest) = next(self._commands).words, next(self._commands).words
-            first = first if first[-1].isalnum() else first[:-1]
-            return Tagged([*first, *self._rng.choice(_JOINTS), start.lower(), *rest], SEVERAL)
-        return next(self._commands)
+        (draw,) = self._rng.choices(
+            [self._no_command, self._several, self._reply, self._framed, self._commands.__next__], _SHARES
+        )
+        return draw()
+
+    def _no_command(self) -> Tagged:
+        noise = Tagged(self._rng.choices(self._lexicon, k=self._rng.randint(1, 6)), None)
+        return noise if self._rng.random() < 0.05 else next(self._declined, noise)
+
+    def _several(self) -> Tagged:
+        first, (start, *rest) = next(self._commands).words, next(self._commands).words
+        first = first if first[-1].isalnum() else first[:-1]
+        joint = self._rng.choice([self._joint, self._joint, [",", *self._joint], *_JOINTS])
+        return Tagged([*first, *joint, start.lower(), *rest], SEVERAL)
+
+    def _reply(self) -> Tagged:
+        return self._replies.draw(self._commands.__next__, self._no_command)
+
+    def _framed(self) -> Tagged:
+        """A command that is forbidden, asked about or reported, or else asked for in other words."""
+        example, act = next(self._commands), self._rng.choice(["action", "action", "negation", "question", "remark"])
+        is_mention = act != "action"
+        if (is_mention and example.function not in self._acting) or not (
+            text := self._sentences.around(" ".join(example.words), act)
+        ):
+            return example
+        words = split_words(text)[0]
+        if is_mention:
+            return Tagged(words, None)
+        body = example.words[1 : max((span.last + 1 for span in example.spans), default=1)]
+        shifts = [place - 1 for place in range(1, len(words) + 1) if words[place : place + len(body)] == body]
+        if not shifts or any(span.first == 0 for span in example.spans):
+            return example
+        return example._replace(
+            words=words, spans=tuple(Span(s.first + shifts[0], s.last + shifts[0], s.slot) for s in example.spans)
+        )

@@ -3,14 +3,18 @@
 import math
 import random
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from fsm_call.batch.evaluate.matching import equal_but_for_case
 from fsm_call.compiler.functions.example import Example
+from fsm_call.compiler.schema.parameters import Signature
+from fsm_call.encoder.tagger.filling import Filler
 from fsm_call.encoder.tagger.slots import folded
 from fsm_call.encoder.tagger.tagging import Tagger, Temperatures
+from fsm_call.values.evidence import Evidence
+from fsm_call.values.setting import Place
 
 _SHARE, _MOST = 0.1, 200
 _LOST, _SURE = 0.02, 1.0  # the share of commands that may fall below these log odds
@@ -56,14 +60,18 @@ def fit_reluctance(tagger: Tagger, held: Sequence[Example]) -> float:
     return min(max(spare, 0.0), _MOST_RELUCTANCE) * len(odds) / (len(odds) + _FEW)
 
 
-def fit_temperatures(tagger: Tagger, held: Sequence[Example]) -> Temperatures:
+def fit_temperatures(tagger: Tagger, functions: Mapping[str, Signature], held: Sequence[Example]) -> Temperatures:
     """Each by the log loss of what it governs: the function, or the arguments as a whole."""
     scored = [(scores, example) for example in held if (scores := tagger.score(example.prompt))]
 
     def losses(temperature: float) -> tuple[float, float]:
         of_functions = of_arguments = _PULL * math.log(temperature / _USUAL) ** 2
         for scores, example in scored:
-            found = tagger.tag(scores, Temperatures(temperature, temperature, temperature))
+            found = tagger.tag(
+                scores,
+                Filler(functions[scores.name], Evidence(example.prompt, Place().at(example.now)), {}),
+                Temperatures(temperature, temperature, temperature),
+            )
             call = example.calls[0] if example.calls else None
             of_functions -= math.log(
                 1e-9 + (found.is_command * found.functions[call.name] if call else 1 - found.is_command)
@@ -78,5 +86,7 @@ def fit_temperatures(tagger: Tagger, held: Sequence[Example]) -> Temperatures:
         return of_functions, of_arguments
 
     table = {temperature: losses(temperature) for temperature in _TEMPERATURES}
-    functions, arguments = (min(_TEMPERATURES, key=lambda temperature: table[temperature][column]) for column in (0, 1))
-    return Temperatures(functions, arguments, arguments)
+    of_functions, of_arguments = (
+        min(_TEMPERATURES, key=lambda temperature: table[temperature][column]) for column in (0, 1)
+    )
+    return Temperatures(of_functions, of_arguments, of_arguments)

@@ -10,10 +10,10 @@ from typing import Any
 
 from fsm_call.batch.examples import read_examples
 from fsm_call.calling.calibration import load_calibration
-from fsm_call.calling.conformity import checked
 from fsm_call.calling.engine import Engine
 from fsm_call.calling.loading import open_lazily
 from fsm_call.compiler.automaton import CompiledSet
+from fsm_call.compiler.conformity import checked
 from fsm_call.compiler.functions.example import Example
 from fsm_call.compiler.functions.values import read_schema, schema_and_builder
 from fsm_call.compiler.sets import compile_set
@@ -94,7 +94,7 @@ def teach(
     run = TrainingRun(compiled, examples, calibration.encoder, seed, started + seconds - min(5, 0.1 * seconds))
     run.train(kept, _HELD_UNTIL, watch)
     so_far = run.snapshot(kept, Temperatures())
-    so_far.tagger.temperatures = fit_temperatures(so_far.tagger, held)
+    so_far.tagger.temperatures = fit_temperatures(so_far.tagger, compiled.signatures, held)
     fitted = so_far.tagger.temperatures, fit_reluctance(so_far.tagger, held)
     watch("trying the examples that were held back", 0, 0)
     trained = Engine(lazy, calibration, learned=run.snapshot(kept, *fitted))

@@ -10,8 +10,10 @@ from fsm_call.batch.evaluate.scoring import Report, score
 from fsm_call.calling.decision import ABSTAINING
 from fsm_call.calling.engine import Engine
 from fsm_call.calling.request import Options, Request, Tools
+from fsm_call.compiler.conformity import call_text
 from fsm_call.compiler.functions.example import Example
 from fsm_call.errors import InputError
+from fsm_call.values.setting import Place
 
 _TOKENS = 128  # of a call here, so that one that runs on can't take the training's time
 
@@ -47,16 +49,26 @@ def measure(engine: Engine, tools: Tools, examples: Sequence[Example], deadline:
     """One by one, until the deadline. Commands are judged by their call, and the others by being declined."""
     rows = []
     for example in takewhile(lambda _: time.monotonic() < deadline, examples):
-        request, row = Request.of_prompt(example.prompt, tools, Options(max_tokens=_TOKENS)), {"prompt": example.prompt}
+        request, row = (
+            Request.of_prompt(example.prompt, tools, Options(max_tokens=_TOKENS), setting=Place().at(example.now)),
+            {"prompt": example.prompt},
+        )
         try:
             if example.calls:
-                rows.append(row | engine.finish(engine.reply(request)).calls[0].to_dict())
+                is_whole = tools.outline.accepts(
+                    call_text(tools.outline, example.calls[0].name, example.calls[0].parameters)
+                )
+                # An example that lacks a required value is right if a decision lacks it too.
+                call = (
+                    engine.finish(engine.reply(request)).calls[0]
+                    if is_whole
+                    else engine.finish(engine.decide(request)).call
+                )
+                rows.append(row | (call.to_dict() if call else {}))
             else:
                 status = engine.finish(engine.decide(request)).status
                 rows.append(row | {"status": status if status in ABSTAINING else "call"})
         except InputError as error:
             rows.append(row | {"error": str(error)})
-    wanted = [
-        from_own(own.calls[0].to_dict() if own.calls else None, ignore_case=True) for own in examples[: len(rows)]
-    ]
+    wanted = [from_own(e.calls[0].to_dict() if e.calls else None, ignore_case=True) for e in examples[: len(rows)]]
     return score(rows, wanted) if rows else None

@@ -9,7 +9,8 @@ import torch
 from transformers import AutoModel
 
 from fsm_call.compiler.automaton import CompiledSet
-from fsm_call.compiler.functions.example import Example
+from fsm_call.compiler.functions.example import Example, examples_of_function
+from fsm_call.encoder.guard import effect_of
 from fsm_call.encoder.sentences import LONGEST
 from fsm_call.encoder.similarity import Similarity
 from fsm_call.encoder.tagger.folder import LearnedModel
@@ -36,7 +37,7 @@ class TrainingRun:
     ) -> None:
         self._compiled, self._encoder, self._rng = compiled, encoder, random.Random(seed)
         self._slots = {
-            name: slots_of(signature, [own for own in examples if own.calls and own.calls[0].name == name])
+            name: slots_of(signature, examples_of_function(examples, name))
             for name, signature in compiled.signatures.items()
         }
         checkpoint = resolve(encoder, Part.TOKENIZER | Part.WEIGHTS)
@@ -46,7 +47,7 @@ class TrainingRun:
             network = TaggerNetwork(pretrained(AutoModel, checkpoint, dtype=torch.float32), pieces, self._slots)
         except Exception as error:  # transformers raises many kinds
             raise ModelError.loading(encoder, "encoder", error) from error
-        if long := next((own for own in examples if not pieces.fits(split_words(own.prompt)[0])), None):
+        if long := next((e for e in examples if not pieces.fits(split_words(e.prompt)[0])), None):
             raise InputError(f"{long.place}: the prompt is longer than the encoder's limit of {LONGEST} tokens")
         self._network = network.to("cuda" if torch.cuda.is_available() else "cpu")
         self._trainer = Trainer(network, self._slots, self._rng)
@@ -54,16 +55,21 @@ class TrainingRun:
             word for piece in tokenizer.get_vocab() if (word := piece.lstrip("▁Ġ")).isalpha() and len(word) > 2
         )
         self._made_up = [
-            own for name, slots in self._slots.items() for own in from_schema(compiled.signatures[name], slots)
+            tagged for name, slots in self._slots.items() for tagged in from_schema(compiled.signatures[name], slots)
         ]
-        commands = [own.prompt for own in examples if own.calls] + [" ".join(own.words) for own in self._made_up]
+        commands = [e.prompt for e in examples if e.calls] + [" ".join(tagged.words) for tagged in self._made_up]
         self._made_up += stock_declines(commands, Similarity(encoder))
-        self.planned_steps = min(_LEAST_STEPS + 3 * sum(bool(own.calls) for own in examples), _MOST_STEPS)
+        self._acting = {name for name, function in compiled.functions.by_name.items() if effect_of(function) != "reads"}
+        self.planned_steps = min(_LEAST_STEPS + 3 * sum(bool(e.calls) for e in examples), _MOST_STEPS)
         self.schedule = Schedule(self.planned_steps, deadline)
 
     def train(self, examples: Sequence[Example], until: float, watch: Callable[[str, float, float], None]) -> None:
-        tagged = [align(own, self._slots[own.calls[0].name] if own.calls else ()) for own in examples]
-        batches = self._trainer.batches(Curriculum(tagged + self._made_up, self._slots, self._lexicon, self._rng).draw)
+        functions, names = self._compiled.signatures, [e.calls[0].name if e.calls else "" for e in examples]
+        tagged = [
+            align(e, self._slots.get(name, ()), functions.get(name)) for e, name in zip(examples, names, strict=True)
+        ]
+        curriculum = Curriculum(tagged + self._made_up, functions, self._slots, self._acting, self._lexicon, self._rng)
+        batches = self._trainer.batches(curriculum.draw)
         while self.schedule.progress < until:
             began = time.monotonic()
             self._trainer.step(next(batches), self.schedule.progress)

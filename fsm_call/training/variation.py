@@ -4,13 +4,17 @@ import random
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from fsm_call.encoder.tagger.slots import DERIVED, Slot, choice_words
+from fsm_call.encoder.tagger.slots import DERIVED, READ, Slot, choice_words
 from fsm_call.encoder.tagger.spans import Span
-from fsm_call.training.alignment import Tagged
+from fsm_call.encoder.tagger.words import split_words
+from fsm_call.training.alignment import Tagged, has_implied_value
+from fsm_call.training.phrases import Phrases
+from fsm_call.values.identifiers import spaced
+from fsm_call.values.kinds import Kind
 
 # The chance of each change.
 _CROSS, _LOWER, _DROP, _SWAP = 0.2, 0.2, 0.03, 0.6
-_FOREIGN, _INVENT, _SPLICE, _STRAY = 0.1, 0.15, 0.1, 0.08
+_FOREIGN, _INVENT, _SPLICE, _STRAY, _NEW_NAME = 0.1, 0.15, 0.1, 0.08, 0.3
 
 
 class Variations:
@@ -18,17 +22,19 @@ class Variations:
         self,
         examples: Sequence[Tagged],
         slots: Mapping[str, Sequence[Slot]],
+        kinds: Mapping[str, Sequence[Kind | None]],
         lexicon: Sequence[str],
+        phrases: Phrases,
         rng: random.Random,
     ) -> None:
         """`lexicon` has words that the encoder knows, to make up values from."""
         self._slots, self._lexicon, self._rng = slots, lexicon, rng
+        self._kinds, self._phrases = kinds, phrases
         self._values: dict[tuple[object, ...], list[list[str]]] = defaultdict(list)
         self._holders: dict[tuple[str | None, int], list[Tagged]] = defaultdict(list)
         for example in examples:
             for span in example.spans:
-                slot = slots[str(example.function)][span.slot]
-                self._values[slot.path, slot.kind].append(example.words[span.first : span.last + 1])
+                self._values[self._pool(example, span)].append(example.words[span.first : span.last + 1])
                 self._holders[example.function, span.slot].append(example)
         # A slot whose values seldom repeat will meet ones that nobody has seen.
         self._open = {
@@ -47,7 +53,7 @@ class Variations:
             words += [word for word in example.words[done : span.first] if rng.random() >= _DROP]
             value, done = example.words[span.first : span.last + 1], span.last + 1
             if rng.random() < _SWAP and not self._is_constant(example, span):
-                value, option = self._swapped(self._slots[str(example.function)][span.slot], value)
+                value, option = self._swapped(example, span, value)
                 options[span.slot] = options[span.slot] if option is None else option
             spans.append(Span(len(words), len(words) + len(value) - 1, span.slot))
             words += value
@@ -69,21 +75,35 @@ class Variations:
         slot = self._slots[str(example.function)][span.slot]
         return slot.kind != "choice" and example.options[span.slot] >= slot.constant_option(0)
 
-    def _swapped(self, slot: Slot, value: list[str]) -> tuple[list[str], int | None]:
+    def _pool(self, example: Tagged, span: Span) -> tuple[object, ...]:
+        """Any date may stand for any other. Other values stay with their parameter."""
+        slot, kind = self._slots[str(example.function)][span.slot], self._kinds[str(example.function)][span.slot]
+        return (None, kind.sort) if kind and kind.is_moment else (slot.path, slot.kind)
+
+    def _made_up_name(self, value: list[str]) -> list[str]:
+        words = self._rng.choices(self._lexicon, k=self._rng.choice([1, 1, len(value), 2]))
+        return [word.capitalize() for word in words] if value[0].istitle() or self._rng.random() < 0.3 else words
+
+    def _swapped(self, example: Tagged, span: Span, value: list[str]) -> tuple[list[str], int | None]:
         """Other words for a span, and the slot's option if that changes with them."""
-        rng, key = self._rng, (slot.path, slot.kind)
+        slot, kind = self._slots[str(example.function)][span.slot], self._kinds[str(example.function)][span.slot]
+        rng, key = self._rng, self._pool(example, span)
         if slot.kind == "choice":
-            if (
-                slot.constants and not slot.is_list and rng.random() < _STRAY
-            ):  # what isn't listed must not pass for what is
-                return [rng.choice(self._lexicon)], DERIVED
-            index = rng.choice([index for index, choice in enumerate(slot.choices) if choice_words(choice)])
+            # What isn't listed must not pass for what is, and a list of names may change.
+            if not kind and rng.random() < (_NEW_NAME if slot.is_copied or not slot.constants else _STRAY):
+                return self._made_up_name(value), DERIVED if slot.constants and not slot.is_list else None
+            index = rng.choice([index for index, choice in enumerate(slot.choices[:500]) if choice_words(choice)])
+            words = (
+                self._phrases.number(slot.choices[index]) if kind else split_words(spaced(str(slot.choices[index])))[0]
+            )
+            words = words if value[0].istitle() or kind else [word.lower() for word in words]
             if slot.is_list or not slot.constants:
-                return rng.choice([choice_words(slot.choices[index]), rng.choice(self._values[key])]), None
-            return choice_words(slot.choices[index]), slot.constant_option(index)
-        if slot.kind == "number" and rng.random() < 0.6:
-            number = str(rng.randrange(1, 10 ** len(value[0]) if value[0].isdecimal() and len(value[0]) < 9 else 100))
-            return [number, ".", rng.choice(["5", "25"])] if rng.random() < 0.1 else [number], None
+                return rng.choice([words, rng.choice(self._values[key])]), None
+            return words, slot.constant_option(index)
+        if kind and (phrase := self._phrases.of(kind, value, example.options[span.slot] != READ)):
+            return phrase, None
+        if slot.scales:
+            return value, None
         value = rng.choice(self._values[key])
         if key in self._open:
             if rng.random() < _FOREIGN:
@@ -109,11 +129,14 @@ class Variations:
         slots = self._slots[str(example.function)]
         single = [span.slot for span in spans if not slots[span.slot].is_list]
         # An option that rests on words outside the spans may have lost them.
-        if len(set(single)) < len(single) or any(example.options) or any(other.options):
+        if len(set(single)) < len(single) or has_implied_value(example) or has_implied_value(other):
             return example
+        options = [READ] * len(slots)
+        for span in spans:
+            options[span.slot] = (example if span <= cut else other).options[span.slot]
         return Tagged(
             example.words[: cut.last + 1] + other.words[joint.last + 1 :],
             example.function,
             tuple(spans),
-            example.options,
+            tuple(options),
         )

@@ -27,8 +27,8 @@ _USUAL: tuple[str, ...] = (
     "%Y-%m-%d %H:%M:%S",
 )
 _USUAL += ("%Y-%m-%d %H:%M", "%Y-%m-%dT%H:%M:%SZ", "%d.%m.%Y", "%Y/%m/%d", "%I:%M %p")
-_FIELD = r"(?:yyyy|yy|jjjj|aaaa|mm|dd|tt|jj|hh|ss)"
-_TEMPLATE = re.compile(rf"\b{_FIELD}(?:(?:[-/.: ]|'?T'?){_FIELD})+(?:Z\b| ?am/pm)?", re.I)
+_FIELD = r"(?:yyyy?|yy|jjjj|aaaa|mm|dd|tt|jj|hh|ss)"
+_TEMPLATE = re.compile(rf"\b{_FIELD}(?:(?:[-/.: ]|'?T'?){_FIELD})+(?:Z\b| ?am/pm)?(?![a-z])", re.I)
 _PROBE = datetime(2031, 11, 27, 17, 45, tzinfo=UTC)
 _NOWHERE = Setting(_PROBE)
 
@@ -58,7 +58,7 @@ def spell_moment(moment: date | time | datetime, template: str, now: datetime) -
     return moment.strftime(template.replace("%:z", offset).replace("%p", "PM" if moment.hour >= 12 else "AM"))
 
 
-def _of_template(template: str, is_loose: bool = False) -> Kind:
+def of_template(template: str, is_loose: bool = False) -> Kind:
     has_day, has_time = "%d" in template, "%M" in template
     return Kind("datetime" if has_day and has_time else "date" if has_day else "time", template, is_loose=is_loose)
 
@@ -88,13 +88,13 @@ def _kind(name: str, description: str, types: frozenset[str], patterns: tuple[st
         return None
     for pattern in patterns:
         if pattern in _BY_FORMAT or pattern == "duration":
-            return Kind("duration") if pattern == "duration" else _of_template(_BY_FORMAT[pattern])
+            return Kind("duration") if pattern == "duration" else of_template(_BY_FORMAT[pattern])
     described = [*_templates_in(description), *_templates_of(re.findall(r"\d[-\dT:.+Z]{3,}[\dZ]", description), 1)]
     if patterns:
         if not _fits("27", patterns) and not _fits("word", patterns):
             described = [t for t in (*described, *_USUAL) if _fits(spell_moment(_PROBE, t, _PROBE), patterns)]
             if described:
-                return _of_template(described[0])
+                return of_template(described[0])
         return (
             Kind("digits")
             if any(_fits("0123456789012"[:count], patterns) for count in range(3, 14)) and not _fits("word", patterns)
@@ -104,19 +104,19 @@ def _kind(name: str, description: str, types: frozenset[str], patterns: tuple[st
     is_timed = bool({"time", "datetime", "timestamp"} & set(words)) or words[-1:] == ["at"]
     if described and (any(_templates_in(description)) or is_dated or is_timed):
         # An example such as "7:30" or "2024-05-01" may be one of several spellings.
-        return _of_template(described[0], is_loose=not any(_templates_in(description)))
+        return of_template(described[0], is_loose=not any(_templates_in(description)))
     if re.search(r"\b(ISO.?8601|RFC.?3339|ISO (date|format))", description, re.I):
         if "duration" in about.lower():
             return Kind("duration")
-        return _of_template(DATE if is_dated and not is_timed and "time" not in description.lower() else DATE_TIME)
+        return of_template(DATE if is_dated and not is_timed and "time" not in description.lower() else DATE_TIME)
     if is_dated and "range" not in words and "format" not in words:
-        return _of_template(DATE_TIME if is_timed else DATE, is_loose=True)
+        return of_template(DATE_TIME if is_timed else DATE, is_loose=True)
     return Kind("digits", is_loose=True) if re.search(r"\b(phone|zip|postal|pin|digits?)\b", about, re.I) else None
 
 
 def kind_by_examples(values: Sequence[Any]) -> Kind | None:
     """For a plain string whose examples are all dates or times in one spelling."""
-    return next(map(_of_template, _templates_of(values, len(values))), None) if values else None
+    return next(map(of_template, _templates_of(values, len(values))), None) if values else None
 
 
 def _templates_of(values: Sequence[Any], least: int) -> Iterator[str]:
@@ -136,7 +136,7 @@ def _templates_in(description: str) -> Iterator[str]:
         hour = "%I" if "am/pm" in text.lower() else "%H"
         for old, new in {
             "am/pm": "%p",
-            "yyyy|jjjj|aaaa": "%Y",
+            "yyyy?|jjjj|aaaa": "%Y",
             "yy": "%y",
             "mm": "%m",
             "dd|tt|jj": "%d",
@@ -144,7 +144,7 @@ def _templates_in(description: str) -> Iterator[str]:
             "ss": "%S",
         }.items():
             text = re.sub(rf"(?<!%)(?:{old})", new, text, flags=re.I)
-        if ("%d" in text and "%m" in text) or ("%M" in text and "%m" not in text):
+        if all(field in text.lower() for field in ("%d", "%m", "%y")) or ("%M" in text and "%m" not in text):
             yield text
 
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property, lru_cache
 from importlib import import_module
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import regex
@@ -172,3 +173,18 @@ def language_of(tokens: Sequence[Token], preferred: str | None) -> str:
 
 def _is_plain(words: Sequence[str], code: str) -> bool:
     return len(lexicon_of(code).common_words.intersection(words)) >= 3
+
+
+def joints(text: str, preferred: str | None) -> list[tuple[int, int]]:
+    """Where one clause may end and the next begin: each run of commas, stops and words for "and" and "then"."""
+    tokens = tokens_of(text)
+    lexicon, found = lexicon_of(language_of(tokens, preferred)), []
+    for is_joint, group in groupby(
+        tokens,
+        lambda token: (
+            token.key in ",;.!?&" or bool(lexicon.meanings(token.key, "and") or lexicon.meanings(token.key, "then"))
+        ),
+    ):
+        if is_joint and (run := list(group))[0].start and text[run[-1].end :][:1].isspace():
+            found.append((run[0].start, run[-1].end))
+    return found

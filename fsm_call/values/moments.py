@@ -63,7 +63,10 @@ def _occurrences(pattern: Day, start: date, step: int) -> Iterator[date]:
 def dates_of(days: Days, today: date, is_past: bool = False) -> list[date]:
     """A date that isn't given in full is the next such one. Where the text speaks of the past, the last goes first."""
     if is_past:
-        coming, last = dates_of(days, today), [day for pattern in days for day in islice(_occurrences(pattern, today, -1), 1)]
+        coming, last = (
+            dates_of(days, today),
+            [day for pattern in days for day in islice(_occurrences(pattern, today, -1), 1)],
+        )
         is_far = bool(coming and last) and today - last[0] > max(coming[0] - today, 3 * _RECENT)
         return list(dict.fromkeys(coming + last if is_far else last + coming))
     found = []

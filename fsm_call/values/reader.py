@@ -93,7 +93,11 @@ class _Selection:
 
     def __init__(self, text: str, tokens: Sequence[Token], items: Sequence[Item], setting: Setting) -> None:
         self._text, self._tokens, self._items, self._now = text, tokens, items, setting.now
-        self._past = [item for item in _longest([item for item in items if item.kind in ("past_tense", "politeness")]) if item.kind == "past_tense"]
+        self._past = [
+            item
+            for item in _longest([item for item in items if item.kind in ("past_tense", "politeness")])
+            if item.kind == "past_tense"
+        ]
         self._amounts = _longest(
             [item for kind in _AMOUNTS for item in items if item.kind == kind and self._stands_alone(item)]
         )
@@ -123,6 +127,12 @@ class _Selection:
     def mentions(self) -> Iterator[Mention]:
         for item in self._amounts:
             amount = plain(item.value) if item.kind == "ordinal" else item.value
+            if (
+                not amount.unit
+                and item.parts
+                and self._text[self._tokens[item.end - 1].start :][:2].strip() in ("K", "K.", "K,")
+            ):
+                amount = amount._replace(readings=(amount.readings[0] / 1000, *amount.readings))  # kelvin, or thousands
             rivals = [other.value for other in self._items if other[:3] == item[:3] and item.kind == "amount"]
             readings = tuple(
                 dict.fromkeys(

@@ -12,7 +12,7 @@ import fsm_call
 from benchmarks.accuracy.cases import SINGLE, cases
 from benchmarks.accuracy.commands import records
 from benchmarks.outside import SHARED, spread
-from fsm_call.calling.conformity import in_declared_order
+from fsm_call.compiler.conformity import in_declared_order
 from fsm_call.compiler.functions.read import read_functions
 from fsm_call.compiler.functions.values import read_schema
 from tests.support import call_text, client_of, needs_shared, write_json

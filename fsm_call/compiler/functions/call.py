@@ -11,6 +11,7 @@ class Call:
     truncated: bool = False  # the token budget ran out, and the call was closed by the shortest valid way
     unsure: list[str] = field(default_factory=list, repr=False, compare=False)  # parameters to check or to ask about
     left_out: list[str] = field(default_factory=list, repr=False, compare=False)  # parameters whose values were guesses
+    missing: list[str] = field(default_factory=list, repr=False, compare=False)  # required, and not given
     _definition: Any = field(default=None, repr=False, compare=False)
 
     def invoke(self) -> Any:
@@ -25,12 +26,24 @@ class Call:
         return invoke(self._definition, self.parameters)
 
     def doubts(self) -> dict[str, list[str]]:
-        """`unsure` and `left_out`, where they aren't empty."""
-        return {key: names for key, names in (("unsure", self.unsure), ("left_out", self.left_out)) if names}
+        """Those that aren't empty."""
+        return {
+            key: names
+            for key, names in (("unsure", self.unsure), ("missing", self.missing), ("left_out", self.left_out))
+            if names
+        }
 
     def doubts_in_words(self) -> str:
         """Nothing for a call that was cut short, which is reported as that."""
-        phrases = {} if self.truncated else {"unsure of": self.unsure, "left out a guess for": self.left_out}
+        phrases = (
+            {}
+            if self.truncated
+            else {
+                "no value was given for": self.missing,
+                "unsure of": [key for key in self.unsure if key not in self.missing],
+                "left out a guess for": self.left_out,
+            }
+        )
         return "; ".join(f"{phrase} {', '.join(names)}" for phrase, names in phrases.items() if names)
 
     def to_dict(self) -> dict[str, Any]:

@@ -2,13 +2,19 @@
 
 from collections.abc import Container
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from fsm_call.jsontext import spell
 
 ANY_OBJECT = {"type": "object", "additionalProperties": True}
+Effect = Literal["reads", "changes", "destroys"]
+_ANNOTATED: dict[Effect | None, dict[str, Any]] = {
+    "reads": {"annotations": {"readOnlyHint": True}},
+    "changes": {"annotations": {"destructiveHint": False}},
+    "destroys": {"annotations": {"destructiveHint": True}},
+}
 
 
 class Function(BaseModel):
@@ -17,6 +23,7 @@ class Function(BaseModel):
     name: str = Field(min_length=1)
     description: str = ""
     parameters: dict[str, Any]  # JSON Schema
+    effect: Effect | None = None  # if its definition says
     definition: Any = Field(default=None, exclude=True, repr=False)  # as the user gave it
 
     def as_tool(self) -> dict[str, Any]:
@@ -48,4 +55,4 @@ class FunctionSet(BaseModel):
     @cached_property
     def text(self) -> str:
         """JSON that reads back as the same set, and that differs for different sets."""
-        return spell([function.as_tool() for function in self.functions])
+        return spell([function.as_tool() | _ANNOTATED.get(function.effect, {}) for function in self.functions])

@@ -13,6 +13,7 @@ from fsm_call.errors import InputError
 from fsm_call.jsontext import spell
 
 _METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
+_SAFE = ("get", "head", "options", "query", "trace")
 _INPUTS = "parameters", "requestBody"
 _NO_SCHEMA = {"name", "in", "required", "schema", "content", "collectionFormat", "allowEmptyValue", "style", "explode"}
 _INHERITANCE = 8  # levels; schemas may take each other in
@@ -62,7 +63,15 @@ def _definition(document: dict[str, Any], item: dict[str, Any], method: str, pat
         raise InputError(
             f'{place}: is malformed; an operation is an object, and each parameter has "name" and "in"'
         ) from None
-    return {"name": name, "description": description, "parameters": parameters}
+    # A POST may well be a search, so only its description can tell.
+    hints = (
+        {"readOnlyHint": True}
+        if method in _SAFE
+        else {"destructiveHint": method == "delete"}
+        if method != "post"
+        else {}
+    )
+    return {"name": name, "description": description, "parameters": parameters, "annotations": hints}
 
 
 def _media_rank(kind: str) -> tuple[bool, bool]:

@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import BaseModel, Field, PydanticUserError, TypeAdapter, ValidationError, create_model
 from pydantic.fields import FieldInfo
 
+from fsm_call.compiler.functions.markers import MARK
 from fsm_call.errors import InputError, PromptError
 from fsm_call.jsontext import spell
 
@@ -37,7 +38,7 @@ def describe(target: Callable[..., Any], source: str) -> dict[str, Any]:
         if parameter.arg_name in properties and parameter.description:
             properties[parameter.arg_name].setdefault("description", parameter.description)
     description = re.sub(r"\s+", " ", documentation.description or "").strip()
-    return {"name": name, "description": description, "parameters": schema}
+    return {"name": name, "description": description, "parameters": schema, "annotations": getattr(target, MARK, {})}
 
 
 def schema_of(annotation: Any) -> tuple[dict[str, Any], Callable[[Any], Any]]:

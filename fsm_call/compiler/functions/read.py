@@ -12,7 +12,7 @@ from pydantic import ValidationError
 
 from fsm_call import jsontext, limits
 from fsm_call.compiler.functions.dialects import MEANINGS, to_schema
-from fsm_call.compiler.functions.model import Function, FunctionSet
+from fsm_call.compiler.functions.model import Effect, Function, FunctionSet
 from fsm_call.compiler.functions.openapi import is_openapi, operations
 from fsm_call.errors import InputError, Refusals
 
@@ -124,11 +124,32 @@ def _function(original: Any, source: str, number: int, warnings: list[str]) -> F
     place = f"{source}: {name}" if isinstance(name, str) and name else f"{source}: function {number}"
     try:
         schema = to_schema(_parameters(entry, place), place, warnings)
-        return Function(name=name, description=entry.get("description") or "", parameters=schema, definition=original)
+        return Function(
+            name=name,
+            description=entry.get("description") or "",
+            parameters=schema,
+            effect=_effect(original, entry),
+            definition=original,
+        )
     except ValidationError as error:
         problem = error.errors()[0]
         cause = "is missing" if problem["input"] is None else problem["msg"].replace("Input ", "").lower()
         raise InputError(f'{place}: "{problem["loc"][0]}" {cause}') from None
+
+
+def _effect(original: Any, entry: dict[str, Any]) -> Effect | None:
+    """From MCP's annotations, wherever the format lets them stand. A tool that says that it writes may destroy."""
+    holders = [entry, original] if isinstance(original, dict) else [entry]
+    hints: dict[str, Any] = next(
+        (holder["annotations"] for holder in holders if isinstance(holder.get("annotations"), dict)), {}
+    )
+    reads, destroys = (
+        hints.get(f"{name}Hint", hints.get(f"{snake}_hint"))
+        for name, snake in (("readOnly", "read_only"), ("destructive", "destructive"))
+    )
+    if reads is True:
+        return "reads"
+    return "changes" if destroys is False else "destroys" if destroys is True or reads is False else None
 
 
 def _parameters(entry: dict[str, Any], place: str) -> Any:

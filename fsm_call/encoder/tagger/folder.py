@@ -11,9 +11,9 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from fsm_call import jsontext
 from fsm_call.compiler.functions.call import Call
-from fsm_call.compiler.functions.example import Example
+from fsm_call.compiler.functions.example import Example, examples_of_function
 from fsm_call.encoder.tagger.pieces import Pieces
-from fsm_call.encoder.tagger.slots import Slot
+from fsm_call.encoder.tagger.slots import Slot, with_template
 from fsm_call.encoder.tagger.tagging import Tagger, Temperatures, Trained
 from fsm_call.errors import InputError
 from fsm_call.models.checkpoint.names import MANIFEST, read_manifest
@@ -29,25 +29,27 @@ class LearnedModel(NamedTuple):
     functions: dict[str, dict[str, Any]]  # each definition, by name
     examples: tuple[Example, ...]
     encoder: str
+    takes_replies: bool = True  # it was trained on answers to questions too
 
 
 class _Manifest(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     format: Literal["fsm-call learned model"] = "fsm-call learned model"
-    version: Literal[1] = 1
+    version: Literal[2] = 2
     model: str
     encoder: str
     weights: Annotated[str, Field(pattern=r"^tagger-[0-9a-f]{16}\.safetensors$")]
     temperatures: Annotated[list[Annotated[float, Field(gt=0, allow_inf_nan=False)]], Field(min_length=3, max_length=3)]
     functions: dict[str, dict[str, Any]]
     slots: dict[str, list[Slot]]
+    takes_replies: bool
 
 
 def write_folder(folder: Path, learned: LearnedModel, model: str) -> None:
     """The weights get a new name, and the manifest that points to them is replaced last: a kill leaves either whole."""
     trained = learned.tagger.trained
-    rows = [{"prompt": own.prompt, "calls": [call.to_dict() for call in own.calls]} for own in learned.examples]
+    rows = [{"prompt": e.prompt, "calls": [call.to_dict() for call in e.calls], "now": e.now} for e in learned.examples]
     texts = {
         "config": json.dumps(trained.config),
         "tokenizer": trained.pieces.tokenizer.to_str(),
@@ -61,6 +63,7 @@ def write_folder(folder: Path, learned: LearnedModel, model: str) -> None:
         weights=_WEIGHTS.replace("*", hashlib.sha256(data).hexdigest()[:16]),
         temperatures=list(learned.tagger.temperatures),
         functions=learned.functions,
+        takes_replies=learned.takes_replies,
         slots={name: list(slots) for name, slots in learned.tagger.slots.items()},
     )
     for name, content in ((manifest.weights, data), (MANIFEST, manifest.model_dump_json(indent=1).encode())):
@@ -72,22 +75,35 @@ def write_folder(folder: Path, learned: LearnedModel, model: str) -> None:
 
 
 def read_folder(folder: Path) -> LearnedModel:
+    stored = read_manifest(folder)
     try:
-        manifest = _Manifest.model_validate(read_manifest(folder))
+        manifest = _Manifest.model_validate(
+            stored | ({"version": 2, "takes_replies": False} if stored["version"] == 1 else {})
+        )
     except ValidationError as error:
         problem = error.errors()[0]
         raise InputError(f"{folder / MANIFEST}: {'.'.join(map(str, problem['loc']))}: {problem['msg']}") from None
-    path = folder / manifest.weights
+    path, slots = folder / manifest.weights, manifest.slots
     try:
         arrays, _ = unpack(jsontext.read_bytes(path, 8 * 2**30))
         config, tokenizer, rows = (arrays.pop(name).tobytes().decode() for name in ("config", "tokenizer", "examples"))
-        trained = Trained(json.loads(config), Pieces(tokenizers.Tokenizer.from_str(tokenizer)), arrays, manifest.slots)
+        examples = tuple(
+            Example(
+                f"{folder}: example {number}",
+                row["prompt"],
+                tuple(Call(**call) for call in row["calls"]),
+                row.get("now"),
+            )
+            for number, row in enumerate(json.loads(rows), 1)
+        )
+        if stored["version"] == 1:  # it didn't know dates from other text
+            slots = {
+                name: [with_template(slot, examples_of_function(examples, name)) for slot in slots[name]]
+                for name in slots
+            }
+        trained = Trained(json.loads(config), Pieces(tokenizers.Tokenizer.from_str(tokenizer)), arrays, slots)
         tagger = Tagger(trained, Temperatures(*manifest.temperatures))
     except (Damaged, KeyError, ValueError, RuntimeError) as error:
         cause = error if isinstance(error, Damaged) else "it doesn't fit its manifest"
         raise InputError(f"{path}: is damaged: {cause}; run `fsm-call learn` again") from None
-    examples = tuple(
-        Example(f"{folder}: example {number}", row["prompt"], tuple(Call(**call) for call in row["calls"]))
-        for number, row in enumerate(json.loads(rows), 1)
-    )
-    return LearnedModel(tagger, manifest.functions, examples, manifest.encoder)
+    return LearnedModel(tagger, manifest.functions, examples, manifest.encoder, manifest.takes_replies)

@@ -1,20 +1,24 @@
 """The places of a call that a tagger fills, and how a span of the request becomes a value."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from fsm_call.compiler.functions.example import Example
+from fsm_call.compiler.schema.parameters import Parameter, Signature
 from fsm_call.encoder.tagger.words import split_words
 from fsm_call.values.identifiers import spaced
+from fsm_call.values.kinds import Kind, kind_by_examples, kind_of, of_template
 
 ITEM = None  # a step of a path that goes into a list
 # A slot's options are these two, then its scales, and then its constants.
 READ, DERIVED = 0, 1  # the value is its spans, or absent if there are none; the language model must write it
 STYLES: dict[str, Callable[[str], str]] = {"as it is": str, "lower": str.lower, "upper": str.upper, "title": str.title}
 _NUMBER = re.compile(r"-?(?:[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?|\.[0-9]+)")
+_MOST_CONSTANTS = 32  # a longer enum is read from spans alone
 
 
 class Unreadable(Exception):
@@ -33,6 +37,14 @@ class Slot(BaseModel):
     constants: tuple[Any, ...] = ()  # values that need no span: a short enum's, and ones that recur in examples
     style: Literal["as it is", "lower", "upper", "title"] = "as it is"
     is_copied: bool = False  # many examples had it, and each time as a span
+    template: str = ""  # how the examples spell it, if they are all dates or times
+
+    def kind_for(self, parameter: Parameter) -> Kind | None:
+        """What the schema only suggests, the examples must bear out."""
+        kind = kind_of(parameter)
+        if self.template and not (kind and not kind.is_loose):
+            return of_template(self.template)
+        return None if kind and kind.is_loose and kind.is_moment else kind
 
     @property
     def parameter(self) -> str:
@@ -65,6 +77,38 @@ class Slot(BaseModel):
             )
             return int(value) if value == int(value) else float(value)
         raise Unreadable
+
+
+def slots_by_schema(function: Signature) -> list[Slot]:
+    return [slot for parameter in function.parameters for slot in _leaves(parameter, (parameter.name,))]
+
+
+def _leaves(parameter: Parameter, path: tuple[str | None, ...]) -> Iterator[Slot]:
+    if parameter.choices:
+        is_short = len(parameter.choices) <= _MOST_CONSTANTS and ITEM not in path
+        yield Slot(path=path, kind="choice", choices=parameter.choices, constants=parameter.choices * is_short)
+    elif parameter.fields:
+        yield from (slot for inner in parameter.fields for slot in _leaves(inner, (*path, inner.name)))
+    elif parameter.items and path[-1] is not ITEM:
+        yield from _leaves(parameter.items, (*path, ITEM))
+    else:
+        yield Slot(
+            path=path, kind="number" if parameter.is_numeric else "text" if "string" in parameter.types else "opaque"
+        )
+
+
+def values_at(value: Any, path: tuple[str | None, ...]) -> list[Any]:
+    if not path:
+        return [value]
+    if path[0] is ITEM:
+        return [leaf for item in value for leaf in values_at(item, path[1:])] if isinstance(value, list) else []
+    return values_at(value[path[0]], path[1:]) if isinstance(value, dict) and path[0] in value else []
+
+
+def with_template(slot: Slot, examples: Sequence[Example]) -> Slot:
+    values = [value for example in examples for value in values_at(example.calls[0].parameters, slot.path) if value]
+    kind = kind_by_examples(values) if slot.kind == "text" else None
+    return slot.model_copy(update={"template": kind.template}) if kind else slot
 
 
 def folded(text: str) -> list[str]:

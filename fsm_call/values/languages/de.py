@@ -33,6 +33,7 @@ LANGUAGE = Language(
         "a": "ein, eine, einen, einer, einem",
         "the": "der, den, dem, am, vom, zum, die, das",
         "and": "und",
+        "then": "dann, danach",
         "of": "des",
         "at": "um, gegen",
         "on": "am",

@@ -26,6 +26,7 @@ LANGUAGE = Language(
         "a": "a, an, another",
         "the": "the",
         "and": "and",
+        "then": "then, also",
         "of": "of",
         "at": "at, @, by",
         "on": "on",

@@ -31,6 +31,7 @@ LANGUAGE = Language(
         "the": "el, la, el día, día",
         "and": "y",
         "with": "con",
+        "then": "luego, después",
         "of": "de, del",
         "at": "a las, a la, las, para las, sobre las, de las",
         "on": "el",

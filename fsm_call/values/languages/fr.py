@@ -26,6 +26,7 @@ LANGUAGE = Language(
         "a": "un, une",
         "the": "le, la, l'",
         "and": "et",
+        "then": "puis, ensuite",
         "of": "de, du, d'",
         "at": "à, vers",
         "on": "le",

@@ -7,6 +7,7 @@ from typing import Any
 from fsm_call.compiler.automaton import CompiledSet
 from fsm_call.compiler.functions.call import Call
 from fsm_call.compiler.functions.example import Example
+from fsm_call.compiler.narrowing import without_required
 from fsm_call.compiler.schema.floats import may_hold
 from fsm_call.compiler.schema.shapes import Array, Number, Object, Shape
 from fsm_call.errors import InputError, PromptError
@@ -44,7 +45,7 @@ def call_text(compiled: CompiledSet, name: str, arguments: dict[str, Any]) -> st
 
 
 def checked(examples: Iterable[Example], compiled: CompiledSet) -> list[Example]:
-    """With their keys in declared order. One that the functions reject is an error."""
+    """With their keys in declared order. One that the functions reject is an error, but it may lack required values."""
     return [
         example._replace(calls=tuple(_checked(call, compiled, example.place) for call in example.calls))
         for example in examples
@@ -55,7 +56,9 @@ def _checked(call: Call, compiled: CompiledSet, place: str) -> Call:
     if call.name not in compiled.signatures:
         raise InputError(f"{place}: {spell(call.name)} is not among the functions")
     parameters, text = compiled.signatures[call.name].parameters, call_text(compiled, call.name, call.parameters)
-    if (is_accepted := compiled.accepts(text)) and not compiled.stored.omitted:
+    if (
+        is_accepted := compiled.accepts(text) or (compiled := without_required(compiled)).accepts(text)
+    ) and not compiled.stored.omitted:
         return Call(call.name, json.loads(text)[compiled.key])
     from fsm_call.compiler.schema.checking import check_call
 

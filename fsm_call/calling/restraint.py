@@ -1,0 +1,34 @@
+"""Only a request for an action may call a function that changes something."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from fsm_call.calling.request import Request
+from fsm_call.compiler.functions.model import Effect, Function
+from fsm_call.encoder.guard import effect_of, speech_acts
+
+
+def acts_of(request: Request) -> dict[str, float]:
+    """The probability of each speech act, for the last thing that the user said."""
+    return speech_acts(request.prompt, request.setting.conventions.language)
+
+
+@lru_cache(maxsize=4096)
+def _effect(name: str, description: str) -> Effect:
+    return effect_of(Function(name=name, description=description, parameters={}))
+
+
+def effects(request: Request, names: Iterable[str]) -> set[Effect]:
+    functions = [request.offered.given.by_name[name] for name in names]
+    return {function.effect or _effect(function.name, function.description) for function in functions}
+
+
+def is_asked_for(request: Request, names: Iterable[str]) -> float:
+    """The probability that the user wants these functions to run, and didn't only speak of them."""
+    if request.follows_result or effects(request, names) <= {"reads"}:
+        return 1.0
+    acts, has_asked = acts_of(request), any(message["role"] == "assistant" for message in request.messages)
+    return min(acts["action"] + acts["correction"] + acts["agreement"] * has_asked + _SMOOTHING, 1.0)
+
+
+_SMOOTHING = 0.02  # what the guard's training leaves for the other acts, even where it is certain

@@ -1,0 +1,56 @@
+"""Other dates, times, durations and numbers to put in an example's place, in the examples' language."""
+
+import random
+from typing import Any
+
+from babel import Locale
+
+from fsm_call.encoder.tagger.words import split_words
+from fsm_call.values.kinds import Kind
+from fsm_call.values.lexicon import lexicon_of
+from fsm_call.values.units import SECOND
+
+
+class Phrases:
+    def __init__(self, language: str, rng: random.Random) -> None:
+        self._table, self._rng, self._cldr = lexicon_of(language).language, rng, Locale.parse(language)
+        self._words = {whole.number: words.split(",")[0] for words, whole in self._table.words["whole"].items()}
+
+    def number(self, value: Any) -> list[str]:
+        """In digits or in words."""
+        return split_words(self._words[value] if value in self._words and self._rng.random() < 0.5 else str(value))[0]
+
+    def of(self, kind: Kind, value: list[str], keeps_unit: bool) -> list[str] | None:
+        """None leaves it to the other examples' values."""
+        rng, is_span_of_time = (
+            self._rng,
+            kind.sort == "duration" or bool(kind.unit and kind.unit.dimension == SECOND.dimension),
+        )
+        if rng.random() < 0.4 and not keeps_unit:
+            return None
+        if kind.is_moment:
+            date, time = self._filled("date"), self._filled("time")
+            return {"date": date, "time": time}.get(kind.sort) or rng.choice(
+                [date + time, [*date, self._table.links["at"].split(",")[0], *time]]
+            )
+        has_unit = any(word.isalpha() for word in value[1:])
+        if is_span_of_time and has_unit and not keeps_unit and rng.random() < 0.6:
+            return self._filled("duration")
+        digits = [place for place, word in enumerate(value) if word.isdecimal()]
+        if kind.sort != "number" or len(digits) != 1:
+            return None
+        number = self.number(rng.randrange(1, 10 ** min(len(value[digits[0]]), 8)))
+        number += [".", rng.choice(["5", "25"])] * (number[0].isdecimal() and rng.random() < 0.1)
+        return [*value[: digits[0]], *number, *value[digits[0] + 1 :]]
+
+    def _filled(self, sort: str) -> list[str]:
+        rng = self._rng
+        fields = {
+            "n": rng.randint(2, 9),
+            "day": rng.randint(4, 20),
+            "hour": rng.randint(1, 11),
+            "minute": rng.choice([10, 15, 20, 30, 45]),
+            "month": self._cldr.months["format"]["wide"][rng.randint(1, 12)],
+            "weekday": self._cldr.days["format"]["wide"][rng.randrange(7)],
+        }
+        return split_words(rng.choice(self._table.phrases[sort].split(", ")).format(**fields))[0]
