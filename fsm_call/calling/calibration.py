@@ -21,6 +21,7 @@ class Calibration(BaseModel):
 
     version: Literal[2] = 2
     encoder: str
+    is_scaled: bool = False  # its cosines are first put on the scale of the shipped encoder
     is_command: Annotated[list[FiniteFloat], Field(min_length=len(FEATURES), max_length=len(FEATURES))]
     with_call: _WithCall  # the same, once a call is decoded
     with_lone_call: _WithCall  # the same in a set of one, where a misfit has no rival to be measured against
@@ -30,6 +31,11 @@ class Calibration(BaseModel):
     with_own_choice: tuple[FiniteFloat, FiniteFloat, FiniteFloat] | None = None
     with_opinions: _WithOpinions | None = None
     with_lone_opinions: _WithOpinions | None = None
+
+    def for_encoder(self, encoder: str | None) -> "Calibration":
+        if not encoder or encoder == self.encoder:
+            return self
+        return self.model_copy(update={"encoder": encoder, "is_scaled": True})
 
 
 def _migrated(stored: Any) -> Any:

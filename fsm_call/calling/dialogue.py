@@ -95,8 +95,8 @@ class Dialogue:
             and len(previous.missing) == 1
             and field_of(function.parameters, previous.missing[0]).types == {"boolean"}
         ):
-            answer = {previous.missing[0]: Argument(is_yes, max(acts["agreement"], acts["refusal"]), "previous")}
-            return self._settled(request, _merged(previous, Proposal(function.name, answer)))
+            given = {previous.missing[0]: Argument(is_yes, max(acts["agreement"], acts["refusal"]), "previous")}
+            return self._settled(request, _merged(previous, Proposal(function.name, given)))
         if is_no or (acts["negation"] >= _PLAIN and effects(request, [function.name]) != {"reads"}):
             return self._cancelled(request, acts["refusal"] + acts["negation"])
         if is_yes and previous.is_open:

@@ -66,7 +66,7 @@ class Engine:
         self.model, self.tuning = model, (tuning := tuning or Tuning())
         self.codec = Codec(vocabulary_in(model.vocabulary_file), model.tokenizer, model.template)
         self.scheduler = Scheduler(model.runtime, PrefixCache(model.runtime, model.storage), tuning.batching)
-        self.similarity = similarity = Similarity(calibration.encoder)
+        self.similarity = similarity = Similarity(calibration.encoder, calibration.is_scaled)
         self.guidance = Guidance(instructions, examples, similarity)
         self.caller = Caller(
             model,

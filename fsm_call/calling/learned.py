@@ -180,7 +180,7 @@ class LearnedProposer:
         return replace(written, arguments=arguments, absences=absences), turn
 
     def _unsettled(self, request: Request, tagging: "Tagging", may_lack: bool) -> set[str]:
-        """What the tagger can't write, what the call can't do without, and what no example had but the request mentions."""
+        """What the tagger can't write, what the call needs, and what the request mentions but no example had."""
         outline, proposal, unsettled = request.offered.outline, tagging.proposal, set(tagging.derived)
         _, seen, _, keys = self._coverage(outline)
         for parameter in outline.signatures[proposal.name].parameters:

@@ -27,13 +27,12 @@ def load_engine(
     tuning: Tuning | None = None,
 ) -> Engine:
     weights = load_calibration(calibration)
-    weights = weights.model_copy(update={"encoder": encoder}) if encoder else weights
     if not is_learned(model):
-        return Engine(_open(model, device, dtype), weights, tuning, instructions, examples)
+        return Engine(_open(model, device, dtype), weights.for_encoder(encoder), tuning, instructions, examples)
     from fsm_call.encoder.tagger.folder import read_folder
 
     learned = read_folder(Path(model))
-    weights = weights.model_copy(update={"encoder": encoder or learned.encoder})
+    weights = weights.for_encoder(encoder or learned.encoder)
     return Engine(open_lazily(model, device, dtype), weights, tuning, instructions, examples, learned)
 
 

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 from fsm_call.calling.calls import Caller
 from fsm_call.calling.decide import Decider
@@ -27,9 +26,6 @@ from fsm_call.jsontext import spell
 from fsm_call.models.checkpoint.template import Template
 from fsm_call.models.runtime.sequence import Open, TokenSequence, Work
 from fsm_call.values.identifiers import spaced
-
-if TYPE_CHECKING:
-    pass
 
 _PREAMBLE = 24  # tokens
 _REMEMBERED = 4  # exchanges
@@ -62,13 +58,9 @@ class Replier:
                 return reply
         elif choice == "required":
             return (yield from self._caller.calls(request, (yield from self._caller.begin(request))))
-        elif choice == "auto" and (
-            reply := (yield from (self._by_model if self._caller.format.chooses_itself else self._by_encoder)(request))
-        ):
-            if (
-                not reply.calls
-                or is_asked_for(request, [call.name for call in reply.calls]) >= request.options.thresholds.reject
-            ):
+        elif choice == "auto":
+            reply = yield from (self._by_model if self._caller.format.chooses_itself else self._by_encoder)(request)
+            if reply and is_asked_for(request, [c.name for c in reply.calls]) >= request.options.thresholds.reject:
                 return reply
         return (yield from self._value(request) if request.options.answer_schema else self._text(request))
 

@@ -17,6 +17,7 @@ from fsm_call.models.checkpoint.names import is_learned
 @schema_option
 @click.option("--answers", metavar="FILE", help="A BFCL category's answers.  [default: possible_answer/ beside it]")
 @click.option("--fit", metavar="FILE", help="Refit the probabilities of --decide on these cases, and write them here.")
+@click.option("--plot", metavar="FILE", help="Draw the faults of --decide at each threshold, as SVG.")
 @click.option("--ignore-case", is_flag=True, help="Compare strings without their letter case.")
 @click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
 def evaluate(
@@ -27,13 +28,16 @@ def evaluate(
     decide: bool,
     answers: str | None,
     fit: str | None,
+    plot: str | None,
     ignore_case: bool,
     as_json: bool,
     **options: Any,
 ) -> None:
     """Score CASES, a file of prompts with their expected calls or values, or a BFCL category, and list the misses."""
     from fsm_call.batch.answers import Answerer
+    from fsm_call.batch.evaluate import trust
     from fsm_call.batch.evaluate.cases import expectations
+    from fsm_call.batch.evaluate.plot import plot as draw
     from fsm_call.batch.evaluate.recalibration import cross_validated, refit
     from fsm_call.batch.evaluate.scoring import score, score_values
     from fsm_call.batch.examples import expected_value
@@ -42,7 +46,7 @@ def evaluate(
     from fsm_call.store.files import check_writable, replacing
 
     offer = offer_of(functions_definition, mcp, schema)
-    settings, prompts = settings_from(options, decide or bool(fit), offer.form), read_prompts(cases)
+    settings, prompts = settings_from(options, decide or bool(fit or plot), offer.form), read_prompts(cases)
     expected: list[Any] = (
         expectations(prompts, answers, ignore_case)
         if not schema
@@ -51,8 +55,8 @@ def evaluate(
     settings, automaton = prepare(settings, offer.functions, prompts)
     if fit and is_learned(settings.model):
         raise click.UsageError("--fit is for a language model; `learn` has already fitted this folder's probabilities")
-    if fit:
-        check_writable(fit, [cases, functions_definition, answers])
+    for path in filter(None, [fit, plot]):
+        check_writable(path, [cases, functions_definition, answers])
     answerer, progress, found = Answerer(settings, automaton), Progress(len(expected)), []
     for answer in answerer.answers(enumerate(prompts.records), thorough=bool(fit)):
         found.append(answer)
@@ -60,6 +64,17 @@ def evaluate(
     found.sort(key=lambda answer: answer.number)
     rows = [answer.row for answer in found]
     report = score_values(rows, expected, ignore_case) if schema else score(rows, expected)
+    if settings.thresholds:
+        offered = [record.functions or (automaton.functions if automaton else None) for record in prompts.records]
+        outcomes = [
+            trust.Outcome(row, wanted, functions.by_name if functions else {})
+            for row, wanted, functions in zip(rows, expected, offered, strict=True)
+        ]
+        report.figures |= trust.figures(outcomes)
+        report.by_threshold = trust.by_threshold(outcomes)
+    if plot:
+        with replacing(Path(plot)) as file:
+            file.write(draw(report.by_threshold).encode())
     if fit and settings.thresholds:
         labelled = [(answer.signals, wanted) for answer, wanted in zip(found, expected, strict=True) if answer.signals]
         calibration = answerer.engine.decider.calibration

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from fsm_call.cli.chat import chat
 from fsm_call.cli.evaluate import evaluate
 from fsm_call.cli.learn import learn
 from fsm_call.cli.run import extract, run
@@ -42,5 +43,5 @@ def main() -> None:
     """Turn plain-language requests into function calls that are valid by construction."""
 
 
-for command in (run, extract, compile_, inspect, cache, evaluate, learn, serve):
+for command in (run, chat, extract, compile_, inspect, cache, evaluate, learn, serve):
     main.add_command(command)

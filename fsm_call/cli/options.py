@@ -89,13 +89,15 @@ definitions = together(
 
 schema_option = click.option("--schema", metavar="FILE", help="A JSON Schema, for values in place of calls.")
 
+max_calls_option = click.option(
+    "--max-calls", type=click.IntRange(1), help='Allow up to this many calls a prompt, in a "calls" list.'
+)
+
 answering = together(
     definitions,
     decoding,
     click.option("--decide", is_flag=True, help="Give each prompt a status, and call only when sure."),
-    click.option(
-        "--max-calls", type=click.IntRange(1), help='Allow up to this many calls a prompt, in a "calls" list.'
-    ),
+    max_calls_option,
 )
 
 
@@ -107,8 +109,6 @@ def settings_from(
     from fsm_call.batch.examples import read_examples
     from fsm_call.calling.decision import Thresholds
 
-    if decide and options.get("max_calls") and not execute:
-        raise click.UsageError("--decide judges one call, so it can't be combined with --max-calls")
     if options["reject_below"] > options["clarify_from"]:
         raise click.UsageError("--reject-below must not be above --clarify-from")
     thresholds = Thresholds(
@@ -139,7 +139,7 @@ def offer_of(source: str, mcp: bool = False, schema: str | None = None) -> Offer
     if schema:
         from fsm_call.compiler.functions.values import read_schema
 
-        for name in ("functions_definition", "mcp", "decide", "max_calls", "fit", "answers"):
+        for name in ("functions_definition", "mcp", "decide", "max_calls", "fit", "plot", "answers"):
             if context.get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE:
                 flag = name if name == "functions_definition" else name.replace("_", "-")
                 raise click.UsageError(f"--{flag} is for calls, so it can't be combined with --schema")

@@ -58,7 +58,7 @@ def without_required(whole: CompiledSet) -> CompiledSet:
 
 
 def outlined(functions: FunctionSet) -> tuple[FunctionSet, dict[str, dict[str, tuple[str, ...]]]]:
-    """With any string in place of each long list of names, so that a change to one needs no compiling; and the lists."""
+    """With any string in place of each long list of names, so that a changed list needs no compiling; and the lists."""
     lists: dict[str, dict[str, tuple[str, ...]]] = {}
 
     def outline(function: Function) -> Function:

@@ -64,7 +64,7 @@ def _network(name: str) -> tuple[Any, Mapping[str, NDArray[Any]]]:
 @lru_cache(maxsize=4096)
 def _scores(text: str, language: str) -> NDArray[np.float64]:
     encoder, head = _network("english" if language == "en" else "multilingual")
-    return np.asarray(np.einsum("ij,j", head["head.weight"], encoder.means([text])[0]) + head["head.bias"], np.float64)
+    return np.asarray(np.einsum("ij,j", head["head.weight"], encoder.pooled([text])[0]) + head["head.bias"], np.float64)
 
 
 def speech_acts(text: str, preferred: str | None) -> dict[str, float]:

@@ -1,5 +1,6 @@
 """Encoders of text: a vector for each token, and from those one for a sentence."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol
 
@@ -7,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fsm_call.encoder.bert import Bert, is_bert
-from fsm_call.models.checkpoint.files import Part
+from fsm_call.errors import ModelError
+from fsm_call.models.checkpoint.files import POOLING, Part
 from fsm_call.models.checkpoint.names import resolve
 from fsm_call.models.checkpoint.tokenizer import Tokenizer
 from fsm_call.models.checkpoint.weights import Weights
@@ -16,6 +18,13 @@ from fsm_call.notices import notice
 
 LONGEST = 256  # tokens; what such models are trained on
 _BATCH = 16
+_POOLINGS: dict[str, Callable[[Floats], Floats]] = {
+    "mean_tokens": lambda rows: rows.mean(0),
+    "cls_token": lambda rows: rows[0],
+    "max_tokens": lambda rows: rows.max(0),
+    "lasttoken": lambda rows: rows[-1],
+}
+_E5_PROMPTS = {"query": "query: ", "passage": "passage: "}  # these models need them, and only their cards say so
 Arrays = Mapping[str, NDArray[Any]]
 
 
@@ -53,28 +62,35 @@ class _OtherEncoder:
 
 
 class Encoder:
-    """It follows the pooling, the prefix and the length that a sentence-transformers checkpoint declares."""
+    """It follows the pooling, the prefixes and the length that a sentence-transformers checkpoint declares."""
 
     def __init__(self, name: str, update: Callable[[Arrays], Arrays] = lambda weights: weights) -> None:
-        checkpoint = resolve(name, Part.TOKENIZER | Part.WEIGHTS)
+        checkpoint = resolve(name, Part.TOKENIZER | Part.WEIGHTS | Part.POOLING)
+        pooling, limits, usage = map(checkpoint.settings, POOLING)
+        modes = [key.removeprefix("pooling_mode_") for key, is_on in pooling.items() if is_on and "mode_" in key]
+        if unknown := set(modes) - _POOLINGS.keys():
+            raise ModelError(f"it pools by {min(unknown)}, and only these are supported: {', '.join(_POOLINGS)}")
+        self._poolings = [_POOLINGS[mode] for mode in modes or ["mean_tokens"]]
+        prompts = usage.get("prompts") or (_E5_PROMPTS if re.search(r"\be5-(small|base|large)", name) else {})
+        default = prompts.get(usage.get("default_prompt_name", ""), "")
+        self.request_prefix: str = prompts.get("query", default)
+        self.document_prefix: str = prompts.get("document") or prompts.get("passage", default)
         self._tokenizer = Tokenizer(checkpoint).backend
-        self._tokenizer.enable_truncation(LONGEST)
+        self._tokenizer.enable_truncation(min(limits.get("max_seq_length") or LONGEST, checkpoint.context))
         self._tokenizer.encode_special_tokens = True  # a text that spells one is text
         self._tokens = token_encoder(checkpoint.settings("config.json"), update(Weights(checkpoint)))
 
-    def means(self, texts: Sequence[str]) -> Floats:
-        """[texts, dim] the mean over each text's tokens."""
-        means: list[Floats] = []
+    def pooled(self, texts: Sequence[str]) -> Floats:
+        """[texts, dim]"""
+        vectors: list[Floats] = []
         for start in range(0, len(texts), _BATCH):
             ids = [self._tokenizer.encode(text).ids for text in texts[start : start + _BATCH]]
-            means += [
-                rows.mean(0)
-                for rows in self._tokens.hidden([self._tokens.words[row].astype(np.float32) for row in ids])
-            ]
-        return np.stack(means)
+            hidden = self._tokens.hidden([self._tokens.words[row].astype(np.float32) for row in ids])
+            vectors += [np.concatenate([pool(rows) for pool in self._poolings]) for rows in hidden]
+        return np.stack(vectors)
 
     def embed(self, texts: Sequence[str]) -> Floats:
         """[texts, dim] unit vectors."""
-        means = self.means(texts)
-        units: Floats = means / np.linalg.norm(means, axis=1, keepdims=True)
+        vectors = self.pooled(texts)
+        units: Floats = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
         return units

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from fsm_call.compiler.automaton import CompiledSet
 from fsm_call.compiler.schema.parameters import Signature
 from fsm_call.encoder.profiles import Profile, call_in_words, flattened, profile
+from fsm_call.encoder.scale import fit_scale
 from fsm_call.errors import ModelError
 
 Table = NDArray[np.float64]
@@ -59,8 +60,9 @@ def _texts(profiles: list[Profile]) -> list[str]:
 
 
 class Similarity:
-    def __init__(self, encoder: str) -> None:
-        self._name = encoder
+    def __init__(self, encoder: str, is_scaled: bool = False) -> None:
+        """`is_scaled` is for an encoder that the calibration's weights weren't fitted on."""
+        self._name, self._is_scaled = encoder, is_scaled
         self._vectors: dict[str, NDArray[np.float32]] = {}
         self._profiles = lru_cache(maxsize=32)(lambda functions: list(map(profile, functions.signatures.values())))
         self._catalogue = lru_cache(maxsize=32)(self._make_catalogue)
@@ -74,7 +76,20 @@ class Similarity:
         except Exception as error:  # transformers and the hub's client raise many kinds
             raise ModelError.loading(self._name, "encoder", error) from error
 
-    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+    @cached_property
+    def _scale(self) -> tuple[float, float]:
+        return fit_scale(self.embed, self.embed_descriptions) if self._is_scaled else (1.0, 0.0)
+
+    def _scaled(self, cosines: NDArray[np.float32]) -> Table:
+        return cosines.astype(np.float64) * self._scale[0] + self._scale[1]
+
+    def embed(self, requests: Sequence[str]) -> NDArray[np.float32]:
+        return self._embed([self.encoder.request_prefix + text for text in requests])
+
+    def embed_descriptions(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        return self._embed([self.encoder.document_prefix + text for text in texts])
+
+    def _embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         if len(self._vectors) > _REMEMBERED:
             self._vectors.clear()
         if new := [text for text in dict.fromkeys(texts) if text not in self._vectors]:
@@ -84,25 +99,26 @@ class Similarity:
     def _make_catalogue(self, functions: CompiledSet) -> _Catalogue:
         profiles = self._profiles(functions)
         starts = np.cumsum([0, *(1 + len(own.summaries) for own in profiles[:-1])])
-        return _Catalogue(profiles, self.embed(_texts(profiles)), starts)
+        return _Catalogue(profiles, self.embed_descriptions(_texts(profiles)), starts)
 
     def prepare(self, functions: CompiledSet) -> Iterator[None]:
         """Embed a set's texts a few at a time, for a caller that has others waiting."""
-        new = [text for text in _texts(self._profiles(functions))[:_REMEMBERED] if text not in self._vectors]
+        texts = (self.encoder.document_prefix + text for text in _texts(self._profiles(functions))[:_REMEMBERED])
+        new = [text for text in texts if text not in self._vectors]
         for start in range(0, len(new), _FEW):
-            self.embed(new[start : start + _FEW])
+            self._embed(new[start : start + _FEW])
             yield
 
     def cosines(self, vectors: NDArray[np.float32], request: str) -> Table:
-        cosines: Table = np.einsum("ij,j", vectors, self.embed([request])[0])  # BLAS's threads would fight the kernels'
-        return cosines.astype(np.float64)
+        # BLAS's threads would fight the kernels', so this is no matrix product.
+        return self._scaled(np.einsum("ij,j", vectors, self.embed([request])[0]))
 
     def match(self, functions: CompiledSet, request: str) -> Match:
         profiles, vectors, starts = self._catalogue(functions)
         first_words = " ".join(request.split()[:_OPENING])
-        every = np.einsum("ij,kj->ki", vectors, self.embed([request, first_words])).astype(np.float64)
+        every = self._scaled(np.einsum("ij,kj->ki", vectors, self.embed([request, first_words])))
         details = every[0, starts]
-        every[:, starts] = -1
+        every[:, starts] = -np.inf
         summary, opening = np.maximum.reduceat(every, starts, axis=1)
         cosines = (summary + details) / 2
         given, length = len(re.findall(r"\d+(?:[.,]\d+)*", request)), np.log(max(len(request.split()), 1) / 10)
@@ -144,4 +160,4 @@ class Similarity:
 
     def echoes(self, request: str, function: Signature, arguments: dict[str, Any]) -> Table:
         """The request's cosines with a call. Where no function fits, the values are made up or out of place."""
-        return self.cosines(self.embed(call_in_words(function, arguments)), request)
+        return self.cosines(self.embed_descriptions(call_in_words(function, arguments)), request)

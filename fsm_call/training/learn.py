@@ -82,8 +82,7 @@ def teach(
 
     seconds, rng = 60 * (minutes or min(max(len(examples) / 100 + 3, 4), 19)), random.Random(seed)
     kept, held = split(examples, rng)
-    calibration, lazy = load_calibration(None), open_lazily(model)
-    calibration = calibration.model_copy(update={"encoder": encoder or calibration.encoder})
+    calibration, lazy = load_calibration(None).for_encoder(encoder), open_lazily(model)
     plain, before = Engine(lazy, calibration), None
     if seconds >= 60 * _BASELINE_FROM:
         watch("trying the language model alone", 0, 0)
@@ -91,7 +90,8 @@ def teach(
         before = measure(plain, plain.tools(compiled), commands, started + 0.15 * seconds)
 
     # What is left after the deadline is for writing the folder.
-    run = TrainingRun(compiled, examples, calibration.encoder, seed, started + seconds - min(5, 0.1 * seconds))
+    deadline = started + seconds - min(5, 0.1 * seconds)
+    run = TrainingRun(compiled, examples, calibration.encoder, plain.similarity, seed, deadline)
     run.train(kept, _HELD_UNTIL, watch)
     so_far = run.snapshot(kept, Temperatures())
     so_far.tagger.temperatures = fit_temperatures(so_far.tagger, compiled.signatures, held)

@@ -33,7 +33,13 @@ _LEAST_STEPS, _MOST_STEPS = 400, 6300  # and between them three for each example
 
 class TrainingRun:
     def __init__(
-        self, compiled: CompiledSet, examples: Sequence[Example], encoder: str, seed: int, deadline: float
+        self,
+        compiled: CompiledSet,
+        examples: Sequence[Example],
+        encoder: str,
+        similarity: Similarity,
+        seed: int,
+        deadline: float,
     ) -> None:
         self._compiled, self._encoder, self._rng = compiled, encoder, random.Random(seed)
         self._slots = {
@@ -58,7 +64,7 @@ class TrainingRun:
             tagged for name, slots in self._slots.items() for tagged in from_schema(compiled.signatures[name], slots)
         ]
         commands = [e.prompt for e in examples if e.calls] + [" ".join(tagged.words) for tagged in self._made_up]
-        self._made_up += stock_declines(commands, Similarity(encoder))
+        self._made_up += stock_declines(commands, similarity)
         self._acting = {name for name, function in compiled.functions.by_name.items() if effect_of(function) != "reads"}
         self.planned_steps = min(_LEAST_STEPS + 3 * sum(bool(e.calls) for e in examples), _MOST_STEPS)
         self.schedule = Schedule(self.planned_steps, deadline)

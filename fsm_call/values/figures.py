@@ -16,7 +16,8 @@ from fsm_call.values.setting import Setting
 Found = tuple[str, int, int, Any]  # a kind, the characters that it covers, and its value
 _START = r"(?<![\p{Latin}\d_]|\d[.,:/])"
 _NUMBER = regex.compile(
-    rf"{_START}(\d{{1,3}}(?:[ '’\u00a0\u202f]\d{{3}}(?!\d)){{1,6}}(?:[.,]\d{{1,20}})?|\d{{1,40}}(?:[.,]\d{{1,20}}){{0,6}}+|(?<![\w.,])[.,]\d{{1,20}})"
+    rf"{_START}(\d{{1,3}}(?:[ '’\u00a0\u202f]\d{{3}}(?!\d)){{1,6}}(?:[.,]\d{{1,20}})?"
+    rf"|\d{{1,40}}(?:[.,]\d{{1,20}}){{0,6}}+|(?<![\w.,])[.,]\d{{1,20}})"
     r"(?:[eE]([-+]?\d\d?))?(?![\d]|[.,]\d)"
 )
 _FRACTION = regex.compile(rf"{_START}(\d{{1,4}})[/⁄](\d{{1,4}})(?![\d/])|(\p{{No}})")

@@ -64,7 +64,7 @@ class Names:
 
 
 def _is_a_slip(typed: str, name: str, edits: int) -> bool:
-    """ "Katherine" for "Katharine" is one. "Mario" for "Maria", "Daniela" for "Daniel" and "Indiana" are other names."""
+    """ "Katherine" for "Katharine" is one. "Mario" for "Maria" and "Daniela" for "Daniel" are other names."""
     if typed.replace(" ", "") == name.replace(" ", ""):
         return True
     if re.findall(r"\d+", typed) != re.findall(r"\d+", name):

@@ -18,7 +18,8 @@ class Unit(NamedTuple):
 
 
 _SIZES = {
-    "duration": "millisecond 0.001, second 1, minute 60, hour 3600, day 86400, week 604800, month 2592000, year 31536000",
+    "duration": "millisecond 0.001, second 1, minute 60, hour 3600, day 86400, week 604800, month 2592000, "
+    "year 31536000",
     "length": "millimeter 0.001, centimeter 0.01, meter 1, kilometer 1000, inch 0.0254, foot 0.3048, mile 1609.344",
     "mass": "milligram 0.001, gram 1, kilogram 1000, ounce 28.349523125, pound 453.59237",
     "volume": "milliliter 0.001, liter 1, gallon 3.785411784",

@@ -1,6 +1,6 @@
 """Count the rows that meet their expectations."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from fsm_call.batch.evaluate.cases import Expectation
@@ -10,7 +10,7 @@ from fsm_call.batch.journal import Row
 from fsm_call.calling.decision import ABSTAINING
 from fsm_call.jsontext import spell
 
-_SHOWN = ("status", "name", "parameters", "calls", "unsure", "options", "error")
+_SHOWN = ("status", "name", "parameters", "calls", "unsure", "missing", "options", "error")
 
 
 class Share(NamedTuple):
@@ -18,13 +18,14 @@ class Share(NamedTuple):
     of: int
 
     def __str__(self) -> str:
-        return f"{self.right}/{self.of} ({self.right / self.of:.1%})"
+        return f"{self.right}/{self.of} ({self.right / max(self.of, 1):.1%})"
 
 
 @dataclass
 class Report:
     figures: dict[str, Share | float]
     misses: list[dict[str, Any]]
+    by_threshold: dict[float, dict[str, Share]] = field(default_factory=dict)
 
     def lines(self) -> list[str]:
         lines = []
@@ -34,11 +35,18 @@ class Report:
                 f"  expected {spell(miss['expected'])}",
                 f"  got      {spell(miss['got'])}",
             ]
+        table = [["confidence from", *next(iter(self.by_threshold.values()))]] if self.by_threshold else []
+        table += [[f"{least:.2f}", *map(str, row.values())] for least, row in self.by_threshold.items()]
+        lines += ["".join(f"{cell:<20}" for cell in row).rstrip() for row in table]
         return lines + [f"{name}: {value}" for name, value in self.figures.items()]
 
     def to_dict(self) -> dict[str, Any]:
         figures = {name: value._asdict() if isinstance(value, Share) else value for name, value in self.figures.items()}
-        return {**figures, "misses": self.misses}
+        table = [
+            {"confidence": least} | {name: share._asdict() for name, share in row.items()}
+            for least, row in self.by_threshold.items()
+        ]
+        return {**figures, **({"thresholds": table} if table else {}), "misses": self.misses}
 
 
 def score(rows: list[Row], expected: list[Expectation]) -> Report:
@@ -46,8 +54,8 @@ def score(rows: list[Row], expected: list[Expectation]) -> Report:
     misses = []
     for row, wanted in zip(rows, expected, strict=True):
         found = _judge(row, wanted)
-        for name, is_right in found.items():
-            verdicts.setdefault(name, []).append(is_right)
+        for name, verdict in found.items():
+            verdicts.setdefault(name, []).append(verdict)
         if not all(found.values()):
             misses.append(
                 {"prompt": row.get("prompt"), "expected": wanted.given, "got": {k: row[k] for k in _SHOWN if k in row}}
@@ -76,14 +84,20 @@ def score_values(rows: list[Row], expected: list[Any], ignore_case: bool) -> Rep
     return Report({name: share for name, share in shares.items() if share.of}, misses)
 
 
+def calls_of(row: Row) -> list[Row]:
+    return list(row.get("calls", [row] if "name" in row else []))
+
+
+def is_right(row: Row, wanted: Expectation) -> bool:
+    return pair_up(calls_of(row), wanted.calls, lambda call, other: other.matches(call["name"], call["parameters"]))
+
+
 def _judge(row: Row, wanted: Expectation) -> dict[str, bool]:
-    calls, abstained = row.get("calls", [row] if "name" in row else []), row.get("status") in ABSTAINING
+    calls, abstained = calls_of(row), row.get("status") in ABSTAINING
     found = {"commands kept": not abstained} if wanted.is_command else {"abstentions": abstained}
     if wanted.calls:
         found["names"] = pair_up(calls, wanted.calls, lambda call, other: call["name"] == other.name)
-        found["whole calls"] = pair_up(
-            calls, wanted.calls, lambda call, other: other.matches(call["name"], call["parameters"])
-        )
+        found["whole calls"] = is_right(row, wanted)
     if wanted.status and "status" in row:
         same = row["status"] == wanted.status or (abstained and wanted.status in ABSTAINING)
         offers = wanted.status != "clarify" or not wanted.options or set(wanted.options) == set(row.get("options", ()))

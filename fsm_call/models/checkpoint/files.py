@@ -10,6 +10,7 @@ from fsm_call.errors import ModelError
 
 TOKENIZERS = ("tokenizer.json", "vocab.json")
 UNLIMITED = 2**31
+POOLING = ("1_Pooling/config.json", "sentence_bert_config.json", "config_sentence_transformers.json")
 WEIGHTS = ("model.safetensors", "pytorch_model.bin")
 
 
@@ -19,6 +20,7 @@ class Part(Flag):
     TOKENIZER = auto()
     TEMPLATE = auto()
     WEIGHTS = auto()
+    POOLING = auto()  # how a sentence encoder makes one vector of a text
     ALL = TOKENIZER | TEMPLATE | WEIGHTS
 
 
@@ -82,4 +84,6 @@ class Checkpoint:
             wanted += ["generation_config.json", *["chat_template.jinja"] * (not is_inline)]
         if Part.WEIGHTS in parts:
             wanted += self.weight_files
+        if Part.POOLING in parts:
+            wanted += POOLING
         return [file for file in wanted if not self.has(file)]

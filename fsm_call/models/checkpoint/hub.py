@@ -10,7 +10,7 @@ from pathlib import Path
 from huggingface_hub import constants
 
 from fsm_call.errors import ModelError
-from fsm_call.models.checkpoint.files import Checkpoint, Part
+from fsm_call.models.checkpoint.files import POOLING, Checkpoint, Part
 from fsm_call.notices import notice
 
 _SETTINGS = ("config.json", "generation_config.json", "tokenizer_config.json", "special_tokens_map.json")
@@ -18,7 +18,7 @@ _TEMPLATES = ("chat_template.jinja", "chat_template.json", "additional_chat_temp
 # Of each list, the first group that the repository has.
 _TOKENIZERS = (("tokenizer.json",), ("vocab.json", "merges.txt"), ("vocab.txt",), ("*.model",))
 _WEIGHTS = (("model.safetensors",), ("model-*.safetensors", "model.safetensors.index.json"), ("pytorch_model*.bin*",))
-_OPTIONAL = {"generation_config.json", "chat_template.jinja"}  # many models have neither
+_OPTIONAL = {"generation_config.json", "chat_template.jinja", *POOLING}  # many models have none of them
 
 
 class Refused(ModelError):
@@ -95,7 +95,8 @@ def _download(name: str, revision: str | None, parts: Part) -> Checkpoint:
         sizes = {entry.path: entry.size for entry in listing if hasattr(entry, "size")}
         checkpoint = Checkpoint(name, _repository(name) / "snapshots" / commit, commit)
         weights = _first_group(sizes, _WEIGHTS) if Part.WEIGHTS in parts else []
-        wanted = [*filter(sizes.__contains__, _SETTINGS + _TEMPLATES), *_first_group(sizes, _TOKENIZERS), *weights]
+        settings = filter(sizes.__contains__, _SETTINGS + _TEMPLATES + POOLING)
+        wanted = [*settings, *_first_group(sizes, _TOKENIZERS), *weights]
         if missing := [file for file in wanted if not checkpoint.has(file)]:
             what = "weights" if set(weights) & set(missing) else "tokenizer and settings"
             size = sum(sizes[file] for file in missing)

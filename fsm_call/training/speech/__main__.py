@@ -6,7 +6,6 @@ import sys
 import torch
 from safetensors.torch import save_file
 from torch import Tensor, nn
-from torch.nn.utils.parametrize import register_parametrization
 from transformers import AutoModel, AutoTokenizer
 
 from fsm_call.encoder.guard import ACTS, BASES, EFFECTS, weights_path
@@ -22,8 +21,8 @@ class _LowRank(nn.Module):
         self.down = nn.Parameter(torch.randn(_RANK, inputs) / inputs**0.5)
         self.up = nn.Parameter(torch.zeros(outputs, _RANK))
 
-    def forward(self, weight: Tensor) -> Tensor:
-        return weight + self.up @ self.down
+    def forward(self, _: nn.Module, inputs: tuple[Tensor], output: Tensor) -> Tensor:
+        return output + inputs[0] @ self.down.T @ self.up.T
 
 
 def train(name: str) -> None:
@@ -36,7 +35,7 @@ def train(name: str) -> None:
     for path, layer in list(encoder.encoder.named_modules(prefix="encoder")):
         if isinstance(layer, nn.Linear):
             updates[path] = _LowRank(*layer.weight.shape)
-            register_parametrization(layer, "weight", updates[path])
+            layer.register_forward_hook(updates[path])
     head = nn.Linear(encoder.config.hidden_size, len(labels))
     weights = [*head.parameters(), *(weight for update in updates.values() for weight in update.parameters())]
     optimiser, batches = torch.optim.AdamW(weights, _RATE), list[list[tuple[str, str]]]()
@@ -62,6 +61,8 @@ def train(name: str) -> None:
         loss.backward()
         nn.utils.clip_grad_norm_(weights, 1.0)
         optimiser.step()
+        if step % 100 == 0:
+            print(f"{name}: step {step} of {_STEPS}, loss {loss.item():.3f}", flush=True)
     tensors = {
         f"{path}.{part}": weight for path, update in updates.items() for part, weight in update.state_dict().items()
     }

@@ -111,9 +111,8 @@ class Sentences:
         forms = dict(zip(("do", "to_do", "thing", "done", "you_do", "did"), action.split(" | "), strict=False))
         verb, _, rest = forms["do"].partition(" ")
         if self._language == "fr":
-            return forms | {
-                "negated": f"{'n’' if verb[0] in 'aeéo' else 'ne '}{verb} {self._rng.choice(['pas', 'jamais', 'surtout pas'])} {rest}"
-            }
+            ne, pas = "n’" if verb[0] in "aeéo" else "ne ", self._rng.choice(["pas", "jamais", "surtout pas"])
+            return forms | {"negated": f"{ne}{verb} {pas} {rest}"}
         *middle, last = rest.split()
         is_particle, no = last in ("ein", "aus", "auf", "ab"), self._rng.choice(["nicht", "bitte nicht", "niemals"])
         negated = [verb, *middle, no, last] if is_particle else [verb, rest, no]

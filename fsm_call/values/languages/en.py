@@ -20,7 +20,8 @@ _TENS = counted("twenty thirty forty/fourty fifty sixty seventy eighty ninety", 
 
 LANGUAGE = Language(
     locale="en",
-    common_words="the, to, for, and, is, my, me, i, you, of, on, at, in, it, please, what, with, from, a, set, this, that",
+    common_words="the, to, for, and, is, my, me, i, you, of, on, at, in, it, please, what, with, from, a, set, "
+    "this, that",
     ordinal_endings="st, nd, rd, th",
     links={
         "a": "a, an, another",
@@ -155,10 +156,12 @@ LANGUAGE = Language(
     },
     rules=[Rule("amount", "half unit", lambda context, unit: in_unit(context, plain(Fraction(1, 2)), unit))],
     phrases={
-        "date": "today, tomorrow, the day after tomorrow, yesterday, {weekday}, next {weekday}, this {weekday}, {weekday} next week, "
+        "date": "today, tomorrow, the day after tomorrow, yesterday, {weekday}, next {weekday}, this {weekday}, "
+        "{weekday} next week, "
         "the {day}th, the {day}th of {month}, {month} {day}, {month} {day}th, {day} {month} 2031, in {n} days, "
         "in {n} weeks, {n} days from now, {hour}/{day}, 2031-11-1{n}, the {day}th of next month",
-        "time": "{hour}:{minute}, {hour} pm, {hour}:{minute} am, 1{n}:{minute}, noon, midnight, half past {hour}, {hour} o'clock, "
+        "time": "{hour}:{minute}, {hour} pm, {hour}:{minute} am, 1{n}:{minute}, noon, midnight, "
+        "half past {hour}, {hour} o'clock, "
         "a quarter to {hour}, {hour} in the evening, seven thirty, ten in the morning",
         "duration": "{n} minutes, {minute} seconds, {n} hours, an hour, half an hour, an hour and a half, {n} days, "
         "{n} hours {minute} minutes, twenty minutes, two and a half hours, {minute} min",

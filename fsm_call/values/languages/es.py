@@ -24,7 +24,8 @@ _STEMS = counted("primer segund tercer cuart quint sext séptim octav noven déc
 
 LANGUAGE = Language(
     locale="es",
-    common_words="el, la, los, las, de, del, y, en, para, por, que, con, mi, un, una, al, es, quiero, favor, pon, qué, no",
+    common_words="el, la, los, las, de, del, y, en, para, por, que, con, mi, un, una, al, es, quiero, favor, "
+    "pon, qué, no",
     ordinal_endings="º, °, .º, ª, o, ro, do",
     links={
         "a": "un, una",
@@ -132,7 +133,8 @@ LANGUAGE = Language(
     phrases={
         "date": "hoy, mañana, pasado mañana, ayer, el {weekday}, el próximo {weekday}, el {weekday} que viene, "
         "el {day} de {month}, {day}/{hour}/2031, en {n} días, dentro de {n} semanas",
-        "time": "las {hour}, 1{n}:{minute}, las {hour} y media, las {hour} de la tarde, mediodía, las {hour} menos cuarto",
+        "time": "las {hour}, 1{n}:{minute}, las {hour} y media, las {hour} de la tarde, mediodía, "
+        "las {hour} menos cuarto",
         "duration": "{n} minutos, {n} horas, una hora, media hora, una hora y media, {minute} segundos",
     },
 )
