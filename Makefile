@@ -34,16 +34,16 @@ bench-accuracy: .venv/.peers ## Score calls and decisions on BFCL; takes hours o
 	$(BIN)/python -m benchmarks $(ARGS) calls github penalties precision layout decisions
 
 bench-commands: .venv/.peers ## Score and time real commands, untaught and learned; the last part needs llama.cpp
-	$(BIN)/python -m benchmarks $(ARGS) commands learning learned
+	$(BIN)/python -m benchmarks $(ARGS) commands learning phrases requests restraint learned
 
 bench-limits: .venv/.extras ## Kill and resume runs, pass each limit, and run a million prompts
 	$(BIN)/python -m benchmarks $(ARGS) kills refusals long_files
 
-guard: .venv/.base ## Train the shipped weights that tell a command from a mention; takes about ten minutes
+guard: .venv/.base ## Train the shipped weights that tell a command from a mention; takes about twenty minutes
 	$(BIN)/python -m fsm_call.training.speech $(ARGS)
 
 FUZZ_SECONDS ?= 600
-fuzz: fuzz-patterns fuzz-definitions fuzz-compiled ## Fuzz the three readers for ten minutes each, with bounds checks on
+fuzz: fuzz-patterns fuzz-definitions fuzz-compiled fuzz-phrases ## Fuzz the four readers for ten minutes each, with bounds checks on
 
 fuzz-%: .venv/.fuzzer
 	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=.downloads/checked-kernels $(BIN)/python -m benchmarks.robustness.fuzz $* $(FUZZ_SECONDS)

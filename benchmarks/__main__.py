@@ -9,7 +9,8 @@ from benchmarks.report import publish
 _FOLDERS = {
     "automaton": ("steps", "compiling", "conformance", "plots"),
     "speed": ("llama_cpp", "starting", "throughput", "scaling", "deciding", "shortlists", "learned"),
-    "accuracy": ("calls", "penalties", "precision", "layout", "decisions", "commands", "learning", "phrases"),
+    "accuracy": ("calls", "penalties", "precision", "layout", "decisions", "commands", "learning")
+    + ("phrases", "requests", "restraint"),
     "agents": ("serving", "parallel", "github"),
     "robustness": ("kills", "long_files", "refusals"),
 }

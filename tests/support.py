@@ -17,6 +17,7 @@ from tokenizers import Tokenizer
 import fsm_call
 from benchmarks.outside import ROOT, SHARED
 from benchmarks.workload import retuned
+from fsm_call.compiler.sets import compile_set
 from fsm_call.compiler.tokens.spelling import BYTE_OF_CHAR
 from fsm_call.compiler.tokens.vocabulary import prepare
 from fsm_call.models.checkpoint.files import Checkpoint
@@ -24,6 +25,7 @@ from fsm_call.models.checkpoint.template import load_template
 from fsm_call.models.checkpoint.tokenizer import Tokenizer as OwnTokenizer
 from fsm_call.models.protocol import Model
 from fsm_call.models.stepwise import StepwiseRuntime
+from fsm_call.values.setting import Place
 
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 GRANITE = "ibm-granite/granite-4.0-350m"
@@ -41,6 +43,7 @@ EXAMPLE_FUNCTIONS = ROOT / "data/input/functions_definition.json"
 EXAMPLE_PROMPTS = ROOT / "data/input/function_calling_tests.json"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared is absent")
 _TOKENS = [bytes([byte]) for byte in range(256)] + [b'{"', b'":', b'",', b' "', b'"}}', b"}}", b"name", b"ab", b"12"]
+SETTING = Place("UTC", "en_US").at("2026-03-10T09:00")  # a Tuesday
 BYTES = prepare(_TOKENS)
 
 TOOLS = [
@@ -80,6 +83,11 @@ def one_value(schema, **more):
 
 def compile_value(schema, model=BYTES, **options):
     return fsm_call.compile(one_value(schema), model, cache=False, **options)
+
+
+def parameter_of(schema, name="v"):
+    function = {"name": "f", "parameters": {"type": "object", "properties": {name: schema}}}
+    return compile_set([function], BYTES, False).signatures["f"].parameters[0]
 
 
 def takes(automaton, value):

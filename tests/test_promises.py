@@ -21,15 +21,16 @@ FIXTURES = Path(__file__).parent / "fixtures"
 COMPILING = "--model --lenient --depth"
 DECODING = f"{COMPILING} --device --dtype --max-tokens"
 DECODING += " --reject-below --clarify-from --min-probability --min-margin --calibration --encoder"
-DECODING += " --instructions --examples"
+DECODING += " --instructions --examples --now --timezone --locale"
 ANSWERING = f"{DECODING} --functions_definition --mcp --decide --max-calls"
 FLAGS = {
     "compile": f"{COMPILING} --mcp -o --output --verify",
     "inspect": f"{COMPILING} --mcp --after --limit --dot",
     "cache": "",
     "run": f"{ANSWERING} --input --output --resume --ray --workers --verbose --execute --yes",
+    "chat": f"{DECODING} --functions_definition --mcp --max-calls",
     "extract": f"{DECODING} --schema --input --output --resume --ray --workers --verbose",
-    "eval": f"{ANSWERING} --answers --fit --json --ignore-case --schema",
+    "eval": f"{ANSWERING} --answers --fit --plot --json --ignore-case --schema",
     "learn": f"{COMPILING} --functions_definition -o --output --encoder --minutes --seed --mcp --schema",
     "serve": f"{DECODING} --host --port --api-key --max-queue --max-body --allow-origin",
 }
@@ -37,7 +38,7 @@ FLAGS = {
 
 def test_public_names():
     names = "Automaton Call Decision Decoder InputError LogitsProcessor Matcher ModelError"
-    names += " PromptError RayDecoder Thresholds compile learn"
+    names += " PromptError RayDecoder Thresholds compile destructive learn read_only"
     assert fsm_call.__all__ == names.split() and all(callable(getattr(fsm_call, name)) for name in fsm_call.__all__)
 
 

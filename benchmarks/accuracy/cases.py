@@ -1,12 +1,14 @@
 """BFCL cases as both sides of the accuracy benchmarks take them."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
 from benchmarks.outside import bfcl, spread
 from fsm_call.batch.evaluate.cases import Expectation, from_bfcl
 from fsm_call.batch.evaluate.matching import pair_up
+from fsm_call.calling.decision import Previous
 from fsm_call.calling.engine import Engine
 from fsm_call.calling.request import Options, Request
 from fsm_call.errors import InputError
@@ -24,6 +26,7 @@ class Case(NamedTuple):
     functions: Any
     wanted: Expectation
     now: str | None = None
+    previous: Any = None
 
     def is_met_by(self, calls: list[tuple[str, Any]]) -> bool:
         return pair_up(calls, self.wanted.calls, lambda call, other: other.matches(*call))
@@ -53,11 +56,8 @@ def answers(engine: Engine, sample: list[Case], task: Callable[[Request], Work[A
 
     def start(case: Case) -> Work[Any]:
         tools = engine.tools(case.functions, is_recurring=False)
-        return (
-            yield from task(
-                Request.of_prompt(case.prompt, tools, Options(**options), setting=PLACE.at(case.now or _USUAL_NOW))
-            )
-        )
+        request = Request.of_prompt(case.prompt, tools, Options(**options), setting=PLACE.at(case.now or _USUAL_NOW))
+        return (yield from task(replace(request, previous=Previous.of(case.previous))))
 
     found = dict(engine.run(enumerate(map(start, sample))))
     if fault := next((e for e in found.values() if isinstance(e, Exception) and not isinstance(e, InputError)), None):

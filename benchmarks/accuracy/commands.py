@@ -27,7 +27,7 @@ def records(folder: Path, name: str) -> list[dict[str, Any]]:
 def cases_in(folder: Path, name: str = "cases") -> list[Case]:
     functions = json.loads((folder / "functions.json").read_text())
     return [
-        Case("", row["prompt"], functions, from_own(row["expected"], True), row.get("now"))
+        Case("", row["prompt"], functions, from_own(row["expected"], True), row.get("now"), row.get("previous"))
         for row in records(folder, name)
     ]
 

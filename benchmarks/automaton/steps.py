@@ -9,6 +9,7 @@ from tokenizers import Tokenizer
 
 import fsm_call
 from benchmarks import qwen
+from benchmarks.accuracy.cases import PLACE
 from benchmarks.automaton import peers
 from benchmarks.automaton.functions import distinct_cases, expected_call, function_set
 from benchmarks.report import Table, target, targets
@@ -79,7 +80,7 @@ def _decoder(automaton: Any, is_warm: bool) -> Callable[[list[Place]], peers.Ste
     shared = DfaConstraint(compiled.cursor(), codec, Shortcuts(forced_runs=False), {})
 
     def start(path: list[Place]) -> peers.Step:
-        words = Words(compiled.vocabulary.text(place.token for place in path).decode())
+        words = Words(compiled.vocabulary.text(place.token for place in path).decode(), PLACE.at())
         picker = Argmax(tokens, Penalties(words, affinity, Mentions(keys, words), Weights()))
         constraint = shared if is_warm else DfaConstraint(compiled.cursor(), codec, shared.shortcuts, {})
         choice, written = constraint.after(b"").choice, b""

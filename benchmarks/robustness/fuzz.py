@@ -24,6 +24,8 @@ _SCHEMA = {
     "$defs": {"n": {"type": "integer", "minimum": 0, "maximum": 99, "multipleOf": 3}},
 }
 _FUNCTIONS = [{"name": "f", "parameters": _SCHEMA}, {"name": "g", "parameters": {"s": {"type": "string"}}}]
+_FORMATS = {name: {"type": "string", "format": name} for name in ("date", "time", "date-time", "duration")}
+_VALUES = [{"name": "f", "parameters": _FORMATS | {"minutes": {"type": "integer"}, "price": {"type": "number"}}}]
 _PATTERNS = [r"^(?=.*\d)[a-z\u00e9-]{2,5}$|\bx(?!y)+?", r"(?<n>\p{Lu}|[^\s\x41])*\cJ\u{1F600}"]
 
 
@@ -141,6 +143,40 @@ def compiled(data: bytes) -> bool:
     return _exercise(_file(pack(arrays, metadata)))
 
 
+@cache
+def _parameters() -> Any:
+    from fsm_call.compiler.sets import compile_set
+
+    return compile_set(_VALUES, _vocabulary(), False).signatures["f"].parameters
+
+
+@cache
+def _words(locale: str) -> list[str]:
+    from fsm_call.values.lexicon import lexicon_of
+
+    table = lexicon_of(locale[:2]).language
+    listed = [phrases for group in table.words.values() for phrases in group]
+    return [word for phrases in (*listed, *table.links.values()) for word in phrases.split(", ")]
+
+
+def phrases(data: bytes) -> int:
+    """Read the bytes as text, and a jumble of a language's words that they direct. Returns the count of values."""
+    from fsm_call.values.evidence import Evidence
+    from fsm_call.values.setting import Place
+
+    rng, count = random.Random(data), 0
+    locale = rng.choice(["en_US", "de_DE", "es_ES", "fr_FR"])
+    figures = [*"-/.,:%$€", *(str(rng.randrange(10**digits)) for digits in (1, 1, 1, 2, 2, 4, 30))]
+    jumble = "".join(rng.choice(rng.choice([_words(locale), figures])) + " " * (rng.random() < 0.8) for _ in range(12))
+    setting = Place("America/Sao_Paulo", locale).at(f"{rng.choice([1000, 2024, 9000])}-{rng.choice(['01', '12'])}-31")
+    for text in (data.decode(errors="ignore"), jumble):
+        for parameter in _parameters():
+            for source in Evidence(text, setting, rng.random() < 0.3).sources(parameter):
+                assert 0 <= source.span[0] < source.span[1] <= len(text) and json.dumps(source.value, allow_nan=False)
+                count += 1
+    return count
+
+
 def corrupt_many(count: int) -> int:
     return sum(compiled(str(seed).encode()) for seed in range(count))
 
@@ -155,6 +191,7 @@ def main() -> None:
         "fsm_call.compiler.regex",
         "fsm_call.compiler.schema",
         "fsm_call.compiler.functions",
+        "fsm_call.values",
         "fsm_call.jsontext",
         "fsm_call.store",
         "fsm_call.compiler.compiled_file",
@@ -178,7 +215,7 @@ def main() -> None:
 
 
 def _untraced(traced: list[str]) -> list[str]:
-    package = Path(__file__).parent.parent / "fsm_call"
+    package = Path(__file__).parents[2] / "fsm_call"
     names = [".".join(path.relative_to(package.parent).with_suffix("").parts) for path in package.rglob("[!_]*.py")]
     return [name for name in names if not name.startswith(tuple(traced))]
 

@@ -11,7 +11,7 @@ import regex
 from fsm_call.compiler.schema.parameters import Parameter
 from fsm_call.proposal import Span
 from fsm_call.values.identifiers import spaced
-from fsm_call.values.kinds import Kind, kind_of, spell_moment
+from fsm_call.values.kinds import Kind, kind_of, may_take, spell_moment
 from fsm_call.values.numbers import Amount
 from fsm_call.values.reader import Mention, read
 from fsm_call.values.setting import Setting
@@ -57,7 +57,7 @@ class Evidence:
             options = [
                 option for reading in mention.readings for option in self._values(mention, reading, kind, parameter)
             ]
-            options = list(dict.fromkeys(option for option in options if parameter.may_take(option[0])))
+            options = list(dict.fromkeys(option for option in options if may_take(parameter, option[0])))
             is_ambiguous = mention.is_vague or len({value for value, _ in options if not _is_share(value, mention)}) > 1
             found += [
                 Source(value, mention.span, is_ambiguous, mention.is_incidental, changed) for value, changed in options

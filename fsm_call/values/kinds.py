@@ -156,6 +156,12 @@ def _fits(text: str, patterns: Sequence[str]) -> bool:
         return False
 
 
+def may_take(parameter: Parameter, value: Any) -> bool:
+    """By its choices, its bounds and its patterns. Its format is already in the value's spelling."""
+    patterns = [pattern for pattern in parameter.patterns if pattern.startswith("/")]
+    return parameter.may_take(value) and (not isinstance(value, str) or _fits(value, patterns))
+
+
 def _unit_in(text: str) -> Unit | None:
     """The only one that a name or a description has, apart from those in examples such as "2 hours"."""
     units = {m.readings[0] for m in read(text, _NOWHERE) if m.sort == "unit" and not m.is_incidental}

@@ -30,8 +30,8 @@ def order(
 
 def aligned(*cases):
     examples = [Example("", prompt, (Call("order", arguments),)) for prompt, arguments in cases]
-    slots = slots_of(compile_set([order], BYTES, False).signatures["order"], examples)
-    tagged = align(examples[0], slots)
+    signature = compile_set([order], BYTES, False).signatures["order"]
+    tagged = align(examples[0], slots := slots_of(signature, examples), signature)
     spans = [(slots[s.slot].path[-1], " ".join(tagged.words[s.first : s.last + 1])) for s in tagged.spans]
     return (
         spans,
@@ -43,7 +43,7 @@ def aligned(*cases):
 def test_items_nested_fields_and_enums_are_found():
     lines = [{"count": 2, "dish": "pho"}, {"count": 1, "dish": "Spring rolls"}]
     spans, derived, _ = aligned(
-        ("2 pho and 1 spring rolls to Oslo on Tuesday", {"lines": lines, "place": {"city": "Oslo"}, "day": "tue"})
+        ("2 pho and 1 spring rolls to Oslo on Tue", {"lines": lines, "place": {"city": "Oslo"}, "day": "tue"})
     )
     assert spans == [
         ("count", "2"),
@@ -51,7 +51,7 @@ def test_items_nested_fields_and_enums_are_found():
         ("count", "1"),
         ("dish", "spring rolls"),
         ("city", "Oslo"),
-        ("day", "Tuesday"),
+        ("day", "Tue"),
     ]
     assert not derived
 
@@ -59,8 +59,9 @@ def test_items_nested_fields_and_enums_are_found():
 @pytest.mark.parametrize(
     ("prompt", "arguments", "wanted"),
     [
-        ("pho in ten minutes", {"lines": [{"dish": "pho"}], "minutes": 10}, {"minutes"}),
-        ("pho in 2 hours", {"lines": [{"dish": "pho"}], "minutes": 120}, {"minutes"}),
+        ("pho in ten minutes", {"lines": [{"dish": "pho"}], "minutes": 10}, set()),
+        ("pho in 2 hours", {"lines": [{"dish": "pho"}], "minutes": 120}, set()),
+        ("pho in twice 5 minutes", {"lines": [{"dish": "pho"}], "minutes": 10}, {"minutes"}),
         ("tea and 2 pho", {"lines": [{"dish": "tea"}, {"dish": "pho", "count": 2}]}, {"lines"}),
     ],
 )
@@ -70,7 +71,7 @@ def test_what_spans_cannot_give_is_left_to_the_language_model(prompt, arguments,
 
 def test_a_change_of_unit_is_learned_from_two_examples():
     spans, derived, slots = aligned(
-        *((f"pho in {n} hours", {"lines": [{"dish": "pho"}], "minutes": 60 * n}) for n in (2, 3))
+        *((f"pho in {n} rounds", {"lines": [{"dish": "pho"}], "minutes": 60 * n}) for n in (2, 3))
     )
     (minutes,) = (slot for slot in slots if slot.parameter == "minutes")
     assert ("minutes", "2") in spans and not derived and minutes.read("1.5", *minutes.scales) == 90

@@ -1,6 +1,9 @@
 import pytest
 
 from fsm_call.values.evidence import Evidence
+from tests.support import SETTING, parameter_of
+
+NUMBER = parameter_of({"type": "number"})
 
 
 @pytest.mark.parametrize(
@@ -15,14 +18,13 @@ from fsm_call.values.evidence import Evidence
         ("Bob’s list", "bob's", "Bob’s"),
         ("the office", "off", None),
         ("room 101", "10", None),
-        ("pay $1,250.50 now", 1250.5, "1,250.50"),
+        ("pay $1,250.50 now", 1250.5, "$1,250.50"),
         ("غرفة ٣٥", 35, "٣٥"),
         ("from 2-5", 5, "5"),
         ("at -5", 5, None),
-        ("up 40%", 0.4, "40"),
-        ("1", True, None),
+        ("up 40%", 0.4, "40%"),
     ],
 )
 def test_where_a_text_has_a_value(text, value, found):
-    span = Evidence(text).find(value)
-    assert (span and text[slice(*span)]) == found
+    source = Evidence(text, SETTING).find(value, NUMBER if isinstance(value, int | float) else None)
+    assert (source and text[slice(*source.span)]) == found

@@ -1,0 +1,43 @@
+"""Two apps' commands, and requests that forbid or only mention an action, untaught and learned."""
+
+from collections import Counter
+from pathlib import Path
+
+from benchmarks.accuracy.cases import answers
+from benchmarks.accuracy.commands import cases_in, records, right
+from benchmarks.accuracy.kept_logits import keeping_engine
+from benchmarks.accuracy.learning import learned
+from benchmarks.outside import SHARED
+from benchmarks.report import Table, target, targets
+from benchmarks.workload import REFERENCE
+from fsm_call.calling.engine import Engine
+from fsm_call.calling.loading import load_engine
+
+APPS = [SHARED / "restraint" / name for name in ("files", "house")]
+_COLUMNS = ("mentions that acted, of 100", "commands called rightly, of 100", "called wrongly")
+
+
+def outcomes(engine: Engine, app: Path) -> Counter[str]:
+    sample, counts = cases_in(app), Counter[str]()
+    readers = {f["name"] for f in sample[0].functions if f.get("annotations", {}).get("readOnlyHint")}
+    for case, decision in zip(sample, answers(engine, sample, engine.decide), strict=True):
+        if decision.status == "call" and case.wanted.calls:
+            counts[_COLUMNS[1 if right([case], [decision.call]) else 2]] += 1
+        elif decision.status == "call":
+            counts[_COLUMNS[0]] += decision.name not in readers
+    return counts
+
+
+def measure() -> list[Table]:
+    untaught = keeping_engine(REFERENCE)
+    engines = {
+        "untaught": [untaught] * len(APPS),
+        "after `learn`": [load_engine(learned(app, records(app, "examples"))[0]) for app in APPS],
+    }
+    rows, goals = [], []
+    for (label, each), least in zip(engines.items(), (70, 80), strict=True):
+        counts = sum(map(outcomes, each, APPS), Counter[str]())
+        rows.append([label, *(counts[column] for column in _COLUMNS)])
+        for column, goal in zip(_COLUMNS, (2, least, 4), strict=True):
+            goals.append(target(f"{label}: {column}", counts[column], goal, goal == least))
+    return [Table("Restraint", ["", *_COLUMNS], rows), targets("Restraint targets", goals)]
