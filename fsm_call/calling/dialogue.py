@@ -71,7 +71,9 @@ class Dialogue:
                 proposals.append((yield from self._learned.propose(request, tagging, may_lack=True))[0])
         names = [tagging.proposal.name for tagging in taggings]
         return self._weighed(
-            request, intent._replace(is_command=intent.is_command * is_asked_for(request, names)), proposals
+            request,
+            intent._replace(is_command=intent.is_command * is_asked_for(request, names, is_tagged=True)),
+            proposals,
         )
 
     def _weighed(self, request: Request, intent: Intent, proposals: list[Proposal]) -> Decision:

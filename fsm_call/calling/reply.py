@@ -79,7 +79,7 @@ class Replier:
             return None
         if request.options.tool_choice == "auto":
             is_wanted = learned.intent(request, taggings).is_command * is_asked_for(
-                request, [t.proposal.name for t in taggings]
+                request, [t.proposal.name for t in taggings], is_tagged=True
             )
             if is_wanted < request.options.thresholds.reject:
                 return Reply()

@@ -7,6 +7,9 @@ from fsm_call.calling.request import Request
 from fsm_call.compiler.functions.model import Effect, Function
 from fsm_call.encoder.guard import effect_of, speech_acts
 
+_SMOOTHING = 0.02  # what the guard's training leaves for the other acts, even where it is certain
+_SELF_CORRECTED = 0.4  # after "a, no wait, b", a small language model takes a as often as b
+
 
 def acts_of(request: Request) -> dict[str, float]:
     """The probability of each speech act, for the last thing that the user said."""
@@ -23,12 +26,10 @@ def effects(request: Request, names: Iterable[str]) -> set[Effect]:
     return {function.effect or _effect(function.name, function.description) for function in functions}
 
 
-def is_asked_for(request: Request, names: Iterable[str]) -> float:
+def is_asked_for(request: Request, names: Iterable[str], is_tagged: bool = False) -> float:
     """The probability that the user wants these functions to run, and didn't only speak of them."""
     if request.follows_result or effects(request, names) <= {"reads"}:
         return 1.0
     acts, has_asked = acts_of(request), any(message["role"] == "assistant" for message in request.messages)
-    return min(acts["action"] + acts["correction"] + acts["agreement"] * has_asked + _SMOOTHING, 1.0)
-
-
-_SMOOTHING = 0.02  # what the guard's training leaves for the other acts, even where it is certain
+    corrected = acts["correction"] * (1 if is_tagged or has_asked or request.previous else _SELF_CORRECTED)
+    return min(acts["action"] + corrected + acts["agreement"] * has_asked + _SMOOTHING, 1.0)

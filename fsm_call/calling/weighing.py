@@ -16,6 +16,7 @@ from fsm_call.probability import LOWEST, sigmoid
 from fsm_call.proposal import Proposal
 
 _DOUBTED = 0.3  # the most that a value in `unsure` counts for
+_GUESSED_RIGHTLY = 0.15  # a language model's guess at a value that nobody stated is seldom wanted
 
 
 class Intent(NamedTuple):
@@ -48,7 +49,8 @@ class Reviewed(NamedTuple):
     def _likelihood(self, key: str) -> float:
         """Of a value that review removed. A filler that the model was sure of was no doubt of the model's."""
         argument = self.proposal.arguments[key]
-        return chance if (chance := argument.probability * argument.presence) < GUESS else 0.0
+        chance = argument.probability * argument.presence
+        return 0.0 if chance >= GUESS else chance * (_GUESSED_RIGHTLY if argument.source == "language model" else 1)
 
     def chances(self, calibration: Calibration) -> dict[str, float]:
         """That each parameter is right. The tagger's probabilities were calibrated when it was trained."""

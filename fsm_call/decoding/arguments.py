@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
@@ -80,14 +81,16 @@ def _presence(output: Output, member: Member, vocabulary: Vocabulary) -> float:
 
 
 def _probability(output: Output, member: Member, vocabulary: Vocabulary) -> float:
-    """At each choice, every token that agrees with the value counts for it."""
-    value, probability = output.text[member.value : _end(output, member)], 1.0
+    """At each choice, every token that agrees with the value counts for it, whatever its case or a final full stop."""
+    value, probability = output.text[member.value : _end(output, member)].lower(), 1.0
+    spellings = {value, re.sub(rb'(?<=[a-z])\.?"$', b'."', value), re.sub(rb'(?<=[a-z])\."$', b'"', value)}
     for _, offset, _, pick in _picks(output, member):
         before = output.text[member.value : offset]
         probability *= sum(
             share
             for token, share in pick.shares.items()
-            if token == pick.token or _leads_to(before + vocabulary.text([token]), value)
+            if token == pick.token
+            or any(_leads_to((before + vocabulary.text([token])).lower(), text) for text in spellings)
         )
     return min(probability, 1.0)
 

@@ -52,6 +52,11 @@ class Words:
             return any(number.startswith(value.text) or canonical(number) == text for number in self.numbers)
         return self.has_words(value.text.decode(errors="ignore").lower().encode(), value.closed)
 
+    def ends_without_stop(self, text: bytes) -> bool:
+        """Whether it is a piece of the request that no full stop follows there."""
+        piece = text.decode(errors="ignore").lower().encode()
+        return self.has_words(piece) and piece + b"." not in self._lowered
+
     def has_words(self, piece: bytes, is_whole: bool = True) -> bool:
         """Whether this lower-case text starts at a word's edge, and if `is_whole` also ends at one."""
         if not piece:

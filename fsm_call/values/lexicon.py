@@ -28,6 +28,7 @@ class Token(NamedTuple):
     key: str  # without case and accents
     start: int
     end: int
+    is_capitalised: bool = False
 
 
 @lru_cache(maxsize=20_000)
@@ -38,7 +39,7 @@ def _key(word: str) -> str:
 
 
 def tokens_of(text: str) -> list[Token]:
-    return [Token(_key(found[0]), *found.span()) for found in _TOKEN.finditer(text)]
+    return [Token(_key(found[0]), *found.span(), found[0].istitle()) for found in _TOKEN.finditer(text)]
 
 
 def _keys(phrase: str) -> set[tuple[str, ...]]:
@@ -152,27 +153,20 @@ def lexicon_of(code: str) -> Lexicon:
 
 def language_of(tokens: Sequence[Token], preferred: str | None) -> str:
     """The one that knows most of the words. The user's own, or else English, wins a tie."""
-    words = [token.key for token in tokens if token.key.isalpha()]
+    # A title such as "El Mejor Pop" has capitals, and the "s" of "Ann's" is no word.
+    words = [token.key for token in tokens if token.key.isalpha() and token.key != "s"]
+    plain = [token.key for place, token in enumerate(tokens) if not (place and token.is_capitalised)]
     first = preferred if preferred in CODES else CODES[0]
 
-    def known(code: str) -> float:
+    def known(code: str) -> int:
         lexicon = lexicon_of(code)
-        return sum(word in lexicon.common_words or lexicon.knows(word) for word in words)
+        return sum(word in lexicon.common_words and word in plain or lexicon.knows(word) for word in words)
 
     # Most requests are in the user's language, and then no other table is loaded.
-    if (
-        not words
-        or (count := known(first)) == len(words)
-        or count >= 3
-        and 3 * count >= len(words)
-        and _is_plain(words, first)
-    ):
+    count, common = known(first), lexicon_of(first).common_words.intersection(words)
+    if count == len(words) or (len(common) >= 3 and 3 * count >= len(words)):
         return first
     return max(CODES, key=lambda code: (known(code), code == first))
-
-
-def _is_plain(words: Sequence[str], code: str) -> bool:
-    return len(lexicon_of(code).common_words.intersection(words)) >= 3
 
 
 def joints(text: str, preferred: str | None) -> list[tuple[int, int]]:

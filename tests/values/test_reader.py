@@ -73,7 +73,8 @@ def test_daylight_saving_and_the_end_of_the_year(text, now, wanted):
 
 
 @pytest.mark.parametrize(
-    ("text", "parameter", "wanted"), [("on 5/4", DATE, {"2026-05-04", "2026-04-05"}), ("at 7", TIME, {"07:00", "19:00"})]
+    ("text", "parameter", "wanted"),
+    [("on 5/4", DATE, {"2026-05-04", "2026-04-05"}), ("at 7", TIME, {"07:00", "19:00"})],
 )
 def test_what_is_ambiguous_keeps_both_readings(text, parameter, wanted):
     assert {source.value for source in sources(text, parameter, "en") if source.is_ambiguous} == wanted

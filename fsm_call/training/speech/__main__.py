@@ -4,12 +4,12 @@ import random
 import sys
 
 import torch
-from safetensors.torch import save_file
+from safetensors.torch import save
 from torch import Tensor, nn
 from transformers import AutoModel, AutoTokenizer
 
 from fsm_call.encoder.guard import ACTS, BASES, EFFECTS, weights_path
-from fsm_call.training.speech.sentences import Sentences
+from fsm_call.training.speech.sentences import Sentences, mistyped
 
 _RANK, _BATCH, _STEPS, _RATE = 8, 32, 900, 2e-3
 _LANGUAGES = {"english": ["en"], "multilingual": ["en", "en", "de", "es", "fr"]}
@@ -67,15 +67,14 @@ def train(name: str) -> None:
         f"{path}.{part}": weight for path, update in updates.items() for part, weight in update.state_dict().items()
     }
     tensors |= {f"head.{part}": weight for part, weight in head.state_dict().items()}
-    save_file({key: weight.half() for key, weight in tensors.items()}, weights_path(name))
+    weights_path(name).write_bytes(save({key: weight.half() for key, weight in tensors.items()}))
 
 
 def _roughened(text: str, rng: random.Random) -> str:
-    """As people type: with a capital or none, and now and then without an apostrophe or a letter."""
+    """As people type: with a capital or none, and now and then with a typo or no apostrophe."""
     text = rng.choice([text, text.lower(), text[0].upper() + text[1:]])
     text = text.replace("'", "") if rng.random() < 0.1 else text
-    place = rng.randrange(len(text))
-    return text[:place] + text[place + 1 :] if len(text) > 25 and rng.random() < 0.08 else text
+    return mistyped(text, rng) if len(text) > 12 and rng.random() < 0.15 else text
 
 
 for base in sys.argv[1:] or BASES:

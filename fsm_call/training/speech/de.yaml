@@ -20,6 +20,7 @@ actions:
   - schreib {name}, dass ich nicht komme | {name} schreiben, dass ich nicht komme | die Nachricht | geschrieben
 fillers: {name: [Anna, Jens, Mama, Frau Özdemir], time: [7 Uhr, halb neun, "18:30"], day: [morgen, Freitag, den 12.]}
 before: ["(hallo|hey|okay|also|gut)[,]", "(Ich bin unterwegs|Es ist kalt|Ich habe keine Zeit|Niemand ist da)(.|,)"]
+therefore: [", also", ", deshalb", ". Jetzt"]
 after: ["[,] (bitte|danke|jetzt|sofort|{day})"]
 frames:
   action:

@@ -112,6 +112,8 @@ before:
   - (It's freezing|It's getting dark|We have guests tonight|{name} left the company|The project ended last week|My car broke down).
   - (I don't have time|I can't do it myself|I never use it|No rush|Nobody is home|It isn't needed any more|I haven't got all day|Never mind the cost)(,|.|, so)
   - (I was thinking about it|{name} called earlier|I had a long day|I just got paid|My friend is coming over {day})(.|, so|, and)
+# What joins a remark to the command that follows from it.
+therefore: [", so", ", so please", ". So", ", now", ". Please", ", so could you", ", and now you can"]
 after:
   - "[,] (please|thanks|thank you|now|right away|for me|today|again|for now|already|later|{day}|at {time})"
   - ", (I'm away|it's too loud|we're leaving|it's not needed|I don't want it|{name} asked|it's late|the baby is asleep|nobody uses it|I can't reach it)"
@@ -148,7 +150,17 @@ frames:
     - (I can't see a thing|I'm freezing|I'm locked out, let me in|wake me at {time}|I want to hear {name}|I'm in the mood for jazz|we're out of {item}|this book deserves {n} stars|I give it {n} points)
     - ({name}|{city}|{day}|{time}|{n}|{item}|{file}|the {room}|{n} of us|from {city}|to {city} on {day}|at {time}|for {n} people|it's {name}|the first one|the second)
     - (I'm leaving from|I'm going to|I'll be in|we're staying in) {city} [on {day}]
+    - (I need|I want|I'd like|please allow|we need) {name} to (have|get|see|receive|be able to open|have access to) ({file}|a key|the {topic} folder)
+    - (it would be|it'd be|it'll be) (great|nice|good|helpful|wonderful) (to have|if you got|to get) {thing} {done} [now]
+    - (don't leave|don't keep|I don't want to see) {thing} (like that|waiting|any longer|open|running)(,|.| -) {do}
+    - "{terse}(, thanks|, thank you|, cheers|. Thanks!| thx| asap| pls)"
+    - (I want|I'd like|I need) {thing} (gone|off|on|out of here|sorted|dealt with) [for good|now|today]
+    - ({room}|{file}|{name}|{topic})(:|,| ->| to) ({n}|{room}|{topic}|{name}|off|on|{time})
+    - (let me know|tell me|ping me|buzz me) (when|once) ({n} minutes|an hour|the {n} seconds) (are up|have passed)
+    - (give|rate|I give|I'd give) (The Last {topic}|A Year in {city}|She Went to {city}|this novel|{name}'s memoir) [a] {n} [stars|points|out of {n}]
+    - (email|text|message|send|mail) {name}(:| saying| that| to say| a note:) {words}
   question:
+    - (is it possible to|am I able to|is there a way to|can one|can I still) (undo it|get it back|restore it|reverse it|change my mind|see it|{do}) (after|once|if|when) {thing} (is|was|has been|gets) {done}[?]
     - (is|was|isn't|wasn't) {thing} [still|already|really|being|ever] {done}[?]
     - (has|hasn't|had) {thing} been {done} [yet][?]
     - (did|didn't) (you|I|we|{name}|anyone|someone|somebody) [already|ever|really|just|remember to] {do}[?]
@@ -201,6 +213,7 @@ frames:
     - (thanks|thank you|cheers|nice|great, thanks|ok thanks|that's all|bye|good night|hello|lol|hmm|interesting|wow|well done)
     - (that speech|this film|her smile|the news|his joke|the coach|the weather|that comment|life) [really|always|totally] (opened my eyes|sent me over the edge|set the tone|turned heads|killed the mood|moved me to tears|played a big role|raised eyebrows|paid off|stopped me cold|locked in the win|cleared the air|started a trend|made my day|heated up the debate|closed a chapter)
     - (let's call it a day|give me a break|open your mind|pay attention|drop the act|take it easy|play it cool|kill two birds with one stone|clear your head|move on with your life|turn over a new leaf|unlock your potential|set a good example|share the blame|erase that from your memory|send my regards|book smart isn't street smart)
+    - (we're|they're|{name} is|my parents are|I'm) {doing} (in the autumn|next year|as we speak|on their own|these days|in {city} soon)
   agreement:
     - (yes|yeah|yep|yup|sure|ok|okay|correct|right|exactly|confirmed|confirm|absolutely|of course|definitely|affirmative|y|fine|certainly|alright)[,] [please|do it|go ahead|that's right|I'm sure|please do|that one|that works]
     - (go ahead|do it|please do|that's right|that is correct|sounds good|go for it|proceed|I'm sure|why not|no problem|that works for me|looks good|by all means|no doubt)
@@ -215,6 +228,7 @@ frames:
     - not ({time}|{day}|{name}|{city}|{n})(,| but) ({time}|{day}|{name}|{city}|{n})
     - (no|actually|sorry), (I want to|I'd like to|I need to|please|instead) {do} [instead]
     - (no|actually), (change|switch) the (time|date|name|city|number|type|place) to ({time}|{day}|{n}|{name}|{city})
+    - "{do}(... sorry, I mean|, no wait,|, no, hang on,|. No, make that|, oops, I meant|, actually|, or rather|, scratch that,| no not that, ) [to] ({time}|{day}|{n}|{name}|{file}|{topic}|the {room})"
 # What functions do, by the verbs of their descriptions.
 effects:
   reads: [get, list, show, search, find, look up, check, read, fetch, retrieve, return, display, count, calculate, compute, convert, estimate, view, query, browse, describe, compare, translate, summarize, predict, tell, search for, report, analyze, determine, solve, identify, locate]

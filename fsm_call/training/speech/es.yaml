@@ -17,6 +17,7 @@ actions:
   - dile a {name} que no voy | decirle a {name} que no voy | el mensaje | enviado | le digas nada a {name} | le dijo que no
 fillers: {name: [Ana, Jorge, mamá, el señor Ruiz], time: [las 7, las ocho y media], day: [mañana, el viernes, el 12]}
 before: ["(hola|oye|vale|bueno)[,]", "(Estoy fuera|Hace frío|No tengo tiempo|No hay nadie)(.|,)"]
+therefore: [", así que", ", ahora", ". Por favor"]
 after: ["[,] (por favor|gracias|ahora|ya|{day})"]
 frames:
   action:

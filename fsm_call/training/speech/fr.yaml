@@ -18,6 +18,7 @@ actions:
   - dis à {name} que je ne viens pas | dire à {name} que je ne viens pas | le message | envoyé
 fillers: {name: [Anne, Luc, maman, Madame Diallo], time: [7 heures, 18h30], day: [demain, vendredi, le 12]}
 before: ["(salut|bonjour|bon|alors)[,]", "(Je suis dehors|Il fait froid|Je n'ai pas le temps|Il n'y a personne)(.|,)"]
+therefore: [", alors", ", donc", ". Maintenant"]
 after: ["[,] (s'il te plaît|merci|maintenant|stp|{day})"]
 frames:
   action:

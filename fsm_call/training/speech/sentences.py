@@ -11,7 +11,7 @@ import yaml
 from fsm_call.encoder.guard import ACTS, EFFECTS
 
 _GROUP = re.compile(r"\(([^()\[\]]*)\)|\[([^()\[\]]*)\]")
-_SHARES = {"action": 40, "question": 15, "negation": 15, "remark": 19, "agreement": 3, "refusal": 3, "correction": 5}
+_SHARES = {"action": 40, "question": 15, "negation": 15, "remark": 19, "agreement": 3, "refusal": 3, "correction": 6}
 _DOUBLED = {"stop", "drop", "dim", "log", "set", "put", "shut", "let", "reset", "transfer", "cancel"}
 
 
@@ -28,7 +28,12 @@ class Sentences:
         """A sentence and its speech act."""
         (act,) = self._rng.choices(ACTS, [_SHARES[act] for act in ACTS])
         text = self.expand(self._rng.choice(self._table["frames"][act]), self._action())
-        if act in ACTS[:4]:
+        if act == "action" and self._rng.random() < 0.1:
+            reason = self.expand(self._rng.choice(self._table["frames"]["remark"][:3]), self._action())
+            text = self.expand(
+                reason.rstrip("?") + self._rng.choice(self._table["therefore"]) + " {do}", self._action()
+            )
+        elif act in ACTS[:4]:
             text = f"{self._pick('before')} {text}" if self._rng.random() < 0.22 else text
             is_open = text[-1] not in '?."' and self._rng.random() < 0.22
             text = f"{text} {self._pick('after')}".replace(" ,", ",") if is_open else text
@@ -117,6 +122,13 @@ class Sentences:
         is_particle, no = last in ("ein", "aus", "auf", "ab"), self._rng.choice(["nicht", "bitte nicht", "niemals"])
         negated = [verb, *middle, no, last] if is_particle else [verb, rest, no]
         return forms | {"negated": " ".join(negated), "verb": forms["to_do"].split()[-1]}
+
+
+def mistyped(text: str, rng: random.Random) -> str:
+    """With two letters swapped, or one dropped; as often near the start, where the verb is, as anywhere else."""
+    place = rng.randrange(1, min(len(text), rng.choice([6, len(text)])))
+    pair = text[place : place + 2]
+    return text[:place] + rng.choice([pair[::-1], pair[::-1], pair[1:]]) + text[place + 2 :] if pair.isalpha() else text
 
 
 def _third_person(verb: str) -> str:

@@ -27,7 +27,8 @@ def _ones_and_tens(_: object, ones: Whole, tens: Whole) -> Whole | None:
 LANGUAGE = Language(
     locale="de",
     common_words="der, die, das, den, dem, und, ich, mir, mich, bitte, für, ist, auf, mit, um, am, von, zu, ein, eine, "
-    "einen, nicht, wie, was, im, mein, meine, bis, nach",
+    "einen, nicht, wie, was, im, mein, meine, bis, nach, kein, keine, nie, ja, nein, du, wir, er, sie, es, hat, hast, "
+    "habe, wer, wenn, kannst, soll, wurde, aus, noch, schon, doch, mach",
     ordinal_endings=".",
     links={
         "a": "ein, eine, einen, einer, einem",

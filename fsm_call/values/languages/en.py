@@ -21,7 +21,8 @@ _TENS = counted("twenty thirty forty/fourty fifty sixty seventy eighty ninety", 
 LANGUAGE = Language(
     locale="en",
     common_words="the, to, for, and, is, my, me, i, you, of, on, at, in, it, please, what, with, from, a, set, "
-    "this, that",
+    "this, that, no, not, do, don, did, are, was, will, would, can, could, should, there, by, when, where, who, "
+    "why, how, we, he, she, they, them, your, have, has, if, or, but, so, up, off, out, let, put, add, play, any",
     ordinal_endings="st, nd, rd, th",
     links={
         "a": "a, an, another",

@@ -25,7 +25,7 @@ _STEMS = counted("primer segund tercer cuart quint sext séptim octav noven déc
 LANGUAGE = Language(
     locale="es",
     common_words="el, la, los, las, de, del, y, en, para, por, que, con, mi, un, una, al, es, quiero, favor, "
-    "pon, qué, no",
+    "pon, qué, no, sí, nunca, lo, se, tu, su, ya, está, has, ha, quién, cómo, cuándo, puedes, pero, mis, gracias",
     ordinal_endings="º, °, .º, ª, o, ro, do",
     links={
         "a": "un, una",

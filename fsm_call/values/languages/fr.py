@@ -20,8 +20,8 @@ _ORDINALS |= {"vingtième": 20, "centième": 100, "millième": 1000}
 LANGUAGE = Language(
     locale="fr",
     common_words="le, la, les, de, du, des, et, à, pour, je, un, une, mon, ma, mes, est, dans, sur, avec, au, "
-    "moi, pas, "
-    "plaît, quel, quelle, mets, il",
+    "moi, pas, plaît, quel, quelle, mets, il, ne, oui, non, jamais, tu, vous, ce, que, qui, si, elle, déjà, peux, "
+    "merci, mais, comment",
     ordinal_endings="er, ère, re, e, ème",
     links={
         "a": "un, une",
