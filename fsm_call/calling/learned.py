@@ -91,9 +91,10 @@ class LearnedProposer:
             cosines = self._similarity.match(outline, request.prompt).cosines
             if list(outline.signatures)[int(np.argmax(cosines))] not in seen or tagging.proposal.name not in seen:
                 return []
-        if request.options.max_calls == 1 or not tagging.is_several:
-            return [tagging]
-        return self._parts(request, (0, len(request.prompt)))[: request.options.max_calls]
+        parts = self._parts(request, (0, len(request.prompt))) if tagging.is_several else [tagging]
+        if _is_one_wish(parts):
+            return [tagging._replace(is_several=False)]
+        return [tagging] if request.options.max_calls == 1 else parts[: request.options.max_calls]
 
     def _parts(self, request: Request, within: Span, depth: int = 3) -> list["Tagging"]:
         """Of a request for several things. It is cut where the piece before is most surely one command."""
@@ -201,6 +202,12 @@ class LearnedProposer:
             )
 
         return self._coverage(request.offered.outline).examples.nearest(request.prompt, _SHOWN, is_apt)
+
+
+def _is_one_wish(parts: Sequence["Tagging"]) -> bool:
+    """As "I need a car. I'll pick it up at six" is: one function, and no parameter with two values."""
+    keys = [key for part in parts for key, argument in part.proposal.arguments.items() if argument.span]
+    return len({part.proposal.name for part in parts}) == 1 and len(keys) == len(set(keys))
 
 
 def _layout(slots: Sequence["Slot"]) -> set[tuple[object, ...]]:

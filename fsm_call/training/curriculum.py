@@ -19,7 +19,8 @@ from fsm_call.values.identifiers import spaced
 from fsm_call.values.kinds import parameter_at
 from fsm_call.values.lexicon import language_of, lexicon_of, tokens_of
 
-_SHARES = 9, 3, 20, 12, 56  # of the draws: no command, two commands, a reply, a command in a frame, a command
+# Of the draws: no command, two commands, a reply, a command in a frame, one that corrects itself, and a plain one.
+_SHARES = 9, 3, 18, 12, 3, 55
 _TOO_NEAR = 0.45  # the cosine from which a stock request might be one of this user's commands
 _JOINTS = (["and", "then"], [",", "then"], ["."], [","])
 
@@ -76,7 +77,8 @@ class Curriculum:
 
     def draw(self) -> Tagged:
         (draw,) = self._rng.choices(
-            [self._no_command, self._several, self._reply, self._framed, self._commands.__next__], _SHARES
+            [self._no_command, self._several, self._reply, self._framed, self._corrected, self._commands.__next__],
+            _SHARES,
         )
         return draw()
 
@@ -92,6 +94,10 @@ class Curriculum:
 
     def _reply(self) -> Tagged:
         return self._replies.draw(self._commands.__next__, self._no_command)
+
+    def _corrected(self) -> Tagged:
+        example, apology = next(self._commands), [",", *split_words(self._sentences.of_reply("apology"))[0]]
+        return self._variations.corrected(example, apology) if example.spans else example
 
     def _framed(self) -> Tagged:
         """A command that is forbidden, asked about or reported, or else asked for in other words."""

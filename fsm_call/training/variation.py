@@ -9,11 +9,13 @@ from fsm_call.encoder.tagger.spans import Span
 from fsm_call.encoder.tagger.words import split_words
 from fsm_call.training.alignment import Tagged, has_implied_value
 from fsm_call.training.phrases import Phrases
+from fsm_call.training.speech.sentences import mistyped
 from fsm_call.values.identifiers import spaced
 from fsm_call.values.kinds import Kind
 
 # The chance of each change.
 _CROSS, _LOWER, _DROP, _SWAP = 0.2, 0.2, 0.03, 0.6
+_TYPO = 0.1
 _FOREIGN, _INVENT, _SPLICE, _STRAY, _NEW_NAME = 0.1, 0.15, 0.1, 0.08, 0.3
 
 
@@ -60,6 +62,10 @@ class Variations:
         words += example.words[done:]
         if len(words) > 1 and not words[-1].isalnum() and done < len(example.words) and rng.random() < 0.3:
             words.pop()
+        if rng.random() < _TYPO and len(words[place := rng.randrange(rng.choice([1, len(words)]))]) > 3:
+            words[place] = (
+                words[place] if any(s.first <= place <= s.last for s in spans) else mistyped(words[place], rng)
+            )
         if rng.random() < _LOWER:
             words = [word.lower() for word in words]
         elif not spans and rng.random() < 0.5:  # or capitals alone would tell a command
@@ -69,6 +75,19 @@ class Variations:
                 *rng.choice(["", "", ".", "?"]),
             ]
         return Tagged(words, example.function, tuple(spans), tuple(options))
+
+    def corrected(self, example: Tagged, apology: list[str]) -> Tagged:
+        """With another value first, which the speaker takes back: at once, or at the end."""
+        span = self._rng.choice(example.spans)
+        words, value = example.words, example.words[span.first : span.last + 1]
+        if (wrong := self._swapped(example, span, value)[0]) == value:
+            return example
+        rest = words[span.last + 1 :]
+        start = [*words[: span.first], *wrong, *(rest if (is_late := self._rng.random() < 0.5) else ()), *apology]
+        shift = len(wrong) - len(value) if is_late else len(start) - span.first
+        spans = [s if s < span else Span(s.first + shift, s.last + shift, s.slot) for s in example.spans if s != span]
+        spans.append(Span(len(start), len(start) + len(value) - 1, span.slot))
+        return example._replace(words=[*start, *value, *(() if is_late else rest)], spans=tuple(sorted(spans)))
 
     def _is_constant(self, example: Tagged, span: Span) -> bool:
         """Whether the example's value is a recurring one, which other words would no longer stand for."""

@@ -66,6 +66,7 @@ details: [""]
 replies:
   opening: ["", "", "(es ist|ich möchte|vielleicht|bitte|sagen wir|ja,)"]
   correction: ["(nein|nee|doch lieber|ich meinte|besser|und)[,]"]
+  apology: ["(nein|Moment|ich meine|nein, doch lieber|besser)[,]"]
   naming: ["{parameter} (ist|:)"]
   joint: ["", ",", und]
   closing: ["", "", ., "[,] (bitte|danke|wäre gut)"]

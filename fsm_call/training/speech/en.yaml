@@ -247,6 +247,7 @@ replies:
   correction:
     - (no|nope|sorry|actually|wait|oops|no wait|on second thought|not quite)[,] [make it|make that|I meant|change it to|it should be|I want|I'd prefer|I need it|please change it]
     - (make it|make that|I meant|change it to|can you change it to|better make it|how about|what about|and|also|instead|move it to|and add)
+  apology: ["(no|no wait|sorry|oops|hang on|actually|or rather|scratch that)[,] [I mean|I meant|make that|make it]"]
   naming: ["[the|my] {parameter} (is|should be|will be|would be|to|:)"]
   joint: ["", "", ",", and, ", and", ., ". I (want|need|would like|prefer) [it]", and (I'd like|I want|it's|make it|also)]
   closing:

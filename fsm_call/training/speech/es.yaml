@@ -60,6 +60,7 @@ details: [""]
 replies:
   opening: ["", "", "(es|quiero|quizá|por favor|digamos|sí,)"]
   correction: ["(no|mejor|quise decir|cámbialo a|y)[,]"]
+  apology: ["(no|perdón|quiero decir|mejor|no, espera)[,]"]
   naming: ["{parameter} (es|:)"]
   joint: ["", ",", "y"]
   closing: ["", "", ., "[,] (por favor|gracias|está bien)"]

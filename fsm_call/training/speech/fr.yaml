@@ -61,6 +61,7 @@ details: [""]
 replies:
   opening: ["", "", "(c'est|je veux|peut-être|disons|oui,)"]
   correction: ["(non|plutôt|je voulais dire|mets plutôt|et)[,]"]
+  apology: ["(non|pardon|je veux dire|plutôt|non, attends)[,]"]
   naming: ["{parameter} (est|:)"]
   joint: ["", ",", et]
   closing: ["", "", ., "[,] (s'il te plaît|merci|ça ira)"]

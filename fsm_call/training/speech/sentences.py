@@ -76,6 +76,9 @@ class Sentences:
         frames = [
             frame for frame in frames if (slots := set(re.findall(r"{(\w+)}", frame))) <= known and slots & set(forms)
         ]
+        if act == "action":  # any command may follow small talk, if that has no value in it
+            openings = [opening for opening in self._table["before"] if "{" not in opening]
+            frames += [f"{self._rng.choice(openings)} {{do}}"] * max(len(frames) // 2, 1)
         return self.expand(self._rng.choice(frames), forms) if frames else None
 
     @cached_property
