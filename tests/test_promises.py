@@ -101,9 +101,10 @@ def test_a_calibration_file_opens(version):
     assert all(calibration[key] == stored[key] for key in ("encoder", "is_command", "with_call", "function"))
 
 
-def test_a_version_1_learned_folder_opens(monkeypatch):
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_learned_folder_opens(monkeypatch, version):
     monkeypatch.setattr("llm_sdk.loading.load_model", None)
-    decoder = fsm_call.Decoder(FIXTURES / "learned-1")
+    decoder = fsm_call.Decoder(FIXTURES / f"learned-{version}")
     assert decoder.decode(LEARNED_FUNCTIONS, "timer for 17 minutes").to_dict() == {
         "name": "timer",
         "parameters": {"minutes": 17},
@@ -111,9 +112,18 @@ def test_a_version_1_learned_folder_opens(monkeypatch):
     assert decoder.decode(LEARNED_FUNCTIONS, "light off").parameters == {"on": False}
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
-def test_the_examples_run(page):
+def blocks_of(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.S)
+
+
+def test_the_manuals_examples_run():
     """They hold their own assertions."""
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.S)
-    assert blocks
+    assert (blocks := blocks_of("docs/python.md", "python"))
     exec("\n".join(blocks), {"__name__": "example"})
+
+
+def test_the_readmes_command_bar_holds_its_conversation(capsys):
+    (program,), (transcript,) = (blocks_of("README.md", language) for language in ("python", "text"))
+    typed = iter([*re.findall(r"^> (.*)", transcript, re.M), ""])
+    exec(program, {"__name__": "example", "input": lambda _: next(typed)})
+    assert capsys.readouterr().out == re.sub(r"(?m)^> .*\n", "", transcript)

@@ -105,18 +105,13 @@ class Dialogue:
             decision = self._settled(
                 request, _merged(previous._replace(unsure=()), Proposal(function.name, {})), acts["agreement"]
             )
-            return replace(decision, is_confirmed=decision.status == "call")
+            return replace(decision, is_confirmed=decision.status == "call" and not previous.unsure)
         fresh, is_correction = None, acts["correction"] >= 0.5
-        if not (previous.missing or previous.unsure or is_correction) or not (
-            self._learned and self._learned.model.takes_replies
-        ):
+        awaits_a_value = bool(previous.missing or previous.unsure or is_correction)
+        # Only a tagger that was trained on replies can tell an answer from another request by itself.
+        if not (awaits_a_value and self._learned and self._learned.model.takes_replies):
             fresh = yield from self._afresh(request)
-            is_other = fresh.name != function.name
-            if (
-                fresh.call
-                and not is_correction
-                and (fresh.status == "call" and (is_other or not previous.missing) or is_other and not previous.missing)
-            ):
+            if acts["question"] >= _PLAIN or (not is_correction and _stands_alone(fresh, previous)):
                 return self._completed(request, fresh, previous)
         answer = yield from self._answer(request, previous)
         if answer is None or not answer.arguments:
@@ -218,6 +213,12 @@ class Dialogue:
             listing = self._caller.listing(subset(outline, (name,)), subset(request.offered.compiled, (name,)), False)
             proposal = yield from (yield from self._caller.open(original, listing, ())).propose()
         return replace(self._settled(original, proposal), prompt=prompt, spans={})
+
+
+def _stands_alone(fresh: Decision, previous: Previous) -> bool:
+    """While a question is open, that takes a sure call to another function."""
+    is_sure, is_other = fresh.status == "call", bool(fresh.call) and fresh.name != previous.name
+    return is_sure and is_other if previous.missing else is_sure or is_other
 
 
 def _merged(previous: Previous, answer: Proposal) -> Proposal:

@@ -22,7 +22,7 @@ from fsm_call.encoder.similarity import Similarity
 from fsm_call.encoder.tagger.slots import Slot, slots_by_schema
 from fsm_call.models.runtime.sequence import Work
 from fsm_call.notices import notice
-from fsm_call.proposal import Proposal, Span
+from fsm_call.proposal import Proposal, Span, label
 from fsm_call.values.evidence import Evidence
 from fsm_call.values.lexicon import joints
 
@@ -206,8 +206,8 @@ class LearnedProposer:
 
 def _is_one_wish(parts: Sequence["Tagging"]) -> bool:
     """As "I need a car. I'll pick it up at six" is: one function, and no parameter with two values."""
-    keys = [key for part in parts for key, argument in part.proposal.arguments.items() if argument.span]
-    return len({part.proposal.name for part in parts}) == 1 and len(keys) == len(set(keys))
+    given = {(key, a.span or label(a.value)) for part in parts for key, a in part.proposal.arguments.items()}
+    return len({part.proposal.name for part in parts}) == 1 and len(given) == len(dict(given))
 
 
 def _layout(slots: Sequence["Slot"]) -> set[tuple[object, ...]]:

@@ -3,7 +3,11 @@ import pytest
 import torch
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
+import fsm_call
+from fsm_call.encoder.scale import fit_scale
 from fsm_call.encoder.sentences import Encoder
+from fsm_call.encoder.similarity import Similarity
+from tests.support import SMOL, write_json
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 TEXTS = ["Turn on the light", "", "Héllo [SEP] 世界 😀", "long " * 400]
@@ -21,3 +25,30 @@ def test_against_transformers(tmp_path, caplog, kind):
         wanted = torch.nn.functional.normalize(model(ids).last_hidden_state.sum(1))[0]
         assert np.allclose(found, wanted.detach().numpy(), atol=1e-5)
     assert ("runs through transformers" in caplog.text) == (kind != "bert")
+
+
+def test_a_checkpoints_own_pooling_prefixes_and_length(tmp_path):
+    model, tokenizer = AutoModel.from_pretrained(MINILM), AutoTokenizer.from_pretrained(MINILM)
+    model.save_pretrained(tmp_path), tokenizer.save_pretrained(tmp_path), (tmp_path / "1_Pooling").mkdir()
+    write_json(tmp_path / "1_Pooling/config.json", {"pooling_mode_cls_token": True, "pooling_mode_mean_tokens": False})
+    write_json(tmp_path / "sentence_bert_config.json", {"max_seq_length": 8})
+    write_json(tmp_path / "config_sentence_transformers.json", {"prompts": {"query": "find: "}})
+    ids = tokenizer.encode(f"find: {TEXTS[-1]}", return_tensors="pt", truncation=True, max_length=8)
+    wanted = torch.nn.functional.normalize(model(ids).last_hidden_state[:, 0]).detach().numpy()
+    assert np.allclose(Similarity(str(tmp_path)).embed(TEXTS[-1:]), wanted, atol=1e-5)
+
+
+def test_the_scale_leaves_the_shipped_encoder_as_it_is():
+    similarity = Similarity(MINILM)
+    assert fit_scale(similarity.embed, similarity.embed_descriptions) == pytest.approx((1, 0), abs=0.01)
+
+
+def test_an_encoder_with_high_cosines_still_declines():
+    tools = [
+        {"name": "lock_door", "description": "Lock the front door."},
+        {"name": "water_plants", "description": "Water the plants in the garden."},
+        {"name": "dim_lamp", "description": "Make the lamp darker."},
+    ]
+    decoder = fsm_call.Decoder(SMOL, encoder="intfloat/e5-small-v2")
+    statuses = [decoder.decide(tools, text).status for text in ("lock the door", "translate cat into Welsh")]
+    assert statuses == ["call", "not_a_command"]

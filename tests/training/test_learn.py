@@ -21,6 +21,11 @@ FUNCTIONS = [
         "description": "Add to the shopping list.",
         "parameters": {"items": {"type": "array", "items": {"type": "string"}}},
     },
+    {
+        "name": "agenda",
+        "description": "Show the calendar.",
+        "parameters": {"day": {"type": "string", "format": "date"}},
+    },
 ]
 
 
@@ -42,14 +47,18 @@ EXAMPLES += [
     example("buy " + " and ".join(items), "buy", items=items)
     for items in (["milk"], ["eggs", "rye bread"], ["tea", "jam"], ["rice"], ["soap", "figs"])
 ]
-EXAMPLES += [{"prompt": "buy milk!", "expected": None}]
+EXAMPLES += [{"prompt": "buy milk!", "expected": None}, example("start a timer", "timer")]
+EXAMPLES += [
+    example(f"{words} tomorrow", "agenda", day="2019-03-02") for words in ("agenda", "my plans", "schedule for")
+]
+EXAMPLES += [example("agenda for the 5th", "agenda", day="2019-03-05") | {"now": "2019-03-01T08:00"}]
 
 
 @pytest.fixture(scope="module")
 def learned(tmp_path_factory):
     folder = tmp_path_factory.mktemp("learned") / "home"
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(run, "_LEAST_STEPS", 120)
+        patch.setattr(run, "_LEAST_STEPS", 220)
         return folder, fsm_call.learn(FUNCTIONS, EXAMPLES, folder, SMOL, minutes=1.9)
 
 
@@ -63,22 +72,78 @@ def test_the_report(learned):
     assert any(line.startswith("after: ") and "whole calls" in line for line in learned[1].lines())
 
 
-def test_the_encoder_answers_alone_what_it_can(learned, monkeypatch):
-    monkeypatch.setattr("llm_sdk.loading.load_model", None)
-    decoder = fsm_call.Decoder(learned[0])
+def test_the_encoder_answers_alone_what_it_can(alone):
     prompts = ["turn off the hall light", "timer for 17 minutes", "timer for 4 hours", "buy apples and olive oil"]
-    assert [call.parameters for call in decoder.decode_many(FUNCTIONS, prompts)] == [
+    assert [call.parameters for call in alone.decode_many(FUNCTIONS, prompts)] == [
         {"room": "hall", "on": False},
         {"minutes": 17},
         {"minutes": 240},
         {"items": ["apples", "olive oil"]},
     ]
-    assert decoder.decide(FUNCTIONS, prompts[1]).status == "call"
-    assert decoder.decide(FUNCTIONS, "who wrote the Moonlight Sonata").status == "not_a_command"
+    assert alone.decide(FUNCTIONS, prompts[1]).status == "call"
+    assert alone.decide(FUNCTIONS, "who wrote the Moonlight Sonata").status == "not_a_command"
 
 
-def test_the_language_model_writes_the_rest(decoder):
-    assert decoder.decode(FUNCTIONS, "timer for seven minutes").parameters == {"minutes": 7}
+@pytest.fixture
+def alone(learned, monkeypatch):
+    """It fails if it needs the language model."""
+    monkeypatch.setattr("llm_sdk.loading.load_model", None)
+    return fsm_call.Decoder(learned[0])
+
+
+def test_dates_and_numbers_are_read_and_never_recalled(alone):
+    prompts = ["agenda tomorrow", "agenda for Friday", "timer for seven minutes", "timer for an hour and a half"]
+    assert [call.parameters for call in alone.decode_many(FUNCTIONS, prompts, now="2031-12-31T09:00")] == [
+        {"day": "2032-01-01"},
+        {"day": "2032-01-02"},
+        {"minutes": 7},
+        {"minutes": 90},
+    ]
+
+
+def test_names_change_with_no_retraining(alone):
+    rooms = ["hall", "Zoë's studio", *(f"store {number}" for number in range(5000))]
+    functions = [
+        FUNCTIONS[0] | {"description": "Lamps.", "parameters": LIGHT | {"room": {"enum": rooms}}},
+        *FUNCTIONS[1:],
+    ]
+    new, gone = (alone.decide(functions, f"turn on the {room} light") for room in ("zoes studio", "kitchen"))
+    assert (new.status, new.parameters) == ("call", {"room": "Zoë's studio", "on": True})
+    assert (gone.status, gone.unsure) == ("clarify_arguments", ["room"])
+
+
+def test_it_asks_and_takes_the_answer(alone):
+    asked = alone.decide(FUNCTIONS, "start a timer")
+    assert (asked.status, asked.parameters, asked.missing) == ("clarify_arguments", {}, ["minutes"])
+    given = alone.decide(FUNCTIONS, "twenty minutes", previous=asked)
+    assert (given.status, given.parameters) == ("call", {"minutes": 20})
+    assert alone.decide(FUNCTIONS, "no, make it 25", previous=given).parameters == {"minutes": 25}
+    assert alone.decide(FUNCTIONS, "buy pears", previous=asked).name == "buy"
+
+
+def test_a_chats_history_stands_for_the_last_decision(alone, learned):
+    tools = [{"type": "function", "function": function} for function in FUNCTIONS]
+    messages = [{"role": "user", "content": "start a timer"}]
+    asked = reply_to(alone, messages=messages, tools=tools)
+    assert asked["content"] == "Can you tell me the minutes?"
+    messages += [asked, {"role": "user", "content": "twenty minutes"}]
+    (call,) = reply_to(fsm_call.Decoder(learned[0]), messages=messages, tools=tools)["tool_calls"]
+    assert call["function"] == {"name": "timer", "arguments": '{"minutes": 20}'}
+
+
+@pytest.mark.parametrize("prompt", ["don't turn on the hall light", "is the hall light on?", "undo"])
+def test_a_mention_calls_nothing(alone, prompt):
+    assert alone.decide(FUNCTIONS, prompt).status == "not_a_command"
+
+
+def test_two_things_at_once(alone):
+    calls = alone.decode_calls(FUNCTIONS, "turn off the hall light and timer for 9 minutes", 3)
+    assert [call.parameters for call in calls] == [{"room": "hall", "on": False}, {"minutes": 9}]
+
+
+def test_the_language_model_writes_what_a_call_cannot_do_without(decoder):
+    call = decoder.decode(FUNCTIONS, "start a timer")
+    assert call.missing == ["minutes"] and isinstance(call.parameters["minutes"], int)
 
 
 def test_a_proposal_that_the_automaton_rejects_never_gets_out(decoder):
@@ -93,7 +158,7 @@ def test_changed_functions_are_named_and_go_to_the_language_model(decoder, caplo
     functions = [FUNCTIONS[0], FUNCTIONS[1] | {"parameters": {"length": {"type": "integer"}}}, weather]
     assert decoder.decode(functions, "What is the weather in Oslo?").parameters == {"city": "Oslo"}
     assert decoder.decode(functions, "timer for 17 minutes").parameters == {"length": 17}
-    assert "new: weather; changed: timer" in caplog.text and "not on offer: buy" in caplog.text
+    assert "new: weather; changed: timer" in caplog.text and "not on offer: agenda, buy" in caplog.text
 
 
 def test_run_eval_and_serve_take_the_folder(cli, learned, decoder):
@@ -127,7 +192,7 @@ def test_a_kill_leaves_the_earlier_folder_whole(learned, tmp_path, monkeypatch):
 
 
 def test_a_seed_gives_one_folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(run, "_LEAST_STEPS", -36)
+    monkeypatch.setattr(run, "_LEAST_STEPS", -51)
     monkeypatch.setattr("fsm_call.training.learn.measure", lambda *_: None)
     for name, seed in (("a", 0), ("b", 0), ("c", 1)):
         fsm_call.learn(FUNCTIONS, EXAMPLES, tmp_path / name, SMOL, seed=seed)
