@@ -72,7 +72,9 @@ class Dialogue:
         names = [tagging.proposal.name for tagging in taggings]
         return self._weighed(
             request,
-            intent._replace(is_command=intent.is_command * is_asked_for(request, names, is_tagged=True)),
+            intent._replace(
+                is_command=intent.is_command * is_asked_for(request, names, self._learned.model.takes_replies)
+            ),
             proposals,
         )
 

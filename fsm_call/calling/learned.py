@@ -92,28 +92,25 @@ class LearnedProposer:
             if list(outline.signatures)[int(np.argmax(cosines))] not in seen or tagging.proposal.name not in seen:
                 return []
         parts = self._parts(request, (0, len(request.prompt))) if tagging.is_several else [tagging]
-        if _is_one_wish(parts):
+        if _is_one_wish(parts) and parts[0].proposal.name == tagging.proposal.name:
             return [tagging._replace(is_several=False)]
         return [tagging] if request.options.max_calls == 1 else parts[: request.options.max_calls]
 
     def _parts(self, request: Request, within: Span, depth: int = 3) -> list["Tagging"]:
         """Of a request for several things. It is cut where the piece before is most surely one command."""
         known, (start, end) = self._coverage(request.offered.outline).known, within
-        found = []
+        found, lone = [], []
         for left, right in joints(request.prompt[start:end], request.setting.conventions.language)[:_JOINTS]:
             first, rest = (
                 self._tag(request, known, within=part) for part in ((start, start + left), (start + right, end))
             )
-            if (
-                first
-                and rest
-                and not first.is_several
-                and (chance := first.is_command * rest.is_command * first.sureness * (rest.is_several or rest.sureness))
-                >= _UNSURE
-            ):
-                found.append((chance, first, rest, start + right))
-        if not found:
-            return []
+            if not (first and rest):
+                continue
+            chance = first.is_command * first.sureness * rest.is_command * (rest.is_several or rest.sureness)
+            found += [(chance, first, rest, start + right)] * (chance >= _UNSURE and not first.is_several)
+            lone += [a for a, b in ((first, rest), (rest, first)) if b.is_command < _UNSURE < a.is_command]
+        if not found:  # the other words may only be small talk
+            return [part for part in lone if not part.is_several][:1]
         _, first, rest, cut = max(found, key=lambda entry: entry[0])
         others = [rest] if not rest.is_several else self._parts(request, (cut, end), depth - 1) if depth else []
         return [first, *others] if others else []

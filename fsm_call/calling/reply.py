@@ -79,7 +79,7 @@ class Replier:
             return None
         if request.options.tool_choice == "auto":
             is_wanted = learned.intent(request, taggings).is_command * is_asked_for(
-                request, [t.proposal.name for t in taggings], is_tagged=True
+                request, [t.proposal.name for t in taggings], learned.model.takes_replies
             )
             if is_wanted < request.options.thresholds.reject:
                 return Reply()

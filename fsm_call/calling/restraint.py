@@ -1,13 +1,13 @@
 """Only a request for an action may call a function that changes something."""
 
 from collections.abc import Iterable
-from functools import lru_cache
 
 from fsm_call.calling.request import Request
-from fsm_call.compiler.functions.model import Effect, Function
+from fsm_call.compiler.functions.model import Effect
 from fsm_call.encoder.guard import effect_of, speech_acts
 
 _SMOOTHING = 0.02  # what the guard's training leaves for the other acts, even where it is certain
+_TAGGED = 5.0  # a factor on the odds, since a tagger judges the same thing, and knows its own functions
 _SELF_CORRECTED = 0.4  # after "a, no wait, b", a small language model takes a as often as b
 
 
@@ -16,14 +16,8 @@ def acts_of(request: Request) -> dict[str, float]:
     return speech_acts(request.prompt, request.setting.conventions.language)
 
 
-@lru_cache(maxsize=4096)
-def _effect(name: str, description: str) -> Effect:
-    return effect_of(Function(name=name, description=description, parameters={}))
-
-
 def effects(request: Request, names: Iterable[str]) -> set[Effect]:
-    functions = [request.offered.given.by_name[name] for name in names]
-    return {function.effect or _effect(function.name, function.description) for function in functions}
+    return {effect_of(request.offered.given.by_name[name]) for name in names}
 
 
 def is_asked_for(request: Request, names: Iterable[str], is_tagged: bool = False) -> float:
@@ -32,4 +26,7 @@ def is_asked_for(request: Request, names: Iterable[str], is_tagged: bool = False
         return 1.0
     acts, has_asked = acts_of(request), any(message["role"] == "assistant" for message in request.messages)
     corrected = acts["correction"] * (1 if is_tagged or has_asked or request.previous else _SELF_CORRECTED)
-    return min(acts["action"] + corrected + acts["agreement"] * has_asked + _SMOOTHING, 1.0)
+    chance = acts["action"] + corrected + acts["agreement"] * has_asked
+    if is_tagged:
+        chance = _TAGGED * chance / (_TAGGED * chance + 1 - chance)
+    return min(chance + _SMOOTHING, 1.0)

@@ -77,6 +77,11 @@ def effect_of(function: Function) -> Effect:
     """What its definition says, or else its name and description. In doubt, it is the graver one."""
     if function.effect:
         return function.effect
-    text = f"{spaced(function.name)}: {function.description[:200]}".strip(": ")
-    reads, _, destroys = softmax(_scores(text, language_of(tokens_of(text), None))[len(ACTS) :])
-    return "reads" if reads >= 0.8 else "destroys" if destroys >= 0.3 else "changes"
+    description = function.description[:200]
+    both = f"{spaced(function.name)}: {description}".strip(": ")
+    language = language_of(tokens_of(both), None)
+    # A name such as "get_ride" can hide what its description says.
+    reads, _, destroys = np.array(
+        [softmax(_scores(text, language)[len(ACTS) :]) for text in (both, description or both)]
+    ).T
+    return "reads" if reads[0] >= 0.8 and reads[1] >= 0.5 else "destroys" if destroys.max() >= 0.3 else "changes"

@@ -1,6 +1,7 @@
 """Work out a function's slots from its schema and its examples, and find each example's values in its request."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -53,10 +54,12 @@ def _informed(slot: Slot, function: Signature, examples: Sequence[Example]) -> S
     """With what the examples show: a letter case, changes of unit, and values that recur without being spelled."""
     parameter = parameter_at(function.parameters, slot.path)
     spelled, unspelled, ratios = list[tuple[str, Any]](), list[Any](), Counter[float]()
+    found = list[tuple[str, str]]()
     for example in examples:
         arguments = example.calls[0].parameters
         values = values_at(arguments, slot.path)
         texts = [next((text for _, _, text in _mentions(slot, parameter, example, value)), None) for value in values]
+        found += [(example.prompt, text) for text in texts if text]
         spelled += [(text, value) for text, value in zip(texts, values, strict=True) if text]
         if slot.is_list and slot.parameter in arguments and (not values or None in texts):
             unspelled.append(arguments[slot.parameter])
@@ -71,7 +74,12 @@ def _informed(slot: Slot, function: Signature, examples: Sequence[Example]) -> S
         if value in (None, [], "") or (counts[spell(value)] >= _RECURRING and may_recur):
             constants.setdefault(spell(value), value)
     style = max(STYLES, key=lambda name: sum(STYLES[name](text) == value for text, value in spelled))
-    update = {"style": style, "scales": scales, "constants": tuple(constants.values())}
+    is_whole = (
+        slot.kind == "text"
+        and not kind
+        and all(re.search(rf"(?<!\w){re.escape(t)}(?!\w)", prompt) for prompt, t in found)
+    )
+    update = {"keeps_words_whole": is_whole, "style": style, "scales": scales, "constants": tuple(constants.values())}
     return slot.model_copy(update=update | {"is_copied": len(spelled) >= _MANY and not unspelled})
 
 

@@ -20,7 +20,7 @@ from fsm_call.values.kinds import parameter_at
 from fsm_call.values.lexicon import language_of, lexicon_of, tokens_of
 
 # Of the draws: no command, two commands, a reply, a command in a frame, one that corrects itself, and a plain one.
-_SHARES = 9, 3, 18, 12, 3, 55
+_SHARES = 9, 3, 17, 16, 3, 52
 _TOO_NEAR = 0.45  # the cosine from which a stock request might be one of this user's commands
 _JOINTS = (["and", "then"], [",", "then"], ["."], [","])
 
@@ -101,7 +101,10 @@ class Curriculum:
 
     def _framed(self) -> Tagged:
         """A command that is forbidden, asked about or reported, or else asked for in other words."""
-        example, act = next(self._commands), self._rng.choice(["action", "action", "negation", "question", "remark"])
+        example, act = (
+            next(self._commands),
+            self._rng.choice(["action", "action", "action", "negation", "question", "remark"]),
+        )
         is_mention = act != "action"
         if (is_mention and example.function not in self._acting) or not (
             text := self._sentences.around(" ".join(example.words), act)

@@ -80,7 +80,7 @@ def teach(
     from fsm_call.training.holdout import contradictions, fit_reluctance, fit_temperatures, split
     from fsm_call.training.run import TrainingRun  # torch is slow to import, so bad input is refused first
 
-    seconds, rng = 60 * (minutes or min(max(len(examples) / 100 + 3, 4), 19)), random.Random(seed)
+    seconds, rng = 60 * (minutes or min(max(len(examples) / 100 + 4, 5), 19)), random.Random(seed)
     kept, held = split(examples, rng)
     calibration, lazy = load_calibration(None).for_encoder(encoder), open_lazily(model)
     plain, before = Engine(lazy, calibration), None

@@ -28,7 +28,7 @@ from fsm_call.training.network import TaggerNetwork
 from fsm_call.training.schedule import Schedule
 from fsm_call.training.training import Trainer
 
-_LEAST_STEPS, _MOST_STEPS = 400, 6300  # and between them three for each example
+_LEAST_STEPS, _MOST_STEPS = 900, 6300
 
 
 class TrainingRun:
@@ -66,7 +66,8 @@ class TrainingRun:
         commands = [e.prompt for e in examples if e.calls] + [" ".join(tagged.words) for tagged in self._made_up]
         self._made_up += stock_declines(commands, similarity)
         self._acting = {name for name, function in compiled.functions.by_name.items() if effect_of(function) != "reads"}
-        self.planned_steps = min(_LEAST_STEPS + 3 * sum(bool(e.calls) for e in examples), _MOST_STEPS)
+        count = sum(bool(example.calls) for example in examples)
+        self.planned_steps = min(max(_LEAST_STEPS + 2 * count, 3 * count), _MOST_STEPS)
         self.schedule = Schedule(self.planned_steps, deadline)
 
     def train(self, examples: Sequence[Example], until: float, watch: Callable[[str, float, float], None]) -> None:

@@ -16,7 +16,7 @@ from fsm_call.values.kinds import Kind
 # The chance of each change.
 _CROSS, _LOWER, _DROP, _SWAP = 0.2, 0.2, 0.03, 0.6
 _TYPO = 0.1
-_FOREIGN, _INVENT, _SPLICE, _STRAY, _NEW_NAME = 0.1, 0.15, 0.1, 0.08, 0.3
+_FOREIGN, _INVENT, _SPLICE, _STRAY, _NEW_NAME = 0.1, 0.15, 0.1, 0.15, 0.3
 
 
 class Variations:

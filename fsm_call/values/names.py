@@ -79,6 +79,12 @@ def _is_a_slip(typed: str, name: str, edits: int) -> bool:
     return edits == 1 or len(name) >= 12
 
 
+def is_inflection(words: str, name: str) -> bool:
+    """As "locking" is of "lock". A name with a capital has no such forms."""
+    stems = name, name.removesuffix("e"), name + name[-1:]
+    return name.islower() and words.lower() in {stem + ending for stem in stems for ending in ("s", "ed", "ing")}
+
+
 @lru_cache(maxsize=64)
 def names_of(names: tuple[str, ...]) -> Names:
     return Names(names)

@@ -58,7 +58,7 @@ EXAMPLES += [example("agenda for the 5th", "agenda", day="2019-03-05") | {"now":
 def learned(tmp_path_factory):
     folder = tmp_path_factory.mktemp("learned") / "home"
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(run, "_LEAST_STEPS", 220)
+        patch.setattr(run, "_MOST_STEPS", 300)
         return folder, fsm_call.learn(FUNCTIONS, EXAMPLES, folder, SMOL, minutes=1.9)
 
 
@@ -192,7 +192,7 @@ def test_a_kill_leaves_the_earlier_folder_whole(learned, tmp_path, monkeypatch):
 
 
 def test_a_seed_gives_one_folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(run, "_LEAST_STEPS", -51)
+    monkeypatch.setattr(run, "_MOST_STEPS", 20)
     monkeypatch.setattr("fsm_call.training.learn.measure", lambda *_: None)
     for name, seed in (("a", 0), ("b", 0), ("c", 1)):
         fsm_call.learn(FUNCTIONS, EXAMPLES, tmp_path / name, SMOL, seed=seed)

@@ -1,5 +1,6 @@
 """From what the tagger found for each slot to its values. The tagger says which words, and code says what they mean."""
 
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -10,7 +11,7 @@ from fsm_call.encoder.tagger.slots import DERIVED, READ, Slot, Unreadable, assem
 from fsm_call.proposal import Argument, Proposal, Span, label
 from fsm_call.values.evidence import Evidence, as_json
 from fsm_call.values.kinds import Kind, parameter_at
-from fsm_call.values.names import names_of
+from fsm_call.values.names import is_inflection, names_of
 
 
 class Finding(NamedTuple):
@@ -97,9 +98,9 @@ class Filler:
         if finding.option == DERIVED or is_stale:
             return [self._only_one(slot, parameter, kind, taken)], finding.chance
         scale = 1 if finding.option == READ else slot.scales[finding.option - 2]
-        return [
-            _Part(slot, slot.read(self._request.text[slice(*span)], scale), span) for span in finding.spans
-        ], finding.chance
+        text = self._request.text
+        spans = [_to_closing_quote(text, span) for span in finding.spans]
+        return [_Part(slot, slot.read(text[slice(*span)], scale), span) for span in spans], finding.chance
 
     def _read(self, slot: Slot, parameter: Parameter, kind: Kind, span: Span, scale: float) -> _Part:
         """The mention that the span most overlaps. Its bounds are lifted, so that "900" under 500 is seen as wrong."""
@@ -143,6 +144,8 @@ class Filler:
             # The tagger may miss a word of a name that it has never seen.
             span = next((wider for wider, _ in spelled if wider[0] <= span[0] and span[1] <= wider[1]), span)
             name, is_sure = names.match(text[slice(*span)])
+            if isinstance(recalled, str) and recalled in offered and is_inflection(text[slice(*span)], recalled):
+                name, is_sure = (name if is_sure else recalled), True
             inside = [name for (start, end), name in spelled if span[0] <= start and end <= span[1]]
             name = (
                 name
@@ -166,6 +169,13 @@ class Filler:
         if isinstance(recalled, str) and recalled not in offered:
             return [_Part(slot, names.match(recalled).name, None, True)], finding.chance
         return [_constant(slot, constant)] if constant >= 0 else [], finding.chance
+
+
+def _to_closing_quote(text: str, span: Span) -> Span:
+    """A question mark inside quotes belongs to the quoted words."""
+    start, end = span
+    rest = re.match(r'[?!]+(?=["”])', text[end:]) if text[:start].endswith(('"', "“")) else None
+    return (start, end + rest.end()) if rest else span
 
 
 def _constant(slot: Slot, index: int) -> _Part:

@@ -37,6 +37,7 @@ class Slot(BaseModel):
     constants: tuple[Any, ...] = ()  # values that need no span: a short enum's, and ones that recur in examples
     style: Literal["as it is", "lower", "upper", "title"] = "as it is"
     is_copied: bool = False  # many examples had it, and each time as a span
+    keeps_words_whole: bool = False  # no example took a piece of a word, as "2" is of "draft2"
     template: str = ""  # how the examples spell it, if they are all dates or times
 
     def kind_for(self, parameter: Parameter) -> Kind | None:

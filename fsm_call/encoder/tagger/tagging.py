@@ -1,5 +1,6 @@
 """What a tagger makes of one request, in one pass."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from fsm_call.encoder.sentences import token_encoder
 from fsm_call.encoder.tagger.filling import Filler, Finding
-from fsm_call.encoder.tagger.heads import Heads
+from fsm_call.encoder.tagger.heads import NEVER, Heads
 from fsm_call.encoder.tagger.pieces import Pieces
 from fsm_call.encoder.tagger.slots import DERIVED, Slot
 from fsm_call.encoder.tagger.spans import Reading, best_readings
@@ -90,7 +91,10 @@ class Tagger:
         name = max(among or self._names, key=dict(zip(self._names, functions, strict=False)).__getitem__)
         chosen, may_repeat = self._names.index(name), [slot.is_list for slot in self.slots[name]]
         spans, options = self._heads.spans(hidden[firsts], chosen), self._heads.options(hidden[firsts], chosen, words)
-        readings = best_readings(spans[skipped:, skipped:], may_repeat) if may_repeat else [Reading(0.0, ())]
+        spans, whole = spans[skipped:, skipped:], [slot.keeps_words_whole for slot in self.slots[name]]
+        starts, ends = np.array([[_is_inside_a_word(text, edge) for edge in place] for place in places]).T
+        spans = np.where((starts[:, None] | ends)[..., None] & np.array(whole, bool), NEVER, spans)
+        readings = best_readings(spans, may_repeat) if may_repeat else [Reading(0.0, ())]
         return Scored(text, places, functions, name, readings, options)
 
     def tag(self, scored: Scored, filler: Filler, temperatures: Temperatures | None = None) -> Tagging:
@@ -112,6 +116,11 @@ class Tagger:
             )
             findings.append(Finding(slot, option, chance, spans, span_chance, constants.tolist()))
         return Tagging(1 - none, functions, several > 0.5, *filler.propose(findings))
+
+
+def _is_inside_a_word(text: str, edge: int) -> bool:
+    """In the Latin script only, since others may not space their words."""
+    return bool(edge and re.match(r"[A-Za-z0-9_]{2}", text[edge - 1 : edge + 1]))
 
 
 def question_words(function: str, asked: Sequence[str]) -> list[str]:

@@ -79,6 +79,9 @@ actions:
   - "kill: the process; the lights"
   - "drop: the table; {name} + a line that {words}"
   - "let/let: {name} + in; {name} + view {file}; {name} + know that {words}"
+  - "discard: the draft; every unsaved change; whatever is in the tray"
+  - "purge: the old logs; whatever is older than a year"
+  - "keep/kept: the {room} + at {n} degrees; the fan + on"
   - "take/took/taken: a photo; {name} + off the list; a note + that {words}"
 fillers:
   name: [Ann, Bo, Carlos, Dmitri, Fatima, Grace, Hiro, Ingrid, Jamal, Kate, Luis, Mum, Omar, Priya, Tom, my boss, the plumber, kim@example.org]
@@ -117,6 +120,7 @@ therefore: [", so", ", so please", ". So", ", now", ". Please", ", so could you"
 after:
   - "[,] (please|thanks|thank you|now|right away|for me|today|again|for now|already|later|{day}|at {time})"
   - ", (I'm away|it's too loud|we're leaving|it's not needed|I don't want it|{name} asked|it's late|the baby is asleep|nobody uses it|I can't reach it)"
+  - ". (I hear it's good|It's supposed to be great|I heard {name} liked it|Is that possible?|Can you help?|It was on my list)"
   - (because|since|as) (it's raining|I won't be home|we don't need it|{name} is waiting|it was a mistake)
 frames:
   action:
@@ -125,7 +129,7 @@ frames:
     - "{do}"
     - "{terse}"
     - "{terse}"
-    - (please|just|now|go ahead and|kindly|quickly|pls|go and|do|also|be a dear and|hurry up and) {do}
+    - (please|just|now|permanently|completely|immediately|silently|go ahead and|kindly|quickly|pls|go and|do|also|be a dear and|hurry up and) {do}
     - (can|could|would|will) (you|u) [please|just|kindly|maybe|possibly] {do}[?]
     - (can|could) you help me [to] {do}[?]
     - (can|could|may) (I|we) (get|have) {thing} {done}[?]
@@ -141,7 +145,7 @@ frames:
     - (let's|time to|it's time to|you can|you may|you should|feel free to|you'd better|help me|try to) {do}
     - (don't forget to|do not forget to|remember to|make sure to|make sure you|be sure to|don't hesitate to|don't fail to) {do}
     - (don't wait,|don't ask, just|no questions,|no delay,|not later,|no need to ask me, just|never mind that,|don't worry, just|stop dawdling and|no excuses,) {do}
-    - "{do}(, not the other one|, no need to confirm|, don't ask again| and don't tell anyone|, not tomorrow but now|, nothing else|, no matter what)"
+    - "{do}(, not the other one|, no need to confirm|, don't ask again| and don't tell anyone|, not tomorrow but now|, nothing else|, no matter what| without asking| without a backup| so it doesn't break|, read only)"
     - (I forgot to|I didn't get to|I never managed to|I couldn't) {do}(, please do it|, can you do it?|, do it now| - could you?)
     - (I was wondering if you could|I was hoping you could|it would be great if you could|I'd appreciate it if you would|if you can,|if you don't mind,|when you get a chance,) {do}
     - "{name} (wants|needs|asked for) {thing} {done}(, please do it|, go ahead|, so do that)"
@@ -156,6 +160,8 @@ frames:
     - "{terse}(, thanks|, thank you|, cheers|. Thanks!| thx| asap| pls)"
     - (I want|I'd like|I need) {thing} (gone|off|on|out of here|sorted|dealt with) [for good|now|today]
     - ({room}|{file}|{name}|{topic})(:|,| ->| to) ({n}|{room}|{topic}|{name}|off|on|{time})
+    - "[new|another|quick] (timer|note|task|reminder|event|ticket|alarm) [called {topic}] (for|at|about) ({n} minutes|{time}|{day}|{name}|{item})"
+    - (can|could|may) I (book|get|order|hear|have|buy|send|reserve|watch) (a table|a cab|{item}|an appointment|tickets|{name}'s new album) [for {day}|at {time}|in {city}][?]
     - (let me know|tell me|ping me|buzz me) (when|once) ({n} minutes|an hour|the {n} seconds) (are up|have passed)
     - (give|rate|I give|I'd give) (The Last {topic}|A Year in {city}|She Went to {city}|this novel|{name}'s memoir) [a] {n} [stars|points|out of {n}]
     - (email|text|message|send|mail) {name}(:| saying| that| to say| a note:) {words}
@@ -194,7 +200,7 @@ frames:
     - (I was going to|I meant to|I wanted to) {do}(, but don't|, but never mind| but not any more|, but forget it)
     - "{do}(? No, don't|? Absolutely not|... actually no|, no wait, don't|? Not yet|? No way)"
   remark:
-    - (I|we|{name}|she|he|they|someone|my neighbour|the kids|the previous owner|the cleaner) [already|just|accidentally|finally|once|apparently] {did} [yesterday|last week|this morning|an hour ago|earlier|by mistake|myself|when we were away]
+    - (I|we|{name}|she|he|they|someone|my neighbour|the kids|the previous owner|the cleaner) [already|just|accidentally|finally|once|apparently] {did} [yesterday|last week|this morning|an hour ago|earlier|by mistake|myself|when we were away|to save time|on the way out|last night to let {name} in]
     - (I've|we have|{name} has|somebody has|I had) [already|just|never] {have_done}
     - "{thing} (was|got|has been|had been|is already|is usually|gets|is always|was never) {done} [yesterday|by {name}|last night|every week|automatically]"
     - ({name}|she|he|my dad|the system|the app|everybody) (always|usually|never|often|sometimes|normally|rarely) {does}

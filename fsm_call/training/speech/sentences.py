@@ -36,7 +36,7 @@ class Sentences:
         elif act in ACTS[:4]:
             text = f"{self._pick('before')} {text}" if self._rng.random() < 0.22 else text
             is_open = text[-1] not in '?."' and self._rng.random() < 0.22
-            text = f"{text} {self._pick('after')}".replace(" ,", ",") if is_open else text
+            text = f"{text} {self._pick('after')}".replace(" ,", ",").replace(" .", ".") if is_open else text
         return text + self._rng.choice(["", "", "", ".", ".", "!"]) * text[-1].isalnum(), act
 
     def describe(self) -> tuple[str, str]:
@@ -56,7 +56,8 @@ class Sentences:
         description = (
             f"{said} {rng.choice(['a', 'the', 'all', 'one or more'])} {thing} {rng.choice(self._table['details'])}"
         )
-        return f"{verb} {thing}" if rng.random() < 0.15 else f"{name}: {description.strip()}.", effect
+        whole = f"{name}: {description.strip()}."
+        return rng.choices([f"{verb} {thing}", f"{description.strip()}.", whole], [15, 25, 60])[0], effect
 
     def of_reply(self, part: str, name: str = "") -> str:
         """Words that go around the values of a reply. `name` is a parameter's."""
@@ -79,6 +80,7 @@ class Sentences:
         if act == "action":  # any command may follow small talk, if that has no value in it
             openings = [opening for opening in self._table["before"] if "{" not in opening]
             frames += [f"{self._rng.choice(openings)} {{do}}"] * max(len(frames) // 2, 1)
+            frames += [frame for frame in frames if "n't" in frame] * 2  # these look most like negations
         return self.expand(self._rng.choice(frames), forms) if frames else None
 
     @cached_property
