@@ -31,7 +31,7 @@ bench-model: .venv/.peers .venv/.gguf ## Time the whole product beside llama.cpp
 	$(BIN)/python -m benchmarks $(ARGS) llama_cpp starting throughput scaling serving parallel deciding shortlists
 
 bench-accuracy: .venv/.peers ## Score calls and decisions on BFCL; takes hours on a CPU
-	$(BIN)/python -m benchmarks $(ARGS) calls github penalties precision layout decisions
+	$(BIN)/python -m benchmarks $(ARGS) calls github penalties precision layout decisions opinions
 
 bench-commands: .venv/.peers ## Score and time real commands, untaught and learned; the last part needs llama.cpp
 	$(BIN)/python -m benchmarks $(ARGS) commands learning phrases requests restraint learned

@@ -10,7 +10,7 @@ _FOLDERS = {
     "automaton": ("steps", "compiling", "conformance", "plots"),
     "speed": ("llama_cpp", "starting", "throughput", "scaling", "deciding", "shortlists", "learned"),
     "accuracy": ("calls", "penalties", "precision", "layout", "decisions", "commands", "learning")
-    + ("phrases", "requests", "restraint"),
+    + ("phrases", "requests", "restraint", "opinions"),
     "agents": ("serving", "parallel", "github"),
     "robustness": ("kills", "long_files", "refusals"),
 }

@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import shutil
 import zlib
 from contextlib import nullcontext
 from pathlib import Path
@@ -15,7 +16,7 @@ from fsm_call import limits
 from fsm_call.batch.journal import Journal
 from fsm_call.calling.calibration import load_calibration
 from fsm_call.cli.main import main
-from tests.support import BYTES, LEARNED_FUNCTIONS, call_text
+from tests.support import BYTES, LEARNED_FUNCTIONS, call_text, write_json
 
 FIXTURES = Path(__file__).parent / "fixtures"
 COMPILING = "--model --lenient --depth"
@@ -127,3 +128,13 @@ def test_the_readmes_command_bar_holds_its_conversation(capsys):
     typed = iter([*re.findall(r"^> (.*)", transcript, re.M), ""])
     exec(program, {"__name__": "example", "input": lambda _: next(typed)})
     assert capsys.readouterr().out == re.sub(r"(?m)^> .*\n", "", transcript)
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_manifest_in_another_order_never_changes_an_answer(tmp_path, version):
+    folder = shutil.copytree(FIXTURES / f"learned-{version}", tmp_path / "copy")
+    manifest = json.loads((folder / "manifest.json").read_text())
+    manifest["slots"] = dict(reversed(manifest["slots"].items()))
+    write_json(folder / "manifest.json", dict(sorted(manifest.items())))
+    with pytest.raises(fsm_call.InputError, match="reordered") if version == 1 else nullcontext():
+        assert fsm_call.Decoder(folder).decode(LEARNED_FUNCTIONS, "light off").parameters == {"on": False}

@@ -56,6 +56,7 @@ def padded_granite() -> str:
     shutil.copytree(
         granite.folder, folder, ignore=shutil.ignore_patterns("*.safetensors", "config.json"), dirs_exist_ok=True
     )
+    weights["lm_head.weight"] = weights["model.embed_tokens.weight"].clone()  # as in Qwen's own file
     safetensors.torch.save_file(weights, folder / "model.safetensors")
     kept = ("rope_theta", "rms_norm_eps", "bos_token_id", "eos_token_id", "max_position_embeddings")
     settings = (

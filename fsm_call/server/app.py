@@ -31,6 +31,7 @@ from fsm_call.server.worker import Worker
 _Piece = tuple[int, str]  # the number of a reply, and some of its text
 # The page may run its own script, and reach nothing but this server.
 _POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; connect-src 'self'; img-src data:"
+_POLICY += "; frame-ancestors 'none'"
 
 
 def create_app(

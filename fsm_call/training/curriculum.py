@@ -32,7 +32,7 @@ def from_schema(function: Signature, slots: Sequence[Slot]) -> list[Tagged]:
     meanings = {(parameter.name,): parameter.meanings for parameter in function.parameters}
     for place, slot in enumerate(slots):
         for index, choice in enumerate(slot.constants if slot.kind == "choice" else ()):
-            if meaning := meanings.get(slot.path, {}).get(choice):  # type: ignore[arg-type]
+            if isinstance(choice, str) and (meaning := meanings.get(slot.path, {}).get(choice)):  # type: ignore[arg-type]
                 texts.append((meaning[:200], [*unknown[:place], slot.constant_option(index), *unknown[place + 1 :]]))
     for text, options in texts:
         found += [Tagged(words, function.name, (), tuple(options))] if (words := split_words(text)[0]) else []

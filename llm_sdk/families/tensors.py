@@ -31,7 +31,11 @@ def tensors(shape: Architecture, stored: Mapping[str, NDArray[Any]]) -> Iterator
 
     width, attended = shape.width, shape.heads * shape.head_dim
     yield sized("embedding", stacked(["embed_tokens"]), shape.logits, width)
-    if not shape.is_tied or "lm_head.weight" in stored:
+    # Some files, Qwen3's among them, hold a tied embedding twice.
+    is_copy = shape.is_tied and (
+        "lm_head.weight" not in stored or np.array_equal(stored["lm_head.weight"], stacked(["embed_tokens"]))
+    )
+    if not is_copy:
         yield sized("head", stacked(["lm_head"], ""), shape.logits, width)
     yield sized("norm", stacked(["norm"]).astype(np.float32) * np.float32(shape.logit_scale), width)
     qkv = attended + 2 * shape.kv_heads * shape.head_dim

@@ -7,7 +7,12 @@ import torch
 from transformers import AutoModelForCausalLM
 
 import fsm_call
+from fsm_call.models.checkpoint.files import Part
+from fsm_call.models.checkpoint.names import resolve
+from fsm_call.models.checkpoint.weights import Weights
 from llm_sdk import Small_LLM_Model
+from llm_sdk.families import describe
+from llm_sdk.families.tensors import tensors
 from tests.support import GRANITE, SMOL, TORCH_CPU, tiny_model
 
 TOKENS = list(range(7, 7000, 23))
@@ -80,3 +85,11 @@ def test_granite_gives_transformers_tokens(caplog):
     for length in range(tokens.shape[1], len(wanted)):
         assert torch.tensor(ours.get_logits_from_input_ids(wanted[:length])).argmax() == wanted[length]
     assert "slow path" not in caplog.text
+
+
+@pytest.mark.parametrize("shift", [0, 1])
+def test_a_head_that_repeats_the_embedding_is_kept_once(tmp_path, shift):
+    checkpoint = resolve(tiny_model(tmp_path, "qwen3", SMOL, tie_word_embeddings=True), Part.ALL)
+    stored = dict(Weights(checkpoint))
+    stored["lm_head.weight"] = stored["model.embed_tokens.weight"] + shift
+    assert ("head" in dict(tensors(describe(checkpoint.settings("config.json")), stored))) == bool(shift)

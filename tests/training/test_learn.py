@@ -215,3 +215,15 @@ def test_another_folder_is_not_written_into(cli):
     files = write_json("e.json", EXAMPLES), "--functions_definition", write_json("f.json", FUNCTIONS)
     done = cli("learn", *files, "-o", "mine", "--model", SMOL)
     assert done.exit_code == 2 and "mine: is neither empty" in done.stderr
+
+
+def test_a_list_of_enums_that_examples_leave_empty_or_unspelled(tmp_path, monkeypatch):
+    monkeypatch.setattr(run, "_MOST_STEPS", 40)
+    days = {"type": "array", "items": {"enum": ["sat", "sun", "mon"]}}
+    functions = [{"name": "alarm", "description": "Set an alarm.", "parameters": {"days": days}}]
+    examples = [example(f"{words} at weekends", "alarm", days=["sat", "sun"]) for words in ("alarm", "wake me", "ring")]
+    examples += [example("one alarm", "alarm", days=[]), example("alarm on mon", "alarm", days=["mon"])]
+    fsm_call.learn(functions, examples, tmp_path / "m", SMOL, minutes=1.9)
+    assert fsm_call.Decoder(tmp_path / "m").decode(functions, "alarm at weekends").parameters == {
+        "days": ["sat", "sun"]
+    }

@@ -54,6 +54,7 @@ def write_folder(folder: Path, learned: LearnedModel, model: str) -> None:
         "config": json.dumps(trained.config),
         "tokenizer": trained.pieces.tokenizer.to_str(),
         "examples": jsontext.spell(rows),
+        "order": jsontext.spell(list(learned.tagger.slots)),  # of the heads' rows; a tool may sort a manifest's keys
     }
     arrays = {name: np.frombuffer(text.encode(), np.uint8) for name, text in texts.items()}
     data = pack(arrays | trained.weights, {"format": "fsm-call tagger"})
@@ -76,6 +77,8 @@ def write_folder(folder: Path, learned: LearnedModel, model: str) -> None:
 
 def read_folder(folder: Path) -> LearnedModel:
     stored = read_manifest(folder)
+    if stored["version"] == 1 and list(stored)[:3] != ["format", "version", "model"]:  # its order is nowhere else
+        raise InputError(f"{folder / MANIFEST}: its keys were reordered; restore it, or run `fsm-call learn` again")
     try:
         manifest = _Manifest.model_validate(
             stored | ({"version": 2, "takes_replies": False} if stored["version"] == 1 else {})
@@ -101,6 +104,8 @@ def read_folder(folder: Path) -> LearnedModel:
                 name: [with_template(slot, examples_of_function(examples, name)) for slot in slots[name]]
                 for name in slots
             }
+        else:
+            slots = {name: slots[name] for name in json.loads(arrays.pop("order").tobytes())}
         trained = Trained(json.loads(config), Pieces(tokenizers.Tokenizer.from_str(tokenizer)), arrays, slots)
         tagger = Tagger(trained, Temperatures(*manifest.temperatures))
     except (Damaged, KeyError, ValueError, RuntimeError) as error:

@@ -12,8 +12,9 @@ import sys
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -45,7 +46,18 @@ def aligned(shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> NDArray[An
 def thread_count() -> int:
     if (named := os.environ.get("OMP_NUM_THREADS", "")).isdecimal() and int(named):
         return int(named)
-    return min(len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1, _MOST_THREADS)
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return min(cores, cpu_quota() or cores, _MOST_THREADS)
+
+
+@cache
+def cpu_quota(groups: Path = Path("/sys/fs/cgroup")) -> int | None:
+    """A container's limit in whole cores, by cgroups of version 2 or 1. More threads would spin away its time."""
+    for files in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
+        with suppress(OSError, ValueError):  # with no limit, the quota is "max" or -1
+            quota, period = (int(word) for file in files for word in (groups / file).read_text().split())
+            return max(quota // period, 1) if quota > 0 else None
+    return None
 
 
 class Each:
