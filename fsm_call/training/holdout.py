@@ -20,7 +20,7 @@ _SHARE, _MOST = 0.1, 200
 _LOST, _SURE = 0.02, 1.0  # the share of commands that may fall below these log odds
 _MOST_RELUCTANCE, _FEW = 8.0, 50
 _TEMPERATURES = (1.0, 1.25, 1.5, 2.0, 2.5, 3.0, 4.0)
-_USUAL, _PULL = 1.5, 2.0  # few examples say little, so a temperature is held near the usual one
+_USUAL, _PULL = 1.5, 10.0  # few examples say little, so a temperature is held near the usual one
 
 
 def _wording(example: Example) -> tuple[str, ...]:

@@ -79,10 +79,11 @@ def _is_a_slip(typed: str, name: str, edits: int) -> bool:
     return edits == 1 or len(name) >= 12
 
 
-def is_inflection(words: str, name: str) -> bool:
-    """As "locking" is of "lock". A name with a capital has no such forms."""
+def has_form_of(words: str, name: str) -> bool:
+    """As "locking it" has of "lock". A name with a capital has no forms, and with another word is another name."""
     stems = name, name.removesuffix("e"), name + name[-1:]
-    return name.islower() and words.lower() in {stem + ending for stem in stems for ending in ("s", "ed", "ing")}
+    forms = {name, *(stem + ending for stem in stems for ending in ("s", "ed", "ing"))}
+    return name.islower() and not forms.isdisjoint(_WORD.findall(words.lower()))
 
 
 @lru_cache(maxsize=64)

@@ -11,7 +11,7 @@ from fsm_call.encoder.tagger.slots import DERIVED, READ, Slot, Unreadable, assem
 from fsm_call.proposal import Argument, Proposal, Span, label
 from fsm_call.values.evidence import Evidence, as_json
 from fsm_call.values.kinds import Kind, parameter_at
-from fsm_call.values.names import is_inflection, names_of
+from fsm_call.values.names import has_form_of, names_of
 
 
 class Finding(NamedTuple):
@@ -144,7 +144,7 @@ class Filler:
             # The tagger may miss a word of a name that it has never seen.
             span = next((wider for wider, _ in spelled if wider[0] <= span[0] and span[1] <= wider[1]), span)
             name, is_sure = names.match(text[slice(*span)])
-            if isinstance(recalled, str) and recalled in offered and is_inflection(text[slice(*span)], recalled):
+            if isinstance(recalled, str) and recalled in offered and has_form_of(text[slice(*span)], recalled):
                 name, is_sure = (name if is_sure else recalled), True
             inside = [name for (start, end), name in spelled if span[0] <= start and end <= span[1]]
             name = (
