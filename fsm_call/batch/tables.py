@@ -74,8 +74,8 @@ def _loosely_quoted(text: str, number: int, tab: str, name: str) -> Iterator[tup
     cell = rf'(?: *"((?:[^"]++|"")*+)"[{padding}]*|[{padding}]*|([^{tab}\r\n]*))({tab}{"|" * bool(tab)}\r\n?|\n|\Z)'
     row, lines = [], 0
     for found in re.finditer(cell, text):
-        if tab and tab in (found[1] or "") and "\n" in found[1]:
-            cause = "a quoted cell runs over tabs and lines, and is read as one; if those are rows, close its quote"
+        if "\n" in (found[1] or "") and tab in found[1]:
+            cause = "a quoted cell runs over several lines, and is read as one; if those are rows, close its quote"
             logging.getLogger(__name__).warning("%s: line %d: %s", name, number + lines, cause)
         row.append((found[1] or "").replace('""', '"') + (found[2] or ""))
         lines += len(re.findall(r"\r\n?|\n", found[0]))

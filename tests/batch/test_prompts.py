@@ -88,10 +88,14 @@ def test_other_formats_are_named(tmp_path, text, cause):
         read_prompts(str(tmp_path / "a.txt"))
 
 
-def test_a_quote_that_may_swallow_rows_is_warned_of(tmp_path, caplog):
-    (tmp_path / "a.tsv").write_text('prompt\tid\nfirst\t1\n"open\t2\nnine inches, 9"\t3\n')
-    assert len(read_prompts(str(tmp_path / "a.tsv")).records) == 2
-    assert "a.tsv: line 3: a quoted cell runs over" in caplog.text
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("a.tsv", 'prompt\tid\nfirst\t1\n"open\t2\nnine inches, 9"\t3\n'), ("a.csv", 'prompt\nfirst\n"open\nshut\n9"\n')],
+)
+def test_a_quote_that_may_swallow_rows_is_warned_of(tmp_path, caplog, name, text):
+    (tmp_path / name).write_text(text)
+    assert len(read_prompts(str(tmp_path / name)).records) == 2
+    assert f"{name}: line 3: a quoted cell runs over" in caplog.text
 
 
 def test_a_record_s_tools_are_its_functions(tmp_path):
