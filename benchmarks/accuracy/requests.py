@@ -19,18 +19,18 @@ from fsm_call.calling.loading import load_engine
 REQUESTS = SHARED / "requests"
 
 
-def _properties(case: Case) -> dict[str, Any]:
+def _schema(case: Case) -> dict[str, Any]:
     (function,) = (function for function in case.functions if function["name"] == case.wanted.given["name"])
     return dict(function["parameters"])
 
 
-def moments_right(sample: Sequence[Case], calls: Sequence[Any]) -> list[bool]:
-    """For each expected date and time. It is wrong if the function is."""
+def moments_right(sample: Sequence[Case], calls: Sequence[Any]) -> list[tuple[bool, bool]]:
+    """For each expected date and time: whether the call has it under its name, and is to the right function too."""
     return [
-        call.name == case.wanted.given["name"] and call.parameters.get(key) == value
+        (is_there := call.parameters.get(key) == value, is_there and call.name == case.wanted.given["name"])
         for case, call in zip(sample, calls, strict=True)
         for key, value in case.wanted.given["parameters"].items()
-        if key.endswith(("date", "time")) and "enum" not in _properties(case)["properties"][key]
+        if key.endswith(("date", "time"))
     ]
 
 
@@ -40,8 +40,9 @@ def calls_row(label: str, engine: Engine) -> tuple[list[Any], float, float, floa
     replies = answers(engine, sample, engine.reply)
     calls, helped = [reply.calls[0] for reply in replies], sum(bool(reply.prompt_tokens) for reply in replies)
     whole, moments = right(sample, calls), moments_right(sample, calls)
-    row = [label, share(whole, len(sample)), share(sum(moments), len(moments)), helped]
-    return row, whole / len(sample), sum(moments) / len(moments), helped / len(sample)
+    found, placed = map(sum, zip(*moments, strict=True))
+    row = [label, share(whole, len(sample)), share(found, len(moments)), share(placed, len(moments)), helped]
+    return row, whole / len(sample), found / len(moments), helped / len(sample)
 
 
 def dialogue_goals(folder: Path) -> list[list[Any]]:
@@ -49,7 +50,7 @@ def dialogue_goals(folder: Path) -> list[list[Any]]:
     cases, replies = (
         [case._replace(functions=functions) for case in cases_in(REQUESTS, name)] for name in ("cases", "follow-ups")
     )
-    lacking = [set(_properties(case).get("required", ())) - case.wanted.given["parameters"].keys() for case in cases]
+    lacking = [set(_schema(case).get("required", ())) - case.wanted.given["parameters"].keys() for case in cases]
     asked = [pair for pair in zip(answers(engine, cases, engine.decide), lacking, strict=True) if pair[1]]
     named = sum(set(decision.missing) == keys for decision, keys in asked)
     called = sum(decision.status == "call" for decision, _ in asked)
@@ -76,7 +77,13 @@ def measure() -> list[Table]:
         target("cases that needed the language model", found[2][3], 0.03, False),
         target("untaught `--decide`: commands kept", sum(kept) / len(kept), 0.92),
     ]
-    header = ["given", "whole calls", "dates and times", "cases that needed the language model"]
+    header = [
+        "given",
+        "whole calls",
+        "dates and times",
+        "and in the right function",
+        "cases that needed the language model",
+    ]
     return [
         Table("Requests", header, [row for row, *_ in found]),
         targets("Requests targets", goals),
