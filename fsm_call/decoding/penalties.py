@@ -16,7 +16,6 @@ class Weights:
     most: float = 3.0  # so a token that is 20 times as likely as its rivals always wins
     name_bias: float = 3.0  # for each word of the request that a function explains less than the best one does
     copy_bias: float = 2.5  # against a value that stops being a piece of the request
-    stop_bias: float = 3.0  # against a full stop that the request lacks, after a sentence that is copied from it
     mention_bias: float = 3.0  # against leaving out what the request mentions, or listing more than it does
     more_bias: float = 3.0  # against ending the turn; review keeps the further call only if it adds something
     date_bias: float = 8.0  # for `Steering`: against a date or a time that the conversation doesn't mention
@@ -49,9 +48,6 @@ class Penalties:
             cost += weights.mention_bias * self._mentions.is_defied(text, len(written), values)
         else:
             cost = 0.0
-        if added.startswith((b".", b"!")) and weights.stop_bias:
-            (*_, value) = self._scanner.scalars(written)
-            cost += weights.stop_bias * (value.kind == "string" and self._words.ends_without(value.text, added[:1]))
         return min(cost, self.most)
 
     def _departs(self, text: bytes, start: int, values: list[Scalar]) -> bool:

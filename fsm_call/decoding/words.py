@@ -52,11 +52,6 @@ class Words:
             return any(number.startswith(value.text) or canonical(number) == text for number in self.numbers)
         return self.has_words(value.text.decode(errors="ignore").lower().encode(), value.closed)
 
-    def ends_without(self, text: bytes, mark: bytes) -> bool:
-        """Whether it is three words or more of the request, and this mark doesn't follow them there."""
-        piece = text.decode(errors="ignore").lower().encode()
-        return piece.count(b" ") >= 2 and self.has_words(piece) and piece + mark not in self._lowered
-
     def has_words(self, piece: bytes, is_whole: bool = True) -> bool:
         """Whether this lower-case text starts at a word's edge, and if `is_whole` also ends at one."""
         if not piece:
