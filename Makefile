@@ -34,7 +34,7 @@ bench-accuracy: .venv/.peers ## Score calls and decisions on BFCL; takes hours o
 	$(BIN)/python -m benchmarks $(ARGS) calls github penalties precision layout decisions opinions
 
 bench-commands: .venv/.peers ## Score and time real commands, untaught and learned; the last part needs llama.cpp
-	$(BIN)/python -m benchmarks $(ARGS) commands learning phrases requests restraint learned
+	$(BIN)/python -m benchmarks $(ARGS) commands learning phrases requests restraint names learned
 
 bench-limits: .venv/.extras ## Kill and resume runs, pass each limit, and run a million prompts
 	$(BIN)/python -m benchmarks $(ARGS) kills refusals long_files

@@ -8,7 +8,7 @@ from benchmarks.report import publish
 
 _FOLDERS = {
     "automaton": ("steps", "compiling", "conformance", "plots"),
-    "speed": ("llama_cpp", "starting", "throughput", "scaling", "deciding", "shortlists", "learned"),
+    "speed": ("llama_cpp", "starting", "throughput", "scaling", "deciding", "shortlists", "learned", "names"),
     "accuracy": ("calls", "penalties", "precision", "layout", "decisions", "commands", "learning")
     + ("phrases", "requests", "restraint", "opinions"),
     "agents": ("serving", "parallel", "github"),

@@ -10,7 +10,7 @@ from fsm_call.calling.learned import LearnedProposer
 from fsm_call.calling.questions import question_for
 from fsm_call.calling.request import Reply, Request
 from fsm_call.calling.restraint import acts_of, effects, is_asked_for
-from fsm_call.calling.weighing import Intent, Reviewed, weigh, without_a_call
+from fsm_call.calling.weighing import Intent, Reviewed, has_a_favourite, weigh, without_a_call
 from fsm_call.compiler.conformity import call_text
 from fsm_call.compiler.functions.call import Call
 from fsm_call.compiler.narrowing import settle, subset, without_required
@@ -42,7 +42,11 @@ class Dialogue:
             decision = yield from self._after_options(request, previous)
         else:
             decision = yield from self._afresh(request)
-        return replace(decision, question=question_for(decision, functions), prompt=decision.prompt or request.prompt)
+        return replace(
+            decision,
+            question=question_for(decision, functions, request.options.thresholds),
+            prompt=decision.prompt or request.prompt,
+        )
 
     def completed_by_guesses(self, request: Request, call: Call) -> Work[Reply]:
         """For a caller that must have a whole call. The guesses stay in `missing`."""
@@ -66,7 +70,12 @@ class Dialogue:
         if not (self._learned and (taggings := self._learned.tag_each(request))):
             return (yield from self._decider.decide(request))
         intent, proposals = self._learned.intent(request, taggings), []
-        if len(taggings) > 1 or without_a_call(intent, request.options.thresholds).status == "call":
+        thresholds = request.options.thresholds
+        if (
+            len(taggings) > 1
+            or without_a_call(intent, thresholds).status == "call"
+            or has_a_favourite(intent, thresholds)
+        ):
             for tagging in taggings:
                 proposals.append((yield from self._learned.propose(request, tagging, may_lack=True))[0])
         names = [tagging.proposal.name for tagging in taggings]

@@ -3,18 +3,19 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from fsm_call.calling.decision import Decision
+from fsm_call.calling.decision import Decision, Thresholds
 from fsm_call.compiler.schema.parameters import Parameter, Signature
 from fsm_call.jsontext import spell
 from fsm_call.values.identifiers import spaced
 from fsm_call.values.kinds import field_of
 
+_USUAL = Thresholds()
 _LISTED = 6  # choices of an enum
 
 
-def question_for(decision: Decision, functions: Mapping[str, Signature]) -> str | None:
+def question_for(decision: Decision, functions: Mapping[str, Signature], thresholds: Thresholds = _USUAL) -> str | None:
     if decision.status == "clarify":
-        is_clear = decision.functions[decision.options[0]] >= 0.8  # only the wish for it is in doubt
+        is_clear = decision.functions[decision.options[0]] >= thresholds.choice  # only the wish for it is in doubt
         wishes = [_phrase(functions[name].description, name) for name in decision.options[: 1 if is_clear else 2]]
         return f"Do you want to {_joined(wishes, 'or')}?"
     if decision.status != "clarify_arguments" or not decision.call:
@@ -22,7 +23,10 @@ def question_for(decision: Decision, functions: Mapping[str, Signature]) -> str 
     parameters, values = functions[decision.call.name].parameters, decision.call.parameters
     asked = decision.missing or [key for key in decision.unsure if key not in values]
     if asked:
-        return f"Can you tell me {_joined([_wanted(field_of(parameters, key)) for key in asked], 'and')}?"
+        name, wanted = decision.call.name, _joined([_wanted(field_of(parameters, key)) for key in asked], "and")
+        if decision.functions.get(name, 1.0) < thresholds.choice:  # so that an answer confirms the function too
+            return f"To {_phrase(functions[name].description, name)}, can you tell me {wanted}?"
+        return f"Can you tell me {wanted}?"
     doubted = [f"{spell(values[key])} for {_subject(field_of(parameters, key))}" for key in decision.unsure]
     return f"Did you mean {_joined(doubted, 'and')}?"
 

@@ -19,7 +19,8 @@ from fsm_call.values.evidence import Evidence
 from fsm_call.values.identifiers import spaced
 from fsm_call.values.kinds import field_of, is_today, kind_of, leaves
 
-GUESS = 0.9  # below this probability of being written, an optional value that nobody stated is left out
+# Below this probability of being written, a value that nobody stated is a guess. Only the tagger's are calibrated.
+GUESS = {"language model": 0.9, "tagger": 0.5, "previous": 0.0}
 _NOTHING: tuple[Any, ...] = (None, [])
 _SURE_IN_A_LIST = 0.99  # a model without a tool format writes its calls in a list, and goes on in it too readily
 
@@ -109,7 +110,9 @@ class Review:
             and not has_numbers
             and _is_required_number(self._compiled.signatures[proposal.name], key)
         )
-        return is_filler or argument.is_from_example or argument.probability * argument.presence < GUESS
+        return (
+            is_filler or argument.is_from_example or argument.probability * argument.presence < GUESS[argument.source]
+        )
 
     def _is_doubtful(self, proposal: Proposal, key: str) -> bool:
         argument = proposal.arguments[key]

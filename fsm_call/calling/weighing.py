@@ -50,7 +50,9 @@ class Reviewed(NamedTuple):
         """Of a value that review removed. A filler that the model was sure of was no doubt of the model's."""
         argument = self.proposal.arguments[key]
         chance = argument.probability * argument.presence
-        return 0.0 if chance >= GUESS else chance * (_GUESSED_RIGHTLY if argument.source == "language model" else 1)
+        if chance >= GUESS[argument.source]:
+            return 0.0
+        return chance * _GUESSED_RIGHTLY if argument.source == "language model" else chance
 
     def chances(self, calibration: Calibration) -> dict[str, float]:
         """That each parameter is right. The tagger's probabilities were calibrated when it was trained."""
@@ -77,6 +79,13 @@ def without_a_call(intent: Intent, thresholds: Thresholds) -> Decision:
     return replace(decision, status="show_help", options=list(intent.functions))
 
 
+def has_a_favourite(intent: Intent, thresholds: Thresholds) -> bool:
+    """Whether one function is likely enough to ask for its missing values, in a question that names it."""
+    top, second, *_ = *sorted(intent.functions.values(), reverse=True), 0.0
+    is_ahead = top >= 0.5 and top - second >= thresholds.margin
+    return is_ahead and intent.is_command >= thresholds.accept and not intent.second
+
+
 def weigh(intent: Intent, calls: Sequence[Reviewed], calibration: Calibration, thresholds: Thresholds) -> Decision:
     """If the intent points to another function than the call's, or to two, the user is asked which."""
     functions, names = intent.functions, [reviewed.call.name for reviewed in calls]
@@ -86,12 +95,11 @@ def weigh(intent: Intent, calls: Sequence[Reviewed], calibration: Calibration, t
     if names and (intent.second or functions[names[0]] < max(functions.values())):
         votes = [names[0], *filter(None, [intent.second])]
         functions = {name: (chance + votes.count(name)) / (1 + len(votes)) for name, chance in functions.items()}
-    decision = without_a_call(intent._replace(functions=functions), thresholds)
-    return (
-        _with_arguments(replace(decision, is_destructive=intent.is_destructive), calls, calibration, thresholds)
-        if decision.status == "call"
-        else decision
-    )
+    decision = without_a_call(intent := intent._replace(functions=functions), thresholds)
+    must_ask_anyway = bool(calls) and calls[0].call.missing and names[0] == next(iter(decision.functions))
+    if decision.status != "call" and not (must_ask_anyway and has_a_favourite(intent, thresholds)):
+        return decision
+    return _with_arguments(replace(decision, is_destructive=intent.is_destructive), calls, calibration, thresholds)
 
 
 def _with_arguments(

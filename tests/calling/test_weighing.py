@@ -2,7 +2,9 @@ import pytest
 
 import fsm_call
 from benchmarks.accuracy.calibrate import BLANK
+from fsm_call.calling.questions import question_for
 from fsm_call.calling.weighing import Intent, Reviewed, weigh
+from fsm_call.compiler.schema.parameters import Signature
 from fsm_call.proposal import Argument, Proposal
 
 NAMES = ["a", "b", "c"]
@@ -71,3 +73,14 @@ def test_a_likely_value_that_was_left_out_is_asked_about():
     reviewed = Reviewed(Proposal("b", {"x": Argument(1, 0.7, "language model")}), call, set())
     decision = weigh(Intent(1, {"b": 1}), [reviewed], BLANK, fsm_call.Thresholds())
     assert (decision.status, decision.unsure, decision.left_out) == ("clarify_arguments", ["x"], ["x"])
+
+
+@pytest.mark.parametrize(
+    ("chances", "status"), [([0.1, 0.6, 0.3], "clarify_arguments"), ([0.05, 0.5, 0.45], "clarify")]
+)
+def test_a_likely_function_is_named_in_the_question_for_its_values(chances, status):
+    lacking = Reviewed(Proposal("b", {}), fsm_call.Call("b", {}, missing=["day"]), set())
+    decision = weigh(Intent(0.9, dict(zip(NAMES, chances, strict=True))), [lacking], BLANK, fsm_call.Thresholds())
+    functions = {name: Signature(name, f"Book a {name}.", ()) for name in NAMES}
+    asked = {"clarify": "Do you want to book a b or book a c?"}.get(status, "To book a b, can you tell me the day?")
+    assert (decision.status, question_for(decision, functions)) == (status, asked)
