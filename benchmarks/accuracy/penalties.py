@@ -22,6 +22,9 @@ def measure(model: str) -> list[Table]:
         "requests": (cases_in(REQUESTS), 1),
     }
 
+    if model != REFERENCE:  # it has more penalties to try, so it gets a third of the cases
+        sets = {name: (sample[::3], most) for name, (sample, most) in sets.items()}
+
     def counts(**changes: float) -> list[int]:
         tuned = retuned(engine, **changes)
         return [sum(right_calls(tuned, sample, max_calls=most)) for sample, most in sets.values()]
