@@ -175,7 +175,7 @@ def retune(decoder, **changes):
     return other
 
 
-def client_of(decoder, **options):
+def client_of(decoder, thresholds=None, **options):
     """A client of a server in this process."""
     from starlette.testclient import TestClient
 
@@ -185,7 +185,9 @@ def client_of(decoder, **options):
 
     with patch.object(Settings, "engine", lambda *_: decoder._engine), patch.object(Service, "_warm_up"):
         defaults = {"api_key": None, "max_queue": 4, "max_body": 2**22, "address": "127.0.0.1"}
-        return TestClient(create_app(Settings("m"), **defaults | options), "http://localhost:8000")
+        return TestClient(
+            create_app(Settings("m", thresholds=thresholds), **defaults | options), "http://localhost:8000"
+        )
 
 
 def reply_to(decoder, **body):

@@ -10,7 +10,7 @@ from fsm_call.calling.calls import Caller, Turn
 from fsm_call.calling.decision import Decision
 from fsm_call.calling.guidance import Guidance
 from fsm_call.calling.request import Request
-from fsm_call.calling.restraint import effects, is_asked_for
+from fsm_call.calling.restraint import corrects_itself, effects, is_asked_for
 from fsm_call.calling.review import Review
 from fsm_call.calling.second_opinions import SecondOpinions
 from fsm_call.calling.signals import HOPELESS, Opinions, Signals
@@ -59,6 +59,9 @@ class Decider:
         score = self._similarity.match(compiled, text).best(weights) @ weights
         return sigmoid(score + self._guidance.index(compiled).log_odds(text))
 
+    def is_asked_for(self, request: Request, names: list[str]) -> float:
+        return is_asked_for(request, names, self._guidance.index(request.offered.outline))
+
     def signals(self, request: Request, thorough: bool = False) -> Work[Signals]:
         """Unless `thorough`, the call is skipped where it can't affect the decision."""
         turn, thresholds = (yield from self._caller.begin(request)), request.options.thresholds
@@ -66,20 +69,17 @@ class Decider:
         intent, takes_free_values = signals.intent(self.calibration), not signals.features[FEATURES.index("closed")]
         is_worth_it = request.options.max_calls > 1 or without_a_call(intent, thresholds).status == "call"
         if not (thorough or is_worth_it or (takes_free_values and intent.is_command >= HOPELESS)):
-            signals.is_asked_for = (
-                is_asked_for(request, [max(intent.functions, key=intent.functions.__getitem__)])
-                if intent.is_command >= thresholds.reject
-                else 1.0
-            )
+            if intent.is_command >= thresholds.reject:
+                likeliest = max(intent.functions, key=intent.functions.__getitem__)
+                signals.is_asked_for = self.is_asked_for(request, [likeliest])
             return signals
         review = self._caller.review(request)
         proposals, _ = yield from self._caller.proposals(request, turn, review)
         signals.calls = [Reviewed.by(review, proposal) for proposal in proposals]
         names = [proposal.name for proposal in proposals]
-        signals.is_asked_for, signals.is_destructive = (
-            is_asked_for(request, names),
-            "destroys" in effects(request, names),
-        )
+        signals.is_asked_for = self.is_asked_for(request, names)
+        signals.is_destructive = "destroys" in effects(request, names)
+        signals.corrects_itself = corrects_itself(request, names)
         if len(proposals) == 1:
             signals.second = yield from self._second_request(request, turn, review, signals.calls[0].call)
         if takes_free_values:

@@ -9,7 +9,7 @@ from fsm_call.calling.decision import Decision, Previous
 from fsm_call.calling.learned import LearnedProposer
 from fsm_call.calling.questions import question_for
 from fsm_call.calling.request import Reply, Request
-from fsm_call.calling.restraint import acts_of, effects, is_asked_for
+from fsm_call.calling.restraint import acts_of, effects
 from fsm_call.calling.weighing import Intent, Reviewed, has_a_favourite, weigh, without_a_call
 from fsm_call.compiler.conformity import call_text
 from fsm_call.compiler.functions.call import Call
@@ -81,9 +81,7 @@ class Dialogue:
         names = [tagging.proposal.name for tagging in taggings]
         return self._weighed(
             request,
-            intent._replace(
-                is_command=intent.is_command * is_asked_for(request, names, self._learned.model.takes_replies)
-            ),
+            intent._replace(is_command=intent.is_command * self._learned.is_asked_for(request, names)),
             proposals,
         )
 
@@ -110,7 +108,9 @@ class Dialogue:
         ):
             given = {previous.missing[0]: Argument(is_yes, max(acts["agreement"], acts["refusal"]), "previous")}
             return self._settled(request, _merged(previous, Proposal(function.name, given)))
-        if is_no or (acts["negation"] >= _PLAIN and effects(request, [function.name]) != {"reads"}):
+        if (is_no and previous.is_open) or (
+            acts["negation"] >= _PLAIN and effects(request, [function.name]) != {"reads"}
+        ):
             return self._cancelled(request, acts["refusal"] + acts["negation"])
         if is_yes and previous.is_open:
             decision = self._settled(
@@ -128,7 +128,9 @@ class Dialogue:
         if answer is None or not answer.arguments:
             return self._completed(request, fresh or (yield from self._afresh(request)), previous)
         # After a finished call nothing was asked, so a remark or a question that has a value in it calls nothing.
-        is_command = 1.0 if previous.missing or previous.unsure else is_asked_for(request, [function.name])
+        is_command = (
+            1.0 if previous.missing or previous.unsure else self._decider.is_asked_for(request, [function.name])
+        )
         return replace(self._settled(request, _merged(previous, answer), is_command), prompt=previous.prompt)
 
     def _answer(self, request: Request, previous: Previous) -> Work[Proposal | None]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from fsm_call.calling.calls import Caller, Turn
 from fsm_call.calling.request import Request
+from fsm_call.calling.restraint import is_asked_for
 from fsm_call.calling.weighing import Intent
 from fsm_call.compiler.automaton import CompiledSet
 from fsm_call.compiler.conformity import call_text, in_declared_order
@@ -124,6 +125,10 @@ class LearnedProposer:
         ):
             return None
         return self._tag(request, [name], () if asked is None else question_words(name, asked))
+
+    def is_asked_for(self, request: Request, names: Sequence[str]) -> float:
+        """A tagger that takes replies was also trained on mentions."""
+        return is_asked_for(request, names, self._coverage(request.offered.outline).examples, self.model.takes_replies)
 
     def intent(self, request: Request, taggings: Sequence["Tagging"]) -> Intent:
         """What the tagger gives to functions that aren't on offer counts against a command."""

@@ -11,7 +11,6 @@ from fsm_call.calling.guidance import Guidance
 from fsm_call.calling.learned import LearnedProposer
 from fsm_call.calling.questions import question_for
 from fsm_call.calling.request import Options, Reply, Request, called_in
-from fsm_call.calling.restraint import is_asked_for
 from fsm_call.compiler.conformity import call_text
 from fsm_call.decoding.free_text import FreeText
 from fsm_call.decoding.loop import Generator
@@ -60,7 +59,11 @@ class Replier:
             return (yield from self._caller.calls(request, (yield from self._caller.begin(request))))
         elif choice == "auto":
             reply = yield from (self._by_model if self._caller.format.chooses_itself else self._by_encoder)(request)
-            if reply and is_asked_for(request, [c.name for c in reply.calls]) >= request.options.thresholds.reject:
+            if (
+                reply
+                and self._decider.is_asked_for(request, [c.name for c in reply.calls])
+                >= request.options.thresholds.reject
+            ):
                 return reply
         return (yield from self._value(request) if request.options.answer_schema else self._text(request))
 
@@ -78,8 +81,8 @@ class Replier:
         if not (taggings := learned.tag_each(request)):
             return None
         if request.options.tool_choice == "auto":
-            is_wanted = learned.intent(request, taggings).is_command * is_asked_for(
-                request, [t.proposal.name for t in taggings], learned.model.takes_replies
+            is_wanted = learned.intent(request, taggings).is_command * learned.is_asked_for(
+                request, [t.proposal.name for t in taggings]
             )
             if is_wanted < request.options.thresholds.reject:
                 return Reply()

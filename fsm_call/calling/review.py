@@ -13,7 +13,7 @@ from fsm_call.compiler.conformity import call_text, in_declared_order
 from fsm_call.compiler.functions.call import Call
 from fsm_call.compiler.narrowing import without_required
 from fsm_call.compiler.schema.floats import with_floats
-from fsm_call.compiler.schema.parameters import Parameter, Signature
+from fsm_call.compiler.schema.parameters import Parameter
 from fsm_call.proposal import Proposal
 from fsm_call.values.evidence import Evidence
 from fsm_call.values.identifiers import spaced
@@ -104,12 +104,11 @@ class Review:
         is_filler = argument.value == "null" or any(
             is_today(value, kind_of(p), self._request.setting) for value, p in parts
         )
+        parameter = field_of(self._compiled.signatures[proposal.name].parameters, key)
+        is_filler |= argument.value == "" and (parameter.is_required or self._request.is_extraction)
         has_numbers = any(mention.sort == "amount" for text in self._request.evidence for mention in text.mentions)
-        is_filler |= (
-            argument.source != "tagger"
-            and not has_numbers
-            and _is_required_number(self._compiled.signatures[proposal.name], key)
-        )
+        is_number = parameter.is_required and parameter.is_numeric and not parameter.choices
+        is_filler |= is_number and not has_numbers and argument.source != "tagger"
         return (
             is_filler or argument.is_from_example or argument.probability * argument.presence < GUESS[argument.source]
         )
@@ -137,7 +136,9 @@ class Review:
             argument.span for argument in proposal.arguments.values() if argument.span and argument.source == "tagger"
         ]
         amounts = [
-            mention.span for mention in prompt.mentions if mention.sort == "amount" and not mention.is_incidental
+            mention.span
+            for mention in prompt.mentions
+            if mention.sort == "amount" and (not mention.is_incidental or mention.readings[0].unit)
         ]
         return any(all(end <= first or last <= start for start, end in used) for first, last in amounts)
 
@@ -150,8 +151,3 @@ class Review:
 
     def _parts(self, proposal: Proposal, key: str) -> Iterator[tuple[Any, Parameter]]:
         return leaves(proposal.arguments[key].value, field_of(self._compiled.signatures[proposal.name].parameters, key))
-
-
-def _is_required_number(function: Signature, key: str) -> bool:
-    parameter = field_of(function.parameters, key)
-    return parameter.is_required and parameter.is_numeric and not parameter.choices

@@ -41,6 +41,7 @@ class Signals:
     second: str | None = None  # the function of a second request in the same prompt
     is_asked_for: float = 1.0  # by the guard
     is_destructive: bool = False
+    corrects_itself: bool = False
 
     @property
     def call_weights(self) -> str:
@@ -66,7 +67,11 @@ class Signals:
         shown = dict(zip(self.names, self._chances(calibration).tolist(), strict=True))
         is_command = sigmoid(self.log_odds(calibration) + self.by_examples) * self.is_asked_for
         return Intent(
-            is_command, {name: shown.get(name, 0.0) for name in self.offered}, self.second, self.is_destructive
+            is_command,
+            {name: shown.get(name, 0.0) for name in self.offered},
+            self.second,
+            self.is_destructive,
+            self.corrects_itself,
         )
 
     def log_odds(self, calibration: Calibration) -> float:

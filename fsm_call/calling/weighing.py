@@ -26,6 +26,7 @@ class Intent(NamedTuple):
     functions: dict[str, float]  # the probability of each that is on offer, if it is one
     second: str | None = None  # the function of a second request in the same prompt
     is_destructive: bool = False
+    corrects_itself: bool = False  # so that none of its values can be trusted
 
 
 class Reviewed(NamedTuple):
@@ -99,6 +100,8 @@ def weigh(intent: Intent, calls: Sequence[Reviewed], calibration: Calibration, t
     must_ask_anyway = bool(calls) and calls[0].call.missing and names[0] == next(iter(decision.functions))
     if decision.status != "call" and not (must_ask_anyway and has_a_favourite(intent, thresholds)):
         return decision
+    if intent.corrects_itself:
+        calls = [entry._replace(call=replace(entry.call, unsure=list(entry.call.parameters))) for entry in calls]
     return _with_arguments(replace(decision, is_destructive=intent.is_destructive), calls, calibration, thresholds)
 
 

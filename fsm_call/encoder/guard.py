@@ -15,7 +15,7 @@ from fsm_call.compiler.functions.model import Effect, Function
 from fsm_call.errors import ModelError
 from fsm_call.probability import softmax
 from fsm_call.values.identifiers import spaced
-from fsm_call.values.lexicon import language_of, tokens_of
+from fsm_call.values.lexicon import language_of, lexicon_of, tokens_of
 
 ACTS = ("action", "question", "negation", "remark", "agreement", "refusal", "correction")
 EFFECTS = ("reads", "changes", "destroys")
@@ -61,27 +61,35 @@ def _network(name: str) -> tuple[Any, Mapping[str, NDArray[Any]]]:
         raise ModelError.loading(BASES[name], "encoder", error) from error
 
 
+def _base_for(text: str, preferred: str | None) -> str:
+    """The multilingual encoder also serves, less well, for languages that the guard wasn't trained on."""
+    tokens, common = tokens_of(text), lexicon_of("en").common_words
+    letters = [letter for letter in text if letter.isalpha()]
+    is_other_script = 2 * sum(map(str.isascii, letters)) < len(letters)
+    may_be_own = preferred not in (None, "en") and common.isdisjoint(token.key for token in tokens)
+    return "multilingual" if is_other_script or may_be_own or language_of(tokens, preferred) != "en" else "english"
+
+
 @lru_cache(maxsize=4096)
-def _scores(text: str, language: str) -> NDArray[np.float64]:
-    encoder, head = _network("english" if language == "en" else "multilingual")
+def _scores(text: str, base: str) -> NDArray[np.float64]:
+    encoder, head = _network(base)
     return np.asarray(np.einsum("ij,j", head["head.weight"], encoder.pooled([text])[0]) + head["head.bias"], np.float64)
 
 
 def speech_acts(text: str, preferred: str | None) -> dict[str, float]:
     """The probability of each of `ACTS`. `preferred` is the user's language."""
-    language = language_of(tokens_of(text), preferred)
-    return dict(zip(ACTS, softmax(_scores(text, language)[: len(ACTS)]).tolist(), strict=True))
+    return dict(zip(ACTS, softmax(_scores(text, _base_for(text, preferred))[: len(ACTS)]).tolist(), strict=True))
 
 
 def effect_of(function: Function) -> Effect:
     """What its definition says, or else its name and description. In doubt, it is the graver one."""
-    if function.effect:
-        return function.effect
-    description = function.description[:200]
-    both = f"{spaced(function.name)}: {description}".strip(": ")
-    language = language_of(tokens_of(both), None)
-    # A name such as "get_ride" can hide what its description says.
-    reads, _, destroys = np.array(
-        [softmax(_scores(text, language)[len(ACTS) :]) for text in (both, description or both)]
-    ).T
-    return "reads" if reads[0] >= 0.8 and reads[1] >= 0.5 else "destroys" if destroys.max() >= 0.3 else "changes"
+    return function.effect or _effect(function.name, function.description[:200])
+
+
+@lru_cache(maxsize=4096)
+def _effect(name: str, description: str) -> Effect:
+    """The description is also judged alone, since a name such as "get_ride" can hide what it says."""
+    both = f"{spaced(name)}: {description}".strip(": ")
+    chances = [softmax(_scores(text, _base_for(both, None))[len(ACTS) :]) for text in (both, description or both)]
+    reads, _, destroys = np.array(chances).T
+    return "reads" if reads[0] >= 0.8 and reads[1] >= 0.1 else "destroys" if destroys.max() >= 0.3 else "changes"

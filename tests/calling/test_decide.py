@@ -37,12 +37,12 @@ def test_a_closed_set_has_the_right_value_and_its_probabilities(word, level):
     assert sum(decision.arguments["level"].values()) == pytest.approx(1)
 
 
-def test_a_value_that_was_never_given_is_unsure(decoder):
+def test_a_value_that_was_never_given_is_missing(decoder):
     tools = [
         {"name": "get_weather", "description": "Get a city's weather.", "parameters": {"city": {"type": "string"}}}
     ]
     assert decoder.decide(tools, "What is the weather like in Oslo?").status == "call"
-    assert decoder.decide(tools, "Get the weather of the city that I have in mind").unsure == ["city"]
+    assert decoder.decide(tools, "Get the weather of the city that I have in mind").missing == ["city"]
 
 
 def test_a_long_listing_becomes_a_shortlist(decoder):
@@ -78,17 +78,17 @@ AT_HOME = json.loads((HOME / "functions.json").read_text())
         ("Set the thermostat to 35", "set_thermostat", {"celsius": 35}, ["celsius"]),
         ("Set the thermostat to 35", "set_thermostat", {"celsius": 30}, ["celsius"]),
         ("Turn on the kitchen light", "switch_light", {"room": "kitchen", "on": True}, []),
-        (
-            "Turn on the garden light",
-            "switch_light",
-            {"room": "garden", "on": True},
-            ["room", "on"],
-        ),  # it is led off its script
     ],
 )
 def test_values_that_the_mask_overruled_or_the_request_belies(scripted, prompt, name, wanted, unsure):
     decision = fsm_call.Decoder(scripted(call_text(wanted, name))).decide(AT_HOME, prompt)
     assert (decision.name, decision.unsure) == (name, unsure)
+
+
+def test_a_room_that_the_enum_lacks_is_asked_for(scripted):
+    model = scripted(call_text({"room": "garden", "on": True}, "switch_light"))  # it is then led off its script
+    decision = fsm_call.Decoder(model).decide(AT_HOME, "Turn on the garden light")
+    assert (decision.status, decision.parameters, decision.missing) == ("clarify_arguments", {}, ["room", "on"])
 
 
 def test_deciding_gives_the_call_of_a_plain_run(decoder):

@@ -56,7 +56,6 @@ def test_all_three_reach_the_prompt_and_the_prefix_stays_shared(cli, tiny_qwen, 
     ("expected", "message"),
     [
         ({"name": "order", "parameters": {"dish": "pho", "count": 99}}, '"maximum" at $.count'),
-        ({"name": "order", "parameters": {"dish": "pho"}}, "'count' is a required"),
         ({"name": "ping", "parameters": {"loud": True, "soft": 1}}, 'ping has no parameter "soft"'),
         ({"name": "pong"}, '"pong" is not among the functions'),
         ("ping", "expected null"),

@@ -44,12 +44,16 @@ def assert_unchanged(decoder, client, functions, prompt, calls):
     if len(calls) == 1:
         assert pairs([decoder.decode(functions, prompt)]) == calls, prompt
         decision = decoder.decide(functions, prompt, ALWAYS)
-        # A decision may ask which of two things was meant, but never has another call.
-        assert pairs([decision.call]) == calls if decision.call else calls[0][0] in decision.options, prompt
+        # A decision may ask which of two things was meant, or for a value that isn't there. It never has another call.
+        ((name, arguments),) = calls
+        given = {key: value for key, value in arguments.items() if key not in decision.missing}
+        assert pairs([decision.call]) == [(name, given)] if decision.call else name in decision.options, prompt
+        assert not any(str(arguments[key]) in prompt.split() for key in decision.missing), prompt
 
 
 def replay(certain, sample):
-    with client_of(certain(for_server=True)) as client:
+    """Whether a request asks for any call is another matter, so here each one counts as a command."""
+    with client_of(certain(for_server=True), ALWAYS) as client:
         for functions, prompt, calls in sample:
             assert_unchanged(certain(*calls), client, functions, prompt, calls)
             if len(calls) == 1:

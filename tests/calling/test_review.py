@@ -33,7 +33,7 @@ def proposal(source="tagger", probability=1.0, **values):
         ("mark it fragile", "note", "fragile", 0.4, "unsure"),
         ("", "note", "fragile", 0.99, "unsure"),
         ("", "note", "fragile", 0.4, "left_out"),
-        ("", "city", "Rome", 0.1, "unsure"),  # a required value stays
+        ("", "city", "Rome", 0.1, "unsure missing"),  # a required value stays
         ("в москва", "note", "Москва", 0.9, None),
         ("東京に送る", "note", "東京", 0.9, None),
         ("to Indiana", "note", "India", 0.9, "unsure"),
@@ -44,13 +44,13 @@ def proposal(source="tagger", probability=1.0, **values):
         ("in -5", "hours", 5, 0.9, "unsure"),
         ("in seven", "hours", 7, 0.9, None),
         ("only a dry run", "dry_run", True, 0.7, "unsure"),
-        ("", "dry_run", False, 0.7, "left_out"),
+        ("", "dry_run", False, 0.4, "left_out"),
         ("red and blue", "tags", ["red", "green"], 0.9, "unsure"),
     ],
 )
 def test_one_set_of_rules(certain, source, words, key, value, probability, verdict):
     call = review(certain, f"Ship to Oslo, {words}").call(proposal(source, probability, **{key: value}))
-    assert call.doubts() == ({verdict: [key]} if verdict else {})
+    assert call.doubts() == {doubt: [key] for doubt in (verdict or "").split()}
     assert call.parameters.get(key) == (None if verdict == "left_out" else value)
 
 

@@ -68,11 +68,11 @@ def test_the_functions_of_several_calls_are_no_rivals():
     assert decide(0.9, [0.5, 0.49, 0.01], ("b", {}, []), ("a", {"x": 1}, ["x"])).status == "clarify_arguments"
 
 
-def test_a_likely_value_that_was_left_out_is_asked_about():
-    call = fsm_call.Call("b", {}, left_out=["x"])
-    reviewed = Reviewed(Proposal("b", {"x": Argument(1, 0.7, "language model")}), call, set())
-    decision = weigh(Intent(1, {"b": 1}), [reviewed], BLANK, fsm_call.Thresholds())
-    assert (decision.status, decision.unsure, decision.left_out) == ("clarify_arguments", ["x"], ["x"])
+@pytest.mark.parametrize(("source", "unsure"), [("tagger", ["x"]), ("language model", [])])
+def test_only_a_taggers_left_out_value_is_worth_a_question(source, unsure):
+    reviewed = Reviewed(Proposal("b", {"x": Argument(1, 0.45, source)}), fsm_call.Call("b", {}, left_out=["x"]), set())
+    decision = weigh(Intent(0.8, {"b": 1}), [reviewed], BLANK, fsm_call.Thresholds())
+    assert (decision.status == "call", decision.unsure, decision.left_out) == (not unsure, unsure, ["x"])
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,7 @@ from fsm_call.encoder.guard import effect_of, speech_acts
         ("Kannst du bitte die Rollläden herunterlassen?", True),
         ("Mach die Rollläden bitte nicht auf", False),
         ("Ist die Garage noch offen?", False),
+        ("거실 불을 켜 주세요", True),
         ("Sube las persianas del salón", True),
         ("No borres mis fotos", False),
         ("¿Has cerrado el garaje?", False),

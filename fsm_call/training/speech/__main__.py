@@ -42,7 +42,7 @@ def train(name: str) -> None:
     for step in range(_STEPS):
         if not batches:  # texts of like length go together, which spares padding
             drawn = [
-                source.describe() if rng.random() < 0.12 else source.draw()
+                source.describe() if rng.random() < 0.16 else source.draw()
                 for source in rng.choices(sources, k=10 * _BATCH)
             ]
             drawn.sort(key=lambda pair: len(pair[0]) + 25 * rng.random())

@@ -56,6 +56,10 @@ class Sentences:
         description = (
             f"{said} {rng.choice(['a', 'the', 'all', 'one or more'])} {thing} {rng.choice(self._table['details'])}"
         )
+        if effect == "reads" and rng.random() < 0.15:  # it only says what comes back
+            description = " ".join(
+                [rng.choice(["the", "current", "details of a"]), thing, rng.choice(self._table["details"])]
+            )
         whole = f"{name}: {description.strip()}."
         return rng.choices([f"{verb} {thing}", f"{description.strip()}.", whole], [15, 25, 60])[0], effect
 
