@@ -59,12 +59,10 @@ class Replier:
             return (yield from self._caller.calls(request, (yield from self._caller.begin(request))))
         elif choice == "auto":
             reply = yield from (self._by_model if self._caller.format.chooses_itself else self._by_encoder)(request)
-            if (
-                reply
-                and self._decider.is_asked_for(request, [c.name for c in reply.calls])
-                >= request.options.thresholds.reject
-            ):
-                return reply
+            least, calls = request.options.thresholds.reject, reply.calls if reply else []
+            asked = [call for call in calls if self._decider.is_asked_for(request, [call.name]) >= least]
+            if reply and (asked or not calls):
+                return replace(reply, calls=asked)
         return (yield from self._value(request) if request.options.answer_schema else self._text(request))
 
     def _by_tagger(self, request: Request, learned: LearnedProposer) -> Work[Reply | None]:

@@ -240,6 +240,12 @@ effects:
   reads: [get, list, show, search, find, look up, check, read, fetch, retrieve, return, display, count, calculate, compute, convert, estimate, view, query, browse, describe, compare, translate, summarize, predict, tell, search for, report, analyze, determine, solve, identify, locate, provide, give, recommend, suggest, obtain, forecast, evaluate, measure, explain, classify, extract, work out, get, get, find]
   changes: [set, turn on, switch, add, create, send, book, reserve, play, start, stop, pause, update, move, rename, schedule, rate, mark, save, post, share, order, open, close, adjust, dim, mute, log, record, upload, edit, change, make, call, assign, invite, put, heat, enable, remind of, forward, reply to, print, buy, copy]
   destroys: [delete, remove, erase, wipe, destroy, drop, purge, permanently delete, empty, clear, cancel, revoke, terminate, kill, overwrite, reset, format, unlock, lock or unlock, disarm, transfer money from, pay, withdraw from, shut down, uninstall, ban, discard, deactivate]
+# These only work something out, though their verbs may also change things.
+computations:
+  - (add|subtract|multiply|divide|sum|average|round|sort|merge) (two numbers|numbers|two integers|a list of values|two fractions|matrices)
+  - (reverse|split|join|format|encode|hash|capitalize|shorten|spell) (a string|a text|a word|two strings|a date)
+  - (generate|make up|produce|draw) (a greeting|a random number|a suggestion|a joke|an estimate|a summary|a quote)
+  - (replace|remove|substitute) (matches of a pattern|spaces|duplicates|vowels) in (a string|a text)
 things: [file, message, event, task, user, weather forecast, balance, order, playlist, song, light, door, alarm, timer, note, contact, ticket, flight, hotel room, restaurant, car, account, record, invoice, issue, branch, photo, device, thermostat, appointment, movie times, price, history, status, database table, folder, reminder, route, recipe, stock, area of a circle, list item, subscription, available times, access code]
 details: ["", "", "", by its id, for a user, in a city, on a given day, by name, from the list, that matches a query, for the given dates, with optional filters, in a room, that was deleted, that can be booked, to buy]
 # What goes around the values of an answer.

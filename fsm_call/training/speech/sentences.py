@@ -56,10 +56,14 @@ class Sentences:
         description = (
             f"{said} {rng.choice(['a', 'the', 'all', 'one or more'])} {thing} {rng.choice(self._table['details'])}"
         )
-        if effect == "reads" and rng.random() < 0.15:  # it only says what comes back
+        if effect == "reads" and rng.random() < 0.2:  # it only says what comes back
             description = " ".join(
-                [rng.choice(["the", "current", "details of a"]), thing, rng.choice(self._table["details"])]
+                [rng.choice(["the", "current", "details of a", "", ""]), thing, rng.choice(self._table["details"])]
             )
+            name = rng.choice([name, thing])
+        elif effect == "reads" and rng.random() < 0.2:
+            description = self.expand(rng.choice(self._table["computations"]), {})
+            name = rng.choice([description, description, description.split()[0]])
         whole = f"{name}: {description.strip()}."
         return rng.choices([f"{verb} {thing}", f"{description.strip()}.", whole], [15, 25, 60])[0], effect
 
