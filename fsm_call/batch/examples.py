@@ -73,7 +73,7 @@ def _example(record: Record, place: str) -> Example | None:
         return None
     try:
         listed = answer.get("calls", [answer]) if isinstance(answer, dict) else [] if answer is None else answer
-        calls = tuple(Call(own["name"], {**own.get("parameters", own.get("arguments", {}))}) for own in listed)
+        calls = tuple(Call(call["name"], {**call.get("parameters", call.get("arguments", {}))}) for call in listed)
         spell([record.prompt, *(call.to_dict() for call in calls)]).encode()
         if isinstance(listed, list | tuple) and all(isinstance(call.name, str) for call in calls):
             return Example(place, record.prompt, calls, record.now)

@@ -119,7 +119,7 @@ def _is_json(text: str) -> bool:
     lines = text.strip().split("\n")
     with suppress(ValueError, RecursionError):
         if lines[0].startswith("["):
-            return all(isinstance(own, str | dict) for own in json.loads(text))
+            return all(isinstance(item, str | dict) for item in json.loads(text))
         return all(isinstance(json.loads(line), dict) for line in (lines[0], lines[-1]))
     return False
 

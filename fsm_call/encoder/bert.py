@@ -43,7 +43,7 @@ class Bert:
         def fused(start: str, part: str) -> Floats:
             """The queries, and then each head's key beside its value, as attention reads them."""
             query, *others = (read(f"{start}.attention.self.{name}", part) for name in ("query", "key", "value"))
-            pairs = np.stack([np.split(own, self._heads) for own in others], 1)
+            pairs = np.stack([np.split(part, self._heads) for part in others], 1)
             return np.concatenate([query, pairs.reshape(-1, *query.shape[1:])])
 
         def matrix(weight: Floats, bias: Floats) -> Matrix:
@@ -66,7 +66,9 @@ class Bert:
         x, attended, qkv, wide = (aligned((count, size)) for size in (width, width, 3 * width, inner))
         x[:] = np.concatenate([text + self._positions[: len(text)] for text in texts])
         slots, dim = qkv.ctypes.data + 4 * width + np.arange(count) * qkv.strides[0], width // self._heads
-        blocks = [Block(own, own[:0], own[:0], np.empty((len(own), 0), bool)) for own in np.split(slots, ends[:-1])]
+        blocks = [
+            Block(text, text[:0], text[:0], np.empty((len(text), 0), bool)) for text in np.split(slots, ends[:-1])
+        ]
         tiles, scale = cut_into_tiles(self._target, 1, blocks), math.log2(math.e) / math.sqrt(dim)
         program.add(rows.standardise, count, x, self._first_norm, width, self._epsilon)
         for (to_qkv, out, up, down), attention_norm, last_norm in self._layers:

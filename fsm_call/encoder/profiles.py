@@ -15,8 +15,12 @@ class ClosedSet(NamedTuple):
 def closed_sets(function: Signature) -> list[ClosedSet]:
     """The parameters that are booleans or short enums."""
     return [
-        ClosedSet(own.name, list(own.choices), [_sentence(spaced(str(c)), own.meanings.get(c)) for c in own.choices])
-        for own in function.parameters
+        ClosedSet(
+            parameter.name,
+            list(parameter.choices),
+            [_sentence(spaced(str(c)), parameter.meanings.get(c)) for c in parameter.choices],
+        )
+        for parameter in function.parameters
         if own.is_closed
     ]
 
@@ -43,9 +47,13 @@ def profile(function: Signature) -> Profile:
         if isinstance(value, str)
     ]
     details = " ".join(
-        [summary, *(_sentence(spaced(own.name), own.description) for own in function.parameters), *meanings]
+        [
+            summary,
+            *(_sentence(spaced(parameter.name), parameter.description) for parameter in function.parameters),
+            *meanings,
+        ]
     )
-    needed = sum(own.is_required and own.is_numeric for own in function.parameters)
+    needed = sum(parameter.is_required and parameter.is_numeric for parameter in function.parameters)
     is_closed = len(closed) == len(function.parameters)
     return Profile([summary, *(f"{summary} ({text})" for text in meanings)], details, is_closed, needed)
 

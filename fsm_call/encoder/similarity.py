@@ -56,7 +56,7 @@ class _Catalogue(NamedTuple):
 
 
 def _texts(profiles: list[Profile]) -> list[str]:
-    return [text for own in profiles for text in (own.details, *own.summaries)]
+    return [text for known in profiles for text in (known.details, *known.summaries)]
 
 
 class Similarity:
@@ -98,7 +98,7 @@ class Similarity:
 
     def _make_catalogue(self, functions: CompiledSet) -> _Catalogue:
         profiles = self._profiles(functions)
-        starts = np.cumsum([0, *(1 + len(own.summaries) for own in profiles[:-1])])
+        starts = np.cumsum([0, *(1 + len(known.summaries) for known in profiles[:-1])])
         return _Catalogue(profiles, self.embed_descriptions(_texts(profiles)), starts)
 
     def prepare(self, functions: CompiledSet) -> Iterator[None]:
@@ -127,8 +127,8 @@ class Similarity:
         for index in nearest[:_CLOSEST]:
             is_closed, needed = profiles[index].is_closed, profiles[index].numbers
             lacking = max(needed - given, 0) / max(needed, 1)
-            own, lead = summary[index], leads[index]
-            rows.append([1, own, details[index], is_closed, is_closed * own, lacking, length, lead, opening[index]])
+            fit, lead = summary[index], leads[index]
+            rows.append([1, fit, details[index], is_closed, is_closed * fit, lacking, length, lead, opening[index]])
         return Match(np.array(rows, np.float64), cosines)
 
     def by_sentence(self, functions: CompiledSet, request: str) -> list[Match]:
@@ -151,10 +151,10 @@ class Similarity:
         if texts:
             self.embed([text for pair in texts for text in pair])  # in one batch
         for spare, rest in texts:
-            own, other = self.match(functions, spare), self.match(functions, rest).cosines
-            second, called = int(own.cosines.argmax()), names.index(name)
-            is_apart = min(own.cosines[second] - own.cosines[called], other[called] - other[second]) >= _APART
-            if is_apart and own.best(weights) @ weights > 0:
+            part, other = self.match(functions, spare), self.match(functions, rest).cosines
+            second, called = int(part.cosines.argmax()), names.index(name)
+            is_apart = min(part.cosines[second] - part.cosines[called], other[called] - other[second]) >= _APART
+            if is_apart and part.best(weights) @ weights > 0:
                 return names[second]
         return None
 

@@ -45,8 +45,10 @@ class Trainer:
     def batches(self, draw: Callable[[], Tagged]) -> Iterator[list[Tagged]]:
         pieces = self._network.pieces
         while True:
-            drawn = [own for own in (draw() for _ in range(BATCH * _SORTED_BATCHES)) if pieces.fits(own.words)]
-            drawn.sort(key=lambda own: pieces.count(own.words) + 3 * self._rng.random())
+            drawn = [
+                example for example in (draw() for _ in range(BATCH * _SORTED_BATCHES)) if pieces.fits(example.words)
+            ]
+            drawn.sort(key=lambda example: pieces.count(example.words) + 3 * self._rng.random())
             batches = [drawn[start : start + BATCH] for start in range(0, len(drawn), BATCH)]
             yield from self._rng.sample(batches, len(batches))
 

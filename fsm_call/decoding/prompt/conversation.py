@@ -65,7 +65,7 @@ def without_calls(messages: Sequence[Message]) -> list[Message]:
         elif message["content"] or not message.get("tool_calls"):
             plain.append({"role": message["role"], "content": message["content"]})
     if messages[-1]["role"] == "tool":  # or a small model takes the result for a question that it can't answer
-        asked = next(own["content"] for own in reversed(messages) if own["role"] == "user")
+        asked = next(message["content"] for message in reversed(messages) if message["role"] == "user")
         plain.append({"role": "user", "content": f"Using this result, answer: {asked}"})
     return plain
 
@@ -74,8 +74,8 @@ def instructions_first(messages: Sequence[Message]) -> Sequence[Message]:
     """If a system message comes last, where the turn to answer must stand, they all become one at the start."""
     if not messages or messages[-1]["role"] != "system":
         return messages
-    system = "\n\n".join(own["content"] for own in messages if own["role"] == "system")
-    return [{"role": "system", "content": system}, *(own for own in messages if own["role"] != "system")]
+    system = "\n\n".join(message["content"] for message in messages if message["role"] == "system")
+    return [{"role": "system", "content": system}, *(message for message in messages if message["role"] != "system")]
 
 
 def in_call_order(messages: Sequence[Message]) -> list[Message]:
@@ -84,9 +84,13 @@ def in_call_order(messages: Sequence[Message]) -> list[Message]:
     for is_result, group in groupby(messages, key=lambda message: message["role"] == "tool"):
         run, calls = list(group), ordered[-1].get("tool_calls", ()) if ordered else ()
         places = {call.get("id"): place for place, call in enumerate(calls)}
-        if is_result and all(own.get("tool_call_id") in places for own in run):
-            run.sort(key=lambda own: places[own.get("tool_call_id")])
-        elif is_result and len(places) > 1 and (strays := {own.get("tool_call_id") for own in run} - {*places, None}):
+        if is_result and all(result.get("tool_call_id") in places for result in run):
+            run.sort(key=lambda result: places[result.get("tool_call_id")])
+        elif (
+            is_result
+            and len(places) > 1
+            and (strays := {result.get("tool_call_id") for result in run} - {*places, None})
+        ):
             raise PromptError(f"the result with the id {strays.pop()!r:.80} answers none of the calls before it")
         ordered += run
     return ordered

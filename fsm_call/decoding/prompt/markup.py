@@ -13,7 +13,7 @@ from fsm_call.models.protocol import Ids
 class Markup:
     def __init__(self, codec: Codec, form: CallFormat) -> None:
         self._codec, self._lead = codec, form.lead.lstrip()
-        tags = re.findall(LIKE_CONTROL, "".join(own.lead + own.end for own in (form, tagged_format())))
+        tags = re.findall(LIKE_CONTROL, "".join(known.lead + known.end for known in (form, tagged_format())))
         self.opener = tags[0] if self._lead.startswith(tags[0]) else self._lead  # what a call starts with
         self.tags = list(dict.fromkeys([*tags, "<tool_response>"]))
         self.opener_token = {token: text.encode() for token, text in codec.controls.items() if text == self.opener}
@@ -24,7 +24,9 @@ class Markup:
 
     def banned(self, may_call: bool) -> Ids:
         """The control tokens that are no text, and don't end it."""
-        return np.array([own for own in self._codec.controls if not (may_call and own in self.opener_token)], np.int32)
+        return np.array(
+            [token for token in self._codec.controls if not (may_call and token in self.opener_token)], np.int32
+        )
 
     @cached_property
     def banned_first(self) -> Ids:

@@ -29,7 +29,7 @@ class Rows(NamedTuple):
 
     @classmethod
     def of(cls, slots: Mapping[str, Sequence[Slot]]) -> "Rows":
-        every = [slot for own in slots.values() for slot in own]
+        every = [slot for listed in slots.values() for slot in listed]
         paths = {path: index for index, path in enumerate(dict.fromkeys(slot.path for slot in every))}
         size = len(slots) + 2, max(map(len, slots.values())) or 1, max((slot.options for slot in every), default=2)
         rows, row, option_row = cls(np.full(size[:2], -1), np.full(size[:2], -1), np.full(size, -1)), 0, 0
@@ -44,7 +44,7 @@ class Rows(NamedTuple):
 class Heads:
     def __init__(self, weights: Mapping[str, NDArray[Any]], slots: Mapping[str, Sequence[Slot]]) -> None:
         """Raises ValueError if the weights are for other slots."""
-        self._weights = {name: own.astype(np.float64) for name, own in weights.items() if "encoder." not in name}
+        self._weights = {name: weight.astype(np.float64) for name, weight in weights.items() if "encoder." not in name}
         self._slots, self._rows = list(slots.values()), Rows.of(slots)
         sizes = [len(weights[name]) for name in ("own_spans", "shared_spans", "options", "functions.bias")]
         if sizes != [*(rows.max() + 2 for rows in self._rows), len(slots) + 2]:
