@@ -21,7 +21,7 @@ def closed_sets(function: Signature) -> list[ClosedSet]:
             [_sentence(spaced(str(c)), parameter.meanings.get(c)) for c in parameter.choices],
         )
         for parameter in function.parameters
-        if own.is_closed
+        if parameter.is_closed
     ]
 
 
