@@ -44,10 +44,10 @@ def test_resume_does_only_what_is_left(cli, tiny_qwen, monkeypatch, failure):
 def test_resume_keeps_the_time_at_which_the_run_began(cli, certain, qwen, monkeypatch):
     tools = [{"name": "agenda", "parameters": {"day": {"type": "string", "format": "date"}}}]
     arguments = ["run", "--functions_definition", write_json("f.json", tools), "--model", qwen, "--output", "out.json"]
-    arguments += ["--input", write_json("p.json", ["agenda for tomorrow"])]
+    arguments += ["--input", write_json("p.json", ["agenda for tomorrow"] * 2)]
     monkeypatch.setattr("fsm_call.batch.answers.Settings.engine", lambda *_: certain()._engine)
     with monkeypatch.context() as patch:
-        patch.setattr(Journal, "add", Mock(side_effect=KeyboardInterrupt))
+        patch.setattr("fsm_call.cli.batches.Progress.tick", Mock(side_effect=KeyboardInterrupt))
         assert cli(*arguments, "--now", "2019-12-31T23:00").exit_code == 1
     assert cli(*arguments, "--resume").exit_code == 0
-    assert json.loads(Path("out.json").read_text())[0]["parameters"] == {"day": "2020-01-01"}
+    assert [row["parameters"] for row in json.loads(Path("out.json").read_text())] == [{"day": "2020-01-01"}] * 2

@@ -78,11 +78,16 @@ def test_a_request_that_is_no_command_runs_nothing(run, tmp_path):
 def test_a_tool_that_may_be_destructive_needs_consent(run, tmp_path, monkeypatch, hints, flags, answer, refusal):
     monkeypatch.setattr("fsm_call.cli.batches.is_interactive", lambda: answer is not None)
     result = run(
-        "What is the weather in Oslo?", "--mcp", "--execute", "--output", "out.json", *flags, hints=hints, input=answer
+        "Get the weather in Oslo", "--mcp", "--execute", "--output", "out.json", *flags, hints=hints, input=answer
     )
     (row,) = json.loads((tmp_path / "out.json").read_text())
     assert (tmp_path / "log").read_text() == ("started" if refusal else "started Oslo")
     assert (refusal in row["not_executed"] and refusal in result.stderr) if refusal else "result" in row
+
+
+def test_a_question_runs_no_tool_that_changes_something(run, tmp_path):
+    result = run("Was the weather fetched for Oslo?", "--mcp", "--execute", "--yes", hints='{"destructiveHint": false}')
+    assert json.loads(result.stdout)["status"] == "not_a_command" and (tmp_path / "log").read_text() == "started"
 
 
 def test_a_name_that_two_servers_have_gets_the_server_s(run):
