@@ -115,6 +115,9 @@ class CallWriter:
     def _ending(self, last: Move, tail: str) -> list[int]:
         """The last move and the text after the arguments: in the model's chosen tokens, if they fit that text."""
         inside, chosen = last.text[:-1], self.codec.vocabulary.text(last.tokens)  # a tail has its own closing brace
+        if inside.startswith(b"\\"):  # an earlier token may have fed the start of this escape
+            fed = (count for count in range(6) if (inside[count:] + tail.encode()).startswith(chosen))
+            inside = inside[next(fed, 0) :]
         tokens, done = (list(last.tokens), len(chosen)) if (inside + tail.encode()).startswith(chosen) else ([], 0)
         unfed = self.codec.shield(inside[done:].decode(errors="ignore"))
         return tokens + self.codec.continuation(unfed + tail.encode()[max(done - len(inside), 0) :].decode())

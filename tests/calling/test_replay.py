@@ -123,6 +123,7 @@ def test_calls_that_the_request_does_not_spell(certain):
             "Tell Ann I'm late",
             {"to": "Ann", "subject": "Delay"},
         ),
+        (function("shell", ["command"], command=STRING), "list c drive", {"command": "dir C:\\"}),
         (FLIGHTS, "билеты москва", {"destination": "Москва"}),
         (
             function("hotel", city=STRING, country=STRING, name=STRING),
