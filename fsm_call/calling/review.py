@@ -101,7 +101,7 @@ class Review:
         if argument.value in _NOTHING or self.is_stated(proposal, key):
             return False
         # However sure a model is of these, they only stand for "none", or come from what it was shown.
-        is_filler = argument.value == "null" or any(
+        is_filler = (argument.value == "null" and self._request.is_extraction) or any(
             is_today(value, kind_of(p), self._request.setting) for value, p in parts
         )
         parameter = field_of(self._compiled.signatures[proposal.name].parameters, key)

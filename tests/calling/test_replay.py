@@ -56,7 +56,7 @@ def replay(certain, sample):
     with client_of(certain(for_server=True), ALWAYS) as client:
         for functions, prompt, calls in sample:
             assert_unchanged(certain(*calls), client, functions, prompt, calls)
-            if len(calls) == 1:
+            if len(calls) == 1 and "null" not in calls[0][1].values():  # `extract` takes that string for no value
                 schema = read_functions(functions).by_name[calls[0][0]].as_tool()["parameters"]
                 name = read_schema(schema)[0].functions[0].name
                 assert certain((name, calls[0][1])).extract(schema, prompt) == calls[0][1], prompt
