@@ -38,6 +38,7 @@ _AVX2 = "+avx2,+fma,+f16c"
 _AVX512 = f"{_AVX2},+avx512f,+avx512bw,+avx512vl"
 CPU_FEATURES = {"generic": "", "avx2": _AVX2, "avxvnni": f"{_AVX2},+avxvnni", "avx512": _AVX512}
 CPU_FEATURES["avx512vnni"] = f"{_AVX512},+avx512vnni"
+ARM_FEATURES = {"sdot": "+neon,+dotprod", "smmla": "+neon,+dotprod,+i8mm"}
 COMMAND = [sys.executable, "-m", "fsm_call"]
 EXAMPLE_FUNCTIONS = ROOT / "data/input/functions_definition.json"
 EXAMPLE_PROMPTS = ROOT / "data/input/function_calling_tests.json"

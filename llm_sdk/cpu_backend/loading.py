@@ -15,7 +15,7 @@ def load(checkpoint: Checkpoint, shape: Architecture, is_int8: bool) -> Backend:
     if shape.head_dim > LARGEST_DIM:
         raise Unsupported(f"heads of more than {LARGEST_DIM} numbers")
     target = targets.host()
-    key = identity(checkpoint, __file__, target.lanes, is_int8)
+    key = identity(checkpoint, __file__, target.layout, is_int8)
     weights = packed_weights(checkpoint, shape, target, is_int8, key)
     pages = Pages(shape, is_int8, key)
     network = Network(shape, weights, pages, target)

@@ -12,7 +12,7 @@ import numpy as np
 from fsm_call.models.kernels import slots
 from fsm_call.models.kernels.arithmetic import nearest_bits, power, rounded, whole_power
 from fsm_call.models.kernels.code import FLOAT, INT, SHORT, Code, Value, Variable, vector
-from fsm_call.models.kernels.linear import Sums, add_short_pairs
+from fsm_call.models.kernels.dots import Sums, add_byte_fours, add_short_pairs
 from fsm_call.models.kernels.tiles import CHUNK, VECTORS
 
 _HIDDEN, _LOWEST_TOP = -1e30, -1e29
@@ -40,7 +40,7 @@ def attend(
     """A ticket is a tile for one KV head."""
     head, lanes = code.ticket % kv_heads, code.target.lanes
     first, count, first_start, chunks = (code.load(records + code.ticket // kv_heads * 32 + 8 * n) for n in range(4))
-    scratch, in_integers = _Scratch(code, dim), is_rounded and code.target.has("avx2")
+    scratch, in_integers = _Scratch(code, dim), is_rounded and slots.has_integer_products(code.target, dim)
     starts, offset, vectors = (
         starts + first_start * 8,
         layer_offset + head * head_stride,
@@ -76,7 +76,7 @@ def attend(
                 code.prefetch(following + line, 2)
         chunk = _Chunk(code, scratch, keys + start * 16, size, offset)
         if in_integers:
-            chunk.pair_values()
+            chunk.group_values()
         else:
             chunk.unpack(is_rounded)
         for used in range(1, VECTORS + 1):
@@ -126,14 +126,14 @@ class _Chunk:
             self._code.store(table + part, value)
 
     def _accumulate(self, sums: Sums, numbers: list[Value], columns: Value, parts: list[int]) -> None:
-        """Each number times a row of a table. Integer sums take pairs of int16s for both."""
+        """Each number times a row of a table. Integer sums take words of several numbers for both."""
         code, kind = self._code, sums[0][0].value.kind
         factors = [code.load(columns + part, kind) for part in parts]
         for address, own in zip(numbers, sums, strict=True):
             number = code.load(address, kind.element).spread(kind.count)
             for factor, total in zip(factors, own, strict=True):
-                add: Callable[..., Value] = Value.times_plus if factor.is_float else add_short_pairs
-                total.value = add(factor, number, total.value)
+                add: Callable[..., Value] = add_byte_fours if code.target.has_sdot else add_short_pairs
+                total.value = (Value.times_plus if factor.is_float else add)(factor, number, total.value)
 
     def _masked_tops(self, parts: list[int], least: list[Value]) -> list[Value]:
         code, tops = self._code, list(map(Variable, least))
@@ -186,48 +186,72 @@ class _Chunk:
             for row, own in zip(rows, sums, strict=True):
                 self._store(row, parts, [total.value for total in own])
 
-    def pair_values(self) -> None:
-        """Into [pairs of keys, dim, 2] int16s, since x86 multiplies those in pairs."""
+    def _as_words(self, four: list[Value]) -> list[Value]:
+        """Four vectors of int16s as two of words: pairs on x86, and on Arm the high bytes and the low bytes."""
+        if not self._code.target.has_sdot:
+            return [(first & 0xFFFF) + (second << 16) for first, second in (four[:2], four[2:])]
+        planes = list(map(slots.high_bytes, four)), [numbers & 255 for numbers in four]
+        return [a + (b << 8) + (c << 16) + (d << 24) for a, b, c, d in planes]
+
+    def _integer_sums(
+        self, numbers: list[Value], steps: tuple[int, int], columns: Value, count: Value | int, parts: list[int]
+    ) -> list[list[Value]]:
+        """[numbers, parts] dot products of `count` int16s, as floats. `steps` lead from word to word, on each side.
+
+        On Arm they are a 256th of that. The product of the two low bytes is left out, being far below the rounding.
+        """
+        code, (step, column_step) = self._code, steps
+        sums = [[Variable(code.constant(code.ints, 0)) for _ in parts] for _ in numbers]
+        for phase, pairs in enumerate([[(0, 0)], [(0, 1), (1, 0)]] if code.target.has_sdot else [[(0, 0), (1, 1)]]):
+            for total in (total for totals in sums for total in totals if phase):
+                total.value <<= 8
+            with code.loop(count, 4) as first:
+                places, row = [number + first * (step // 2) for number in numbers], columns + first * (column_step // 2)
+                for word, column_word in pairs:
+                    self._accumulate(sums, [at + word * step for at in places], row + column_word * column_step, parts)
+        return [[total.value.to(FLOAT) for total in totals] for totals in sums]
+
+    def group_values(self) -> None:
+        """Into [pairs of keys, dim] words. On Arm they are four times as large, so that the high bytes say more."""
         code, dim = self._code, self._scratch.dim
-        with code.loop(self._size, 2) as key:
-            first, second = (code.load(self._slot(key + n) + 2 * dim, vector(SHORT, dim)).to(INT) for n in (0, 1))
-            code.store(self._scratch.keys + key * 2 * dim, first + (second << 16))
+        with code.loop(self._size, 4) as key:
+            four = [code.load(self._slot(key + n) + 2 * dim, vector(SHORT, dim)).to(INT) for n in range(4)]
+            for n, words in enumerate(self._as_words([numbers << 2 * code.target.has_sdot for numbers in four])):
+                code.store(self._scratch.keys + (key + 2 * n) * 2 * dim, words)
 
     def absorb_integers(self, parts: list[int]) -> None:
         """A score takes in its value's scale, and shares are rounded against the chunk's own top."""
-        code, scratch, dim, zero = self._code, self._scratch, self._scratch.dim, self._code.constant(self._code.ints, 0)
+        code, scratch, dim, is_arm = self._code, self._scratch, self._scratch.dim, self._code.target.has_sdot
 
         def scale(slot: Value, place: int) -> Value:
             return code.load(slot + (4 * dim + place), FLOAT)
 
-        together = 8 if code.target.lanes == 16 else 16 >> len(parts)  # a product needs a register of its own
+        # A product needs a register of its own.
+        together = 8 if code.target.lanes == 16 else max(16 >> len(parts), 4 * is_arm)
         with code.loop(self._size, together) as first:
             places = [self._slot(first + number) for number in range(together)]
-            sums = [[Variable(zero) for _ in parts] for _ in places]
-            with code.loop(dim // 2, steps := math.gcd(dim // 2, 4)) as word:
-                numbers, columns = [place + word * 4 for place in places], scratch.queries + word * scratch.row
-                for step in range(steps):
-                    self._accumulate(sums, [own + 4 * step for own in numbers], columns + step * scratch.row, parts)
+            sums = self._integer_sums(places, (4, scratch.row), scratch.queries, dim, parts)
             for number, (slot, exact) in enumerate(zip(places, sums, strict=True)):
                 key_scale, exponent = scale(slot, slots.KEY_SCALE), scale(slot, slots.VALUE_EXPONENT)
-                scores = [s.value.to(FLOAT) * f for s, f in zip(exact, self._load(scratch.factors, parts), strict=True)]
-                self._store(
-                    self._score_at(first + number, 0), parts, [s.times_plus(key_scale, exponent) for s in scores]
-                )
-        self._store(self._score_at(self._size, 0), parts, [code.constant(code.floats, _HIDDEN)] * len(parts))
-
+                key_scale = key_scale * 256.0 if is_arm else key_scale
+                factors = zip(exact, self._load(scratch.factors, parts), strict=True)
+                scores = [(score * factor).times_plus(key_scale, exponent) for score, factor in factors]
+                self._store(self._score_at(first + number, 0), parts, scores)
+        for spare in range(3):
+            self._store(
+                self._score_at(self._size + spare, 0), parts, [code.constant(code.floats, _HIDDEN)] * len(parts)
+            )
         lowest = [code.constant(code.floats, _LOWEST_TOP)] * len(parts)
         own_tops = [rounded(top + 0.5) - float(slots.SHARE_BITS) for top in self._masked_tops(parts, lowest)]
         totals = [Variable(code.constant(code.floats, 0.0)) for _ in parts]
-        with code.loop(self._size, 2) as key:
-            inverses = [scale(self._slot(key + n), slots.VALUE_INVERSE) for n in (0, 1)]
+        with code.loop(self._size, 4) as key:
+            inverses = [scale(self._slot(key + n), slots.VALUE_INVERSE) for n in range(4)]
             for part, top, total in zip(parts, own_tops, totals, strict=True):
-                shares = [power(code.load(self._score_at(key + n, part), code.floats), top, 4) for n in (0, 1)]
-                total.value = shares[1].times_plus(inverses[1], shares[0].times_plus(inverses[0], total.value))
-                code.store(
-                    self._score_at(key, part), (nearest_bits(shares[0]) & 0xFFFF) + (nearest_bits(shares[1]) << 16)
-                )
-
+                shares = [power(code.load(self._score_at(key + n, part), code.floats), top, 4) for n in range(4)]
+                for share, inverse in zip(shares, inverses, strict=True):
+                    total.value = share.times_plus(inverse, total.value)
+                for n, words in enumerate(self._as_words(list(map(nearest_bits, shares)))):
+                    code.store(self._score_at(key + 2 * n, part), words)
         before = self._load(scratch.tops, parts)
         tops = list(map(Value.at_least, before, own_tops))
         decays, weights = (
@@ -241,9 +265,10 @@ class _Chunk:
         self._store(scratch.tops, parts, tops)
         blend(scratch.totals, [total.value for total in totals])
         with code.loop(dim, count := math.gcd(dim, together)) as first:
-            sums = [[Variable(zero) for _ in parts] for _ in range(count)]
-            with code.loop(self._size, 2) as key:
-                at = scratch.keys + key * 2 * dim + first * 4
-                self._accumulate(sums, [at + index * 4 for index in range(count)], self._score_at(key, 0), parts)
+            places = [scratch.keys + (first + index) * 4 for index in range(count)]
+            sums = self._integer_sums(places, (4 * dim, 2 * scratch.row), scratch.scores, self._size, parts)
             for index, exact in enumerate(sums):
-                blend(scratch.mixed + (first + index) * scratch.row, [total.value.to(FLOAT) for total in exact])
+                blend(
+                    scratch.mixed + (first + index) * scratch.row,
+                    [total * 64.0 if is_arm else total for total in exact],
+                )

@@ -89,9 +89,13 @@ class Value:
     def bits(self, kind: Any) -> "Value":
         return Value(self.code, self.code.builder.bitcast(self.raw, kind))
 
-    def pick(self, lanes: Iterable[int]) -> "Value":
+    def pick(self, lanes: Iterable[int], following: "Value | None" = None) -> "Value":
+        """Lanes past its own are those of `following`."""
         order = ir.Constant(vector(INT, len(lanes := list(lanes))), lanes)
-        return Value(self.code, self.code.builder.shuffle_vector(self.raw, self.raw, order))
+        return Value(self.code, self.code.builder.shuffle_vector(self.raw, (following or self).raw, order))
+
+    def joined(self, following: "Value") -> "Value":
+        return self.pick(range(2 * self.kind.count), following)
 
     def spread(self, count: int) -> "Value":
         return self.bits(vector(self.kind, 1)).pick([0] * count)

@@ -9,26 +9,30 @@ from typing import Literal
 
 from fsm_call.models.kernels.arithmetic import rounded
 from fsm_call.models.kernels.code import BYTE, FLOAT, INT, SHORT, Code, Value, Variable, vector
+from fsm_call.models.kernels.dots import Sums, add_byte_products, untangle
 from fsm_call.models.kernels.target import Target
 
 Format = Literal["int8", "bfloat16", "float32"]
 BLOCK = 64  # numbers of a row that share a scale; every depth is a multiple
-WEIGHT_ZERO = 128  # 8-bit weights are unsigned, since x86 multiplies unsigned bytes with signed ones
-# Without VNNI, four products are added up in 16 bits, which is a fifth faster than two. So that they can't overflow,
+# Before a block is rounded, its signs are scrambled and a Hadamard matrix turns it. The weights are turned alike, so
+# the product stays the same. One large number then no longer makes all the others of its block coarse.
+SIGNS = [1 - 2 * (0x9E3779B97F4A7C15 >> place & 1) for place in range(BLOCK)]
+# With AVX2 alone, four products are added up in 16 bits, which is a fifth faster than two. So that they can't overflow,
 # a block is scaled by the largest such sum of its numbers, and not by the largest number.
 _LARGEST_SUM = 126.0  # after rounding at most 128, and 128 * 255 fits
 _NEAR = 1024  # bytes; how far ahead weights are fetched into the first-level cache
-Sums = list[list[Variable]]  # [rows, vectors]
 
 
 def block_bytes(target: Target) -> int:
-    """Of a quantised row: the numbers, their scale, and what cancels `WEIGHT_ZERO`. Portable code wants floats."""
-    return BLOCK * (1 if target.has("avx2") else 4) + 8
+    """Of a quantised row: the numbers, their scale, and what cancels the weights' zero. Portable code wants floats."""
+    return BLOCK * (1 if target.multiplies_bytes else 4) + 8
 
 
 def quantise(code: Code, x: Value, out: Value, blocks: Value) -> None:
     """A ticket is a row."""
-    size, is_portable = block_bytes(code.target), not code.target.has("avx2")
+    target, kind = code.target, vector(FLOAT, BLOCK)
+    size, may_overflow = block_bytes(target), target.has("avx2") and not target.has_vnni
+    most = _LARGEST_SUM if may_overflow else 127.0
 
     def sums_of_four(numbers: Value) -> Value:
         pairs = numbers.pick(range(0, BLOCK, 2)) + numbers.pick(range(1, BLOCK, 2))
@@ -38,14 +42,20 @@ def quantise(code: Code, x: Value, out: Value, blocks: Value) -> None:
 
     with code.loop(blocks) as index:
         block = code.ticket * blocks + index
-        numbers = code.load(x + block * (4 * BLOCK), vector(FLOAT, BLOCK))
-        above = numbers.at_least(0.0)
-        largest = sums_of_four(above).at_least(sums_of_four(above - numbers)).fold(Value.at_least).at_least(1e-20)
-        whole = rounded(numbers * (largest.like(_LARGEST_SUM) / largest))
-        offset = whole.fold(add) * -float(WEIGHT_ZERO)
-        code.store(out + block * size, whole if is_portable else whole.to(INT).to(BYTE))
-        code.store(out + block * size + (size - 8), largest / _LARGEST_SUM)
-        code.store(out + block * size + (size - 4), offset if is_portable else offset.to(INT))
+        numbers = code.load(x + block * (4 * BLOCK), kind) * code.constant(kind, SIGNS)
+        for bit in (1, 2, 4, 8, 16, 32):
+            signs = code.constant(kind, [-1 if lane & bit else 1 for lane in range(BLOCK)])
+            numbers = numbers.times_plus(signs, numbers.pick(lane ^ bit for lane in range(BLOCK)))
+        if may_overflow:
+            sizes = sums_of_four(above := numbers.at_least(0.0)).at_least(sums_of_four(above - numbers))
+        else:
+            sizes = numbers.at_least(numbers * -1.0)
+        largest = sizes.fold(Value.at_least).at_least(1e-20)
+        whole = rounded(numbers * (largest.like(most) / largest))
+        offset = whole.fold(add) * -float(target.weight_zero)
+        code.store(out + block * size, whole.to(INT).to(BYTE) if target.multiplies_bytes else whole)
+        code.store(out + block * size + (size - 8), largest / most)
+        code.store(out + block * size + (size - 4), offset.to(INT) if target.multiplies_bytes else offset)
 
 
 def multiply(
@@ -105,7 +115,7 @@ def _tile_rows(target: Target, form: Format) -> int:
     """As many as leave registers for the weights."""
     if form != "int8":
         return 6 if target.has("avx2") else 4
-    return 5 if target.has_vnni else 3 if target.lanes == 8 else 4
+    return 5 if target.has_vnni else 3 if target.lanes == 8 and not target.has_sdot else 4
 
 
 def _weights(code: Code, address: Value, count: int) -> list[Value]:
@@ -134,61 +144,25 @@ def _float_tile(
 def _integer_tile(
     code: Code, sums: Sums, rows: list[Value], panel: Value, blocks: Value, each_round: Callable[[], None]
 ) -> None:
-    """Each block of a panel has bytes [BLOCK / 4, outputs, 4], and then bfloat16 scales [outputs]."""
+    """Each block of a panel has bytes [BLOCK / run, outputs, run], and then bfloat16 scales [outputs]."""
     target, size, vectors = code.target, block_bytes(code.target), len(sums[0])
-    kind, dot = (INT, _x86_dot) if target.has("avx2") else (FLOAT, _portable_dot)
+    kind, in_pairs = INT if target.multiplies_bytes else FLOAT, target.has("i8mm")
     with code.loop(blocks) as block:
         weights, starts = panel + block * (target.panel * (BLOCK + 2)), [row + block * size for row in rows]
-        offsets = [code.load(start + (size - 4), kind).spread(target.lanes) for start in starts]
+        if target.weight_zero:
+            offsets = [code.load(start + (size - 4), kind).spread(target.lanes) for start in starts]
+        else:
+            offsets = [code.constant(code.ints, 0)] * (len(rows) + len(rows) % 2 * in_pairs)
         exact = [[Variable(offset) for _ in range(vectors)] for offset in offsets]
         with code.loop(BLOCK, 8) as step:
             each_round()
             words = _weights(code, weights + step * target.panel, 2 * vectors)
-            places = [start + step * ((size - 8) // BLOCK) for start in starts]
-            dot(code, exact, places, [words[:vectors], words[vectors:]])
-        for start, own_exact, own_sums in zip(starts, exact, sums, strict=True):
-            scale = code.load(start + (size - 8), FLOAT).spread(target.lanes)
-            for index, (part, total) in enumerate(zip(own_exact, own_sums, strict=True)):
-                halves = code.load(
-                    weights + (target.panel * BLOCK + index * 2 * target.lanes), vector(SHORT, target.lanes)
-                )
-                scales = (halves.to(INT) << 16).bits(code.floats)
-                total.value = part.value.to(FLOAT).times_plus(scales * scale, total.value)
-
-
-def _x86_dot(code: Code, exact: Sums, rows: list[Value], words: list[list[Value]]) -> None:
-    """Add the products of eight numbers of each row. `words` is [2, vectors], with four weights in a lane."""
-    lanes = code.target.lanes
-    as_bytes, as_shorts = vector(BYTE, 4 * lanes), vector(SHORT, 2 * lanes)
-    pair_bytes = "avx512.pmaddubs.w.512" if lanes == 16 else "avx2.pmadd.ub.sw"
-    for row, own in zip(rows, exact, strict=True):
-        fours = [code.load(row + 4 * half, INT).spread(lanes) for half in range(2)]
-        for total, *weights in zip(own, *words, strict=True):
-            factors = list(zip(weights, fours, strict=True))
-            if code.target.has_vnni:
-                for both in factors:
-                    total.value = code.call(f"llvm.x86.avx512.vpdpbusd.{32 * lanes}", code.ints, total.value, *both)
-            else:
-                first, second = (
-                    code.call(f"llvm.x86.{pair_bytes}", as_shorts, weight.bits(as_bytes), four.bits(as_bytes))
-                    for weight, four in factors
-                )
-                total.value = add_short_pairs(first + second, first.like(1), total.value)
-
-
-def add_short_pairs(first: Value, second: Value, total: Value) -> Value:
-    """To each 32-bit lane of `total`, the two products of that lane's int16s. x86 only."""
-    name = "llvm.x86.avx512.pmaddw.d.512" if total.kind.count == 16 else "llvm.x86.avx2.pmadd.wd"
-    shorts = vector(SHORT, 2 * total.kind.count)
-    result: Value = total + total.code.call(name, total.kind, first.bits(shorts), second.bits(shorts))
-    return result
-
-
-def _portable_dot(code: Code, exact: Sums, rows: list[Value], words: list[list[Value]]) -> None:
-    """The same in floats, which hold these sums exactly."""
-    for step in range(8):
-        weights = [((word >> 8 * (step % 4)) & 255).to(FLOAT) for word in words[step // 4]]
-        for row, own in zip(rows, exact, strict=True):
-            number = code.load(row + 4 * step, FLOAT).spread(code.target.lanes)
-            for weight, total in zip(weights, own, strict=True):
-                total.value = weight.times_plus(number, total.value)
+            add_byte_products(code, exact, [start + step * ((size - 8) // BLOCK) for start in starts], words)
+        if in_pairs:
+            untangle(exact)
+        factors = [code.load(start + (size - 8), FLOAT).spread(target.lanes) for start in starts]
+        for index in range(vectors):
+            halves = code.load(weights + (target.panel * BLOCK + index * 2 * target.lanes), vector(SHORT, target.lanes))
+            scales = (halves.to(INT) << 16).bits(code.floats)
+            for factor, parts, totals in zip(factors, exact, sums, strict=False):
+                totals[index].value = parts[index].value.to(FLOAT).times_plus(scales * factor, totals[index].value)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fsm_call.models.kernels.linear import BLOCK, WEIGHT_ZERO, Format, block_bytes, multiply, quantise
+from fsm_call.models.kernels.linear import BLOCK, SIGNS, Format, block_bytes, multiply, quantise
 from fsm_call.models.kernels.program import Argument, Each, Program
 from fsm_call.models.kernels.target import Target
 
@@ -16,6 +16,13 @@ _FORMATS: dict[Any, Format] = {np.uint8: "int8", np.uint16: "bfloat16", np.float
 _SLICE = 512  # rows that are packed at a time, which bounds the memory
 _RUNS_A_THREAD = 4
 _ROW_BYTES = 400_000  # of the rows that stay in the second-level cache while the weights stream past
+
+
+# What `linear.quantise` does to a block. Its inverse is its transpose over 64.
+_TURN = np.array(
+    [[sign * (-1) ** (row & column).bit_count() for column in range(BLOCK)] for row, sign in enumerate(SIGNS)],
+    np.float32,
+)
 
 
 def whole_blocks(size: int) -> int:
@@ -33,7 +40,7 @@ def pack(weight: NDArray[Any], target: Target, is_int8: bool) -> NDArray[Any]:
         blocks = weight[start : start + _SLICE].reshape(-1, target.panel, weight.shape[1] // BLOCK, BLOCK)
         blocks = blocks.transpose(0, 2, 1, 3)  # [panels, blocks, outputs, BLOCK]
         if is_int8:
-            parts.append(_rounded(blocks.astype(np.float32, order="C")))
+            parts.append(_in_panels(*rounded_blocks(blocks.astype(np.float32, order="C")), target))
         elif weight.dtype.name == "bfloat16":
             pairs = blocks.view(np.uint16).reshape(*blocks.shape[:2], -1, 2, target.lanes, BLOCK)
             parts.append(pairs.transpose(0, 1, 5, 2, 4, 3).reshape(*blocks.shape[:2], -1))
@@ -42,12 +49,25 @@ def pack(weight: NDArray[Any], target: Target, is_int8: bool) -> NDArray[Any]:
     return np.concatenate(parts)
 
 
-def _rounded(blocks: Floats) -> NDArray[np.uint8]:
-    exact = np.maximum(np.abs(blocks).max(-1), np.float32(1e-12)) / np.float32(127)
-    scales = ((exact.view(np.uint32) + 0xFFFF) >> 16).astype(np.uint16)  # rounded up, to bfloat16
-    whole = np.rint(blocks / _widened(scales)[..., None]) + np.float32(WEIGHT_ZERO)
-    words = whole.astype(np.uint8).view(np.uint32).transpose(0, 1, 3, 2).reshape(*blocks.shape[:2], -1)
-    return np.concatenate([words, scales.view(np.uint32)], -1).view(np.uint8)
+def rounded_blocks(blocks: Floats) -> tuple[NDArray[np.int8], NDArray[np.uint16]]:
+    """[..., BLOCK] as turned whole numbers, and the scale of each block as a bfloat16."""
+    turned = (blocks.reshape(-1, BLOCK) @ (_TURN / np.float32(BLOCK))).reshape(blocks.shape)
+    exact = np.maximum(np.abs(turned).max(-1), np.float32(1e-12)) / np.float32(127)
+    scales = ((exact.view(np.uint32) + 0xFFFF) >> 16).astype(np.uint16)  # rounded up
+    return np.rint(turned / _widened(scales)[..., None]).astype(np.int8), scales
+
+
+def restored_blocks(whole: NDArray[np.int8], scales: NDArray[np.uint16]) -> Floats:
+    """The sums are of whole numbers, so they are exact in any order. Products this small start no threads."""
+    blocks: Floats = (whole.astype(np.float32) @ _TURN.T) * _widened(scales)[..., None]
+    return blocks
+
+
+def _in_panels(whole: NDArray[np.int8], scales: NDArray[np.uint16], target: Target) -> NDArray[np.uint8]:
+    runs = (whole.view(np.uint8) + np.uint8(target.weight_zero)).view(f"u{target.weight_run}").transpose(0, 1, 3, 2)
+    return np.concatenate(
+        [np.ascontiguousarray(runs).reshape(*whole.shape[:2], -1).view(np.uint8), scales.view(np.uint8)], -1
+    )
 
 
 def _widened(bits: NDArray[np.uint16]) -> Floats:
@@ -108,10 +128,10 @@ class Matrix:
         panels, places = np.divmod(np.asarray(ids, np.int64), width := self._target.panel)
         shape = self._panels.shape[:2]
         if self._form == "int8":
-            words = self._panels[..., : width * BLOCK].view(np.uint32).reshape(*shape, -1, width)[panels, :, :, places]
+            runs = self._panels[..., : width * BLOCK].view(f"u{self._target.weight_run}").reshape(*shape, -1, width)
+            stored = np.ascontiguousarray(runs[panels, :, :, places]).view(np.uint8)
             scales = self._panels[..., width * BLOCK :].view(np.uint16)[panels, :, places]
-            whole = np.ascontiguousarray(words).view(np.uint8) - np.float32(WEIGHT_ZERO)
-            rows = whole * _widened(scales)[..., None]
+            rows = restored_blocks((stored - np.uint8(self._target.weight_zero)).view(np.int8), scales)
         elif self._form == "bfloat16":
             vectors, lanes = np.divmod(places, self._target.lanes)
             places = (vectors // 2 * self._target.lanes + lanes) * 2 + vectors % 2

@@ -35,10 +35,10 @@ _own = threading.local()
 _Runner = ctypes.CFUNCTYPE(None, ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
 
 
-def aligned(shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> NDArray[Any]:
-    """Zeros that start on a cache line, so that no vector straddles two."""
+def aligned(shape: tuple[int, ...], dtype: DTypeLike = np.float32, is_zeroed: bool = True) -> NDArray[Any]:
+    """An array that starts on a cache line, so that no vector straddles two."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
-    spare = np.zeros(size + _LINE, np.uint8)
+    spare = (np.zeros if is_zeroed else np.empty)(size + _LINE, np.uint8)
     skip = -spare.ctypes.data % _LINE
     return spare[skip : skip + size].view(dtype).reshape(shape)
 

@@ -50,3 +50,15 @@ def cut_into_tiles(target: Target, group: int, blocks: list[Block]) -> Tiles:
         first_query += queries
     records.sort(key=lambda record: -math.ceil(record[1] / target.lanes) * record[3])  # so that threads end together
     return Tiles(np.array(records, np.int64), np.concatenate(starts), np.concatenate(keys))
+
+
+def tiles_of_texts(target: Target, slots: Longs, lengths: list[int]) -> Tiles:
+    """For an encoder, whose tokens each see their whole text and nothing else."""
+    records, starts, first, most = [], list[int](), 0, VECTORS * target.lanes
+    for length in lengths:
+        chunks = range(first, end := first + length, CHUNK)
+        records += [(query, min(most, end - query), len(starts), len(chunks)) for query in range(first, end, most)]
+        starts, first = [*starts, *chunks, end], end
+    keys = np.full((len(slots), 2), -1)
+    keys[:, 0] = slots
+    return Tiles(np.array(records, np.int64), np.array(starts, np.int64), keys)

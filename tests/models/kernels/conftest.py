@@ -6,7 +6,7 @@ import pytest
 
 from fsm_call.models.kernels.code import BYTE, INT, SHORT, Code, Value, vector
 from fsm_call.models.kernels.target import Target, host
-from tests.support import CPU_FEATURES
+from tests.support import ARM_FEATURES, CPU_FEATURES
 
 
 @dataclass(frozen=True)
@@ -25,23 +25,31 @@ def _widened(value, element, is_signed):
     return Value(value.code, widen(numbers.raw, vector(INT, numbers.kind.count)))
 
 
-def _sums(first, second, element, run):
+def _two_by_two(total, rows, outputs):
+    """Two rows of eight bytes, times two others."""
+    first = rows.pick(8 * row + place for row in (0, 0, 1, 1) for place in range(8))
+    return total + _sums(first, outputs.joined(outputs), BYTE, 8, True)
+
+
+def _sums(first, second, element, run, is_signed=False):
     """Of each `run` of products. x86 takes the first factor's bytes as unsigned."""
-    products = _widened(first, element, element == SHORT) * _widened(second, element, True)
+    products = _widened(first, element, is_signed or element == SHORT) * _widened(second, element, True)
     return reduce(add, (products.pick(range(place, products.kind.count, run)) for place in range(run)))
 
 
 _INSTRUCTIONS = {
     "vpdpbusd": lambda total, *factors: total + _sums(*factors, BYTE, 4),
     "pmaddubs": lambda *factors: _sums(*factors, BYTE, 2).at_least(-32768).at_most(32767).to(SHORT),
+    "sdot": lambda total, *factors: total + _sums(*factors, BYTE, 4, True),
+    "smmla": _two_by_two,
     "pmaddw": lambda *factors: _sums(*factors, SHORT, 2),
 }
 
 
-@pytest.fixture(params=CPU_FEATURES)
+@pytest.fixture(params=CPU_FEATURES | ARM_FEATURES)
 def target(request, monkeypatch):
-    """Each kind of x86 CPU. The instructions that this one lacks are written out."""
-    features, call = CPU_FEATURES[request.param], Code.call
+    """Each kind of CPU. The instructions that this one lacks are written out."""
+    features, call = (CPU_FEATURES | ARM_FEATURES)[request.param], Code.call
     if all(host().has(feature[1:]) for feature in features.split(",") if feature):
         return Target(host().triple, "generic", features)
     if not host().has("avx2"):

@@ -9,15 +9,17 @@ from benchmarks.outside import ROOT
 from fsm_call.models.kernels import attention, linear, rows
 from fsm_call.models.kernels.building import machine_code
 from fsm_call.models.kernels.target import Target
-from tests.support import CPU_FEATURES
+from tests.support import ARM_FEATURES, CPU_FEATURES
 
-PLATFORMS = [(triple, "generic") for triple in ("aarch64-unknown-linux-gnu", "arm64-apple-darwin")]
+PLATFORMS = [("aarch64-unknown-linux-gnu", kind) for kind in ("generic", *ARM_FEATURES)] + [
+    ("arm64-apple-darwin", "smmla")
+]
 PLATFORMS += [("x86_64-pc-windows-msvc", kind) for kind in CPU_FEATURES]
 
 
 @pytest.mark.parametrize(("triple", "kind"), PLATFORMS)
 def test_the_kernels_compile_for_other_platforms(triple, kind):
-    target = Target(triple, "generic", CPU_FEATURES[kind])
+    target = Target(triple, "generic", (CPU_FEATURES | ARM_FEATURES)[kind])
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
     heads = {"dim": 16, "is_rounded": True}
