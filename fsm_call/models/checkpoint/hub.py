@@ -3,7 +3,7 @@
 import logging
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from fnmatch import fnmatch
 from pathlib import Path
 
@@ -18,6 +18,7 @@ _TEMPLATES = ("chat_template.jinja", "chat_template.json", "additional_chat_temp
 # Of each list, the first group that the repository has.
 _TOKENIZERS = (("tokenizer.json",), ("vocab.json", "merges.txt"), ("vocab.txt",), ("*.model",))
 _WEIGHTS = (("model.safetensors",), ("model-*.safetensors", "model.safetensors.index.json"), ("pytorch_model*.bin*",))
+_WORTH_A_BAR = 10**7  # bytes
 _OPTIONAL = {"generation_config.json", "chat_template.jinja", *POOLING}  # many models have none of them
 
 
@@ -67,7 +68,7 @@ def fetch_gguf(name: str, quantisation: str) -> Path:
         return Path(files[0])
     from huggingface_hub import HfApi, hf_hub_download
 
-    with _explained(name), _no_progress_bars():
+    with _explained(name):
         listing = HfApi().list_repo_tree(name, recursive=True)
         sizes = {entry.path: entry.size for entry in listing if hasattr(entry, "size") and entry.path.endswith(".gguf")}
         if files := matching(sizes):
@@ -86,23 +87,34 @@ def _absence(checkpoint: Checkpoint, file: str) -> Path:
     return _repository(checkpoint.name) / ".no_exist" / str(checkpoint.revision) / file
 
 
-def _download(name: str, revision: str | None, parts: Part) -> Checkpoint:
-    from huggingface_hub import HfApi, hf_hub_download
+def check_reachable(name: str) -> None:
+    from huggingface_hub import HfApi
 
-    with _explained(name), _no_progress_bars():
-        commit = revision or str(HfApi().model_info(name).sha)
-        listing = HfApi().list_repo_tree(name, revision=commit, recursive=True)
+    with _explained(name):
+        HfApi().model_info(name)
+
+
+def _download(name: str, revision: str | None, parts: Part) -> Checkpoint:
+    from huggingface_hub import HfApi, get_hf_file_metadata, hf_hub_download, hf_hub_url
+
+    if not revision:
+        check_reachable(name)  # the listing would try again for half a minute
+    with _explained(name):
+        listing = HfApi().list_repo_tree(name, revision=revision, recursive=True)
         sizes = {entry.path: entry.size for entry in listing if hasattr(entry, "size")}
-        checkpoint = Checkpoint(name, _repository(name) / "snapshots" / commit, commit)
         weights = _first_group(sizes, _WEIGHTS) if Part.WEIGHTS in parts else []
         settings = filter(sizes.__contains__, _SETTINGS + _TEMPLATES + POOLING)
         wanted = [*settings, *_first_group(sizes, _TOKENIZERS), *weights]
+        # As the hub's own client finds it: a mirror's page of a model may name another commit than its files do.
+        commit = revision or str(get_hf_file_metadata(hf_hub_url(name, [*wanted, *sizes][0])).commit_hash)
+        checkpoint = Checkpoint(name, _repository(name) / "snapshots" / commit, commit)
         if missing := [file for file in wanted if not checkpoint.has(file)]:
             what = "weights" if set(weights) & set(missing) else "tokenizer and settings"
             size = sum(sizes[file] for file in missing)
             notice(f"downloading the {what} of {name} ({max(size / 1e6, 0.1):,.1f} MB) to {constants.HF_HUB_CACHE}")
         for file in missing:
-            hf_hub_download(name, file, revision=commit)
+            with nullcontext() if sizes[file] >= _WORTH_A_BAR else _no_progress_bars():
+                hf_hub_download(name, file, revision=commit)
     with suppress(OSError):  # a read-only cache only costs a request at each start
         marks = {_absence(checkpoint, file): "" for file in checkpoint.lacks(parts) if file not in sizes}
         for path, text in (marks if revision else marks | {_repository(name) / "refs" / "main": commit}).items():

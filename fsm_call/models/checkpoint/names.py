@@ -3,11 +3,11 @@
 import logging
 import os
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any, TypeGuard
 
 from fsm_call import jsontext, limits
-from fsm_call.errors import InputError
+from fsm_call.errors import InputError, ModelError
 from fsm_call.models.checkpoint.files import Checkpoint, Part
 from fsm_call.models.checkpoint.gguf import gguf_checkpoint, library
 
@@ -25,6 +25,8 @@ def resolve(model: Name, parts: Part) -> Checkpoint:
         return resolve(read_manifest(name)["model"], parts) if is_learned(name) else Checkpoint(name, Path(name))
     if name.lower().endswith(".gguf"):
         return gguf_checkpoint(name, Path(name))
+    if PureWindowsPath(name).drive or "\\" in name:
+        raise ModelError(f"{name}: there is no such folder")
     from fsm_call.models.checkpoint import hub
 
     repository, _, quantisation = name.partition(":")
@@ -61,14 +63,17 @@ def default_model() -> str:
     """A busy or failing hub is an error: the same command must not answer with another model a minute later."""
     from fsm_call.models.checkpoint import hub
 
+    stored = list(filter(None, map(hub.cached, (FALLBACK_MODEL, _EARLIER_FALLBACK))))
+    whole = [found.name for found in stored if all(map(found.has, found.weight_files))]
     try:
-        hub.fetch(DEFAULT_MODEL, Part.TOKENIZER)
+        default = hub.fetch(DEFAULT_MODEL, Part.TOKENIZER)
+        if whole and not all(map(default.has, default.weight_files)):  # `compile` fetches no weights
+            hub.check_reachable(DEFAULT_MODEL)
         return DEFAULT_MODEL
     except hub.Refused:
         cause, other = f"the hub does not serve {DEFAULT_MODEL} here", FALLBACK_MODEL
     except hub.Offline:
-        stored = filter(None, map(hub.cached, (FALLBACK_MODEL, _EARLIER_FALLBACK)))
-        if not (usable := [found.name for found in stored if not found.lacks(Part.TOKENIZER)]):
+        if not (usable := whole or [found.name for found in stored if not found.lacks(Part.TOKENIZER)]):
             raise
         cause, other = f"the hub can't be reached, and {DEFAULT_MODEL} isn't downloaded", usable[0]
     logging.getLogger(__name__).warning("%s; using %s", cause, other)

@@ -173,3 +173,26 @@ def test_a_gguf_file_is_found_by_its_quantisation(hub):
     assert fetch_gguf("own/m-GGUF", "q4_0") == first and not hub.requests
     with pytest.raises(fsm_call.ModelError, match="has no GGUF file of Q5_K; it has .*m-Q8_0.gguf"):
         fetch_gguf("own/m-GGUF", "Q5_K")
+
+
+def test_a_large_download_shows_its_progress(hub, capfd, monkeypatch):
+    monkeypatch.setattr("fsm_call.models.checkpoint.hub._WORTH_A_BAR", 10**6)
+    monkeypatch.setenv("TQDM_POSITION", "-1")  # the hub's client then draws its bar without a terminal
+    resolve("own/model", Part.ALL)
+    shown = capfd.readouterr().err
+    assert "model.safetensors: 100%" in shown and "config.json" not in shown
+
+
+def test_offline_after_only_compiling_the_model_on_disk_is_used(hub, monkeypatch, caplog):
+    resolve(DEFAULT_MODEL, Part.TOKENIZER), resolve(FALLBACK_MODEL, Part.ALL)
+    assert names.model_name(None) == DEFAULT_MODEL
+    names.default_model.cache_clear()
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    assert resolve(None, Part.ALL).name == FALLBACK_MODEL and "can't be reached" in caplog.text
+
+
+@pytest.mark.parametrize("name", ["C:\\models\\x", "d:/models/x", "models\\x"])
+def test_a_mistyped_windows_path_is_no_hub_name(hub, name):
+    with pytest.raises(fsm_call.ModelError, match="no such folder"):
+        resolve(name, Part.ALL)
+    assert not hub.requests
