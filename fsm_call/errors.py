@@ -1,5 +1,8 @@
 """What can go wrong, in terms that a user can act on."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class InputError(ValueError):
     """Bad definitions, prompts, files or options. The message names the place and the cause."""
@@ -33,5 +36,14 @@ class ModelError(RuntimeError):
 
 
 class MissingExtra(ImportError):
-    def __init__(self, extra: str) -> None:
-        super().__init__(f"this needs the '{extra}' extra; in a clone of fsm-call, run: pip install '.[{extra}]'")
+    def __init__(self, extra: str, what: str = "this") -> None:
+        super().__init__(f"{what} needs the '{extra}' extra; in a clone of fsm-call, run: pip install '.[{extra}]'")
+
+
+@contextmanager
+def needing(extra: str, what: str = "this") -> Iterator[None]:
+    """Around the imports of what an extra installs."""
+    try:
+        yield
+    except ModuleNotFoundError:
+        raise MissingExtra(extra, what) from None

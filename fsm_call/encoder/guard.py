@@ -3,7 +3,7 @@
 The guard is a sentence encoder with a small low-rank update and a linear head, which `make guard` trains.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
@@ -29,34 +29,19 @@ def weights_path(name: str) -> Path:
     return Path(__file__).with_name(f"guard-{name}.safetensors")
 
 
-class _Updated(Mapping[str, NDArray[Any]]):
-    def __init__(self, base: Mapping[str, NDArray[Any]], update: Mapping[str, NDArray[Any]]) -> None:
-        self._base, self._update = base, update
-
-    def __getitem__(self, name: str) -> NDArray[Any]:
-        layer = name.removesuffix(".weight")
-        if f"{layer}.up" not in self._update:
-            return self._base[name]
-        return np.asarray(
-            self._base[name] + np.einsum("or,ri->oi", self._update[f"{layer}.up"], self._update[f"{layer}.down"])
-        )
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._base)
-
-    def __len__(self) -> int:
-        return len(self._base)
-
-
 @cache
 def _network(name: str) -> tuple[Any, Mapping[str, NDArray[Any]]]:
     from safetensors.numpy import load_file
 
     from fsm_call.encoder.sentences import Encoder
 
-    update = {key: weight.astype(np.float32) for key, weight in load_file(weights_path(name)).items()}
+    head = {
+        key: weight.astype(np.float32)
+        for key, weight in load_file(weights_path(name)).items()
+        if key.startswith("head.")
+    }
     try:
-        return Encoder(BASES[name], lambda base: _Updated(base, update)), update
+        return Encoder(BASES[name], weights_path(name)), head
     except Exception as error:  # the hub's client raises many kinds
         raise ModelError.loading(BASES[name], "encoder", error) from error
 

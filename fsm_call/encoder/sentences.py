@@ -1,23 +1,26 @@
 """Encoders of text: a vector for each token, and from those one for a sentence."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+from safetensors.numpy import load_file
 
 from fsm_call.encoder.bert import Bert, is_bert
-from fsm_call.errors import ModelError
+from fsm_call.errors import ModelError, needing
 from fsm_call.models.checkpoint.files import POOLING, Part
 from fsm_call.models.checkpoint.names import resolve
 from fsm_call.models.checkpoint.tokenizer import Tokenizer
 from fsm_call.models.checkpoint.weights import Weights
 from fsm_call.models.protocol import Floats
 from fsm_call.notices import notice
+from fsm_call.versions import source_digest
 
 LONGEST = 256  # tokens; what such models are trained on
-_BATCH = 16
+_BATCH = 64
 _POOLINGS: dict[str, Callable[[Floats], Floats]] = {
     "mean_tokens": lambda rows: rows.mean(0),
     "cls_token": lambda rows: rows[0],
@@ -35,14 +38,15 @@ class TokenEncoder(Protocol):
         """From each text's input embeddings to its last layer."""
 
 
-def token_encoder(config: Mapping[str, Any], weights: Mapping[str, NDArray[Any]]) -> TokenEncoder:
-    return Bert(config, weights) if is_bert(config) else _OtherEncoder(config, weights)
+def token_encoder(config: Mapping[str, Any], weights: Arrays, identity: object, is_int8: bool = True) -> TokenEncoder:
+    return Bert(config, weights, identity, is_int8) if is_bert(config) else _OtherEncoder(config, weights)
 
 
 class _OtherEncoder:
     def __init__(self, config: Mapping[str, Any], weights: Mapping[str, NDArray[Any]]) -> None:
-        import torch
-        from transformers import AutoConfig, AutoModel
+        with needing("torch", f"a {config.get('model_type')} encoder"):
+            import torch
+            from transformers import AutoConfig, AutoModel
 
         from fsm_call.models.checkpoint.pretrained import quietly
 
@@ -61,10 +65,28 @@ class _OtherEncoder:
         return [self._model(inputs_embeds=torch.tensor(text)[None]).last_hidden_state[0].numpy() for text in texts]
 
 
+class _Updated(Mapping[str, NDArray[Any]]):
+    def __init__(self, base: Arrays, update: Path) -> None:
+        self._base, self._update = base, load_file(update)
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        up, down = (self._update.get(name.replace(".weight", factor)) for factor in (".up", ".down"))
+        if up is None or down is None or not name.endswith(".weight"):
+            return self._base[name]
+        return np.asarray(self._base[name] + up.astype(np.float32) @ down.astype(np.float32))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._base)
+
+    def __len__(self) -> int:
+        return len(self._base)
+
+
 class Encoder:
     """It follows the pooling, the prefixes and the length that a sentence-transformers checkpoint declares."""
 
-    def __init__(self, name: str, update: Callable[[Arrays], Arrays] = lambda weights: weights) -> None:
+    def __init__(self, name: str, update: Path | None = None, is_int8: bool = True) -> None:
+        """`update` is a file of low-rank changes to its weights."""
         checkpoint = resolve(name, Part.TOKENIZER | Part.WEIGHTS | Part.POOLING)
         pooling, limits, usage = map(checkpoint.settings, POOLING)
         modes = [key.removeprefix("pooling_mode_") for key, is_on in pooling.items() if is_on and "mode_" in key]
@@ -78,14 +100,19 @@ class Encoder:
         self._tokenizer = Tokenizer(checkpoint).backend
         self._tokenizer.enable_truncation(min(limits.get("max_seq_length") or LONGEST, checkpoint.context))
         self._tokenizer.encode_special_tokens = True  # a text that spells one is text
-        self._tokens = token_encoder(checkpoint.settings("config.json"), update(Weights(checkpoint)))
+        weights = _Updated(Weights(checkpoint), update) if update else Weights(checkpoint)
+        identity = str(checkpoint.folder.resolve()), checkpoint.fingerprint, update and source_digest(update)
+        self.tokens = token_encoder(checkpoint.settings("config.json"), weights, identity, is_int8)
+
+    def ids(self, text: str) -> list[int]:
+        return list(self._tokenizer.encode(text).ids)
 
     def pooled(self, texts: Sequence[str]) -> Floats:
         """[texts, dim]"""
         vectors: list[Floats] = []
         for start in range(0, len(texts), _BATCH):
-            ids = [self._tokenizer.encode(text).ids for text in texts[start : start + _BATCH]]
-            hidden = self._tokens.hidden([self._tokens.words[row].astype(np.float32) for row in ids])
+            ids = list(map(self.ids, texts[start : start + _BATCH]))
+            hidden = self.tokens.hidden([self.tokens.words[row].astype(np.float32) for row in ids])
             vectors += [np.concatenate([pool(rows) for pool in self._poolings]) for rows in hidden]
         return np.stack(vectors)
 

@@ -13,7 +13,7 @@ from fsm_call.store.files import Arrays, Damaged, replacing
 from fsm_call.store.mapped import Named, map_arrays, write_arrays
 from fsm_call.versions import source_digest
 
-KINDS = ("compiled", "vocabularies", "prefixes", "weights", "kernels")
+KINDS = ("compiled", "vocabularies", "prefixes", "weights", "encoders", "kernels")
 _SUFFIX, _MAPPED_SUFFIX = ".safetensors", ".arrays"
 _log = logging.getLogger(__name__)
 Entry = TypeVar("Entry")
@@ -100,5 +100,6 @@ def shrink(kind: str, size: int, spare: Path | None = None) -> None:
     excess = sum(stat.st_size for _, stat in found) - size
     for path, stat in found:
         if (excess > 0 or size == 0) and path != spare:
-            path.unlink(missing_ok=True)
-            excess -= stat.st_size
+            with suppress(PermissionError):  # Windows keeps a file that some process has mapped
+                path.unlink(missing_ok=True)
+                excess -= stat.st_size

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import mmap
 import os
 import secrets
 import tempfile
@@ -57,9 +58,41 @@ def check_writable(target: str, inputs: Iterable[str | None]) -> None:
         raise InputError(f"{target}: can't be written: {error.strerror}") from None
 
 
-def checksum(arrays: Arrays, metadata: Mapping[str, str]) -> str:
+class StoredArrays(Mapping[str, NDArray[Any]]):
+    """Those of a file that `pack` wrote. Each is mapped when it is asked for, so that few are in memory at once."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        try:
+            with safetensors.safe_open(path, "numpy") as file:  # it checks the offsets and the sizes
+                metadata = dict(file.metadata())
+            with path.open("rb") as raw:
+                self._index = json.loads(raw.read(int.from_bytes(raw.read(8), "little")))
+                self._start = raw.tell()
+            del self._index["__metadata__"]
+            is_whole = metadata.pop("checksum") == checksum(self, metadata)
+        except (safetensors.SafetensorError, ValueError, KeyError, TypeError):
+            raise Damaged("it is truncated, or its header is broken") from None
+        if not is_whole:
+            raise Damaged("its checksum is wrong")
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        entry = self._index[name]
+        with self._path.open("rb") as file:
+            data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        dtype = f"{entry['dtype'][0].lower()}{int(entry['dtype'][1:]) // 8}"
+        return np.ndarray(entry["shape"], dtype, data, self._start + entry["data_offsets"][0])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._index)
+
+    def __len__(self) -> int:
+        return len(self._index)
+
+
+def checksum(arrays: Mapping[str, NDArray[Any]], metadata: Mapping[str, str]) -> str:
     names = sorted(arrays)
-    layout = [[name, arrays[name].dtype.str, arrays[name].shape] for name in names]
+    layout = [[name, (array := arrays[name]).dtype.str, array.shape] for name in names]
     digest = hashlib.sha256(json.dumps([metadata, layout], sort_keys=True).encode())
     for name in names:
         digest.update(arrays[name].reshape(-1).view(np.uint8).data)

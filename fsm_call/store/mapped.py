@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from fsm_call.store.files import Arrays, Damaged
 
 Named = Iterable[tuple[str, NDArray[Any]]]
-_LINE = 64  # bytes
+_LINE, _PIECE = 64, 2**18  # bytes
 
 
 def write_arrays(file: BinaryIO, key: str, arrays: Named) -> None:
@@ -42,7 +42,11 @@ def map_arrays(path: Path, key: str) -> Arrays:
         if path.stat().st_size < 16:
             raise Damaged("it is truncated")
         data = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
-    if xxhash.xxh3_64_digest(data[:-8]) != data[-8:]:
+        # Pages that were read through the mapping would count as this process's memory, used or not.
+        digest, piece = xxhash.xxh3_64(), memoryview(bytearray(_PIECE))
+        for left in range(len(data) - 8, 0, -_PIECE):
+            digest.update(piece[: file.readinto(piece[:left])])
+    if digest.digest() != data[-8:]:
         raise Damaged("its checksum is wrong")
     index = json.loads(bytes(data[-16 - int.from_bytes(data[-16:-8], "little") : -16]))
     if index["key"] != key:

@@ -88,9 +88,12 @@ class TrainingRun:
     ) -> LearnedModel:
         """As it stands now, and rounded as it will be stored."""
         weights = {name: weight.cpu().half().numpy() for name, weight in self._network.state_dict().items()}
+        body = {
+            name.removeprefix("encoder."): weights.pop(name) for name in list(weights) if name.startswith("encoder.")
+        }
         weights["functions.bias"][-2] += reluctance
         config = json.loads(self._network.encoder.config.to_json_string(False))
         config.pop("_name_or_path", None)  # a path on this machine, and folders get shared
-        tagger = Tagger(Trained(config, self._network.pieces, weights, self._slots), temperatures)
+        tagger = Tagger(Trained(config, self._network.pieces, body, weights, self._slots), temperatures)
         functions = {name: function.as_tool() for name, function in self._compiled.functions.by_name.items()}
         return LearnedModel(tagger, functions, tuple(examples), self._encoder)

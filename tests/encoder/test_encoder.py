@@ -20,10 +20,12 @@ def test_against_transformers(tmp_path, caplog, kind):
         AutoModel.from_config(AutoConfig.for_model(kind, dim=24, hidden_dim=24, n_layers=1)).save_pretrained(name)
         tokenizer.save_pretrained(name)
     model, options = AutoModel.from_pretrained(name), {"truncation": True, "max_length": 256}
-    for text, found in zip(TEXTS, Encoder(name).embed(TEXTS), strict=True):
+    for text, found, rounded in zip(
+        TEXTS, Encoder(name, is_int8=False).embed(TEXTS), Encoder(name).embed(TEXTS), strict=True
+    ):
         ids = tokenizer.encode(text, return_tensors="pt", split_special_tokens=True, **options)
         wanted = torch.nn.functional.normalize(model(ids).last_hidden_state.sum(1))[0]
-        assert np.allclose(found, wanted.detach().numpy(), atol=1e-5)
+        assert np.allclose(found, wanted.detach().numpy(), atol=1e-5) and rounded @ found > 0.999
     assert ("runs through transformers" in caplog.text) == (kind != "bert")
 
 
@@ -35,7 +37,14 @@ def test_a_checkpoints_own_pooling_prefixes_and_length(tmp_path):
     write_json(tmp_path / "config_sentence_transformers.json", {"prompts": {"query": "find: "}})
     ids = tokenizer.encode(f"find: {TEXTS[-1]}", return_tensors="pt", truncation=True, max_length=8)
     wanted = torch.nn.functional.normalize(model(ids).last_hidden_state[:, 0]).detach().numpy()
-    assert np.allclose(Similarity(str(tmp_path)).embed(TEXTS[-1:]), wanted, atol=1e-5)
+    similarity = Similarity(str(tmp_path))
+    similarity.encoder = Encoder(str(tmp_path), is_int8=False)
+    assert np.allclose(similarity.embed(TEXTS[-1:]), wanted, atol=1e-5)
+
+
+def test_a_text_gets_the_same_bits_in_any_batch():
+    encoder = Encoder(MINILM)
+    assert (encoder.embed(TEXTS * 3)[-4:] == np.concatenate([encoder.embed([text]) for text in TEXTS])).all()
 
 
 def test_the_scale_leaves_the_shipped_encoder_as_it_is():

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -17,9 +18,11 @@ from fsm_call.encoder.tagger.slots import Slot, with_template
 from fsm_call.encoder.tagger.tagging import Tagger, Temperatures, Trained
 from fsm_call.errors import InputError
 from fsm_call.models.checkpoint.names import MANIFEST, read_manifest
-from fsm_call.store.files import Damaged, pack, replacing, unpack
+from fsm_call.models.checkpoint.compact import Restored
+from fsm_call.store.files import Damaged, StoredArrays, pack, replacing
 
 _WEIGHTS = "tagger-*.safetensors"
+_TEXTS, _BODY = ("config", "tokenizer", "examples", "order"), "encoder."
 
 
 class LearnedModel(NamedTuple):
@@ -57,7 +60,8 @@ def write_folder(folder: Path, learned: LearnedModel, model: str) -> None:
         "order": jsontext.spell(list(learned.tagger.slots)),  # of the heads' rows; a tool may sort a manifest's keys
     }
     arrays = {name: np.frombuffer(text.encode(), np.uint8) for name, text in texts.items()}
-    data = pack(arrays | trained.weights, {"format": "fsm-call tagger"})
+    body = {_BODY + name: weight for name, weight in trained.body.items()}
+    data = pack(arrays | body | trained.weights, {"format": "fsm-call tagger"})
     manifest = _Manifest(
         model=model,
         encoder=learned.encoder,
@@ -72,7 +76,8 @@ def write_folder(folder: Path, learned: LearnedModel, model: str) -> None:
             file.write(content)
     for path in [*folder.glob(_WEIGHTS), *folder.glob(f".{_WEIGHTS}.*.partial")]:
         if path.name != manifest.weights:
-            path.unlink(missing_ok=True)
+            with suppress(OSError):  # on Windows, an app may still have it open
+                path.unlink()
 
 
 def read_folder(folder: Path) -> LearnedModel:
@@ -87,9 +92,13 @@ def read_folder(folder: Path) -> LearnedModel:
         problem = error.errors()[0]
         raise InputError(f"{folder / MANIFEST}: {'.'.join(map(str, problem['loc']))}: {problem['msg']}") from None
     path, slots = folder / manifest.weights, manifest.slots
+    if not path.is_file():
+        raise InputError(
+            f"{path}: is missing, and {MANIFEST} names it; copy the whole folder, or run `fsm-call learn` again"
+        )
     try:
-        arrays, _ = unpack(jsontext.read_bytes(path, 8 * 2**30))
-        config, tokenizer, rows = (arrays.pop(name).tobytes().decode() for name in ("config", "tokenizer", "examples"))
+        arrays = StoredArrays(path)
+        config, tokenizer, rows = (arrays[name].tobytes().decode() for name in ("config", "tokenizer", "examples"))
         examples = tuple(
             Example(
                 f"{folder}: example {number}",
@@ -105,9 +114,12 @@ def read_folder(folder: Path) -> LearnedModel:
                 for name in slots
             }
         else:
-            slots = {name: slots[name] for name in json.loads(arrays.pop("order").tobytes())}
-        trained = Trained(json.loads(config), Pieces(tokenizers.Tokenizer.from_str(tokenizer)), arrays, slots)
-        tagger = Tagger(trained, Temperatures(*manifest.temperatures))
+            slots = {name: slots[name] for name in json.loads(arrays["order"].tobytes())}
+        heads = {name: np.array(arrays[name]) for name in arrays if name not in _TEXTS and not name.startswith(_BODY)}
+        trained = Trained(
+            json.loads(config), Pieces(tokenizers.Tokenizer.from_str(tokenizer)), Restored(arrays, _BODY), heads, slots
+        )
+        tagger = Tagger(trained, Temperatures(*manifest.temperatures), (manifest.weights, path.stat().st_mtime_ns))
     except (Damaged, KeyError, ValueError, RuntimeError) as error:
         cause = error if isinstance(error, Damaged) else "it doesn't fit its manifest"
         raise InputError(f"{path}: is damaged: {cause}; run `fsm-call learn` again") from None

@@ -1,7 +1,7 @@
 """What a tagger makes of one request, in one pass."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from fsm_call.encoder.tagger.pieces import Pieces
 from fsm_call.encoder.tagger.slots import DERIVED, Slot
 from fsm_call.encoder.tagger.spans import Reading, best_readings
 from fsm_call.encoder.tagger.words import split_words
+from fsm_call.models.protocol import Floats
 from fsm_call.probability import softmax
 from fsm_call.proposal import Proposal
 from fsm_call.store.files import Arrays
@@ -56,16 +57,35 @@ class Trained(NamedTuple):
 
     config: dict[str, Any]  # of the encoder
     pieces: Pieces
-    weights: Arrays
+    body: Mapping[str, NDArray[Any]]  # the encoder's weights
+    weights: Arrays  # the others
     slots: Mapping[str, Sequence[Slot]]
 
 
 class Tagger:
-    def __init__(self, trained: Trained, temperatures: Temperatures) -> None:
+    def __init__(self, trained: Trained, temperatures: Temperatures, identity: object = None) -> None:
+        """`identity` tells these weights from all others, for the cache."""
         self.trained, self.slots, self.temperatures = trained, trained.slots, temperatures
         self._names, self._heads = list(self.slots), Heads(trained.weights, self.slots)
-        body = {name.removeprefix("encoder."): weight for name, weight in trained.weights.items() if "encoder." in name}
-        self._encoder = token_encoder(trained.config, body)
+        self._encoder = token_encoder(trained.config, trained.body, identity)
+        self._read_ahead: dict[tuple[str, ...], tuple[Floats, list[int]]] = {}
+
+    def read_ahead(self, texts: Iterable[str]) -> None:
+        """Requests that `score` is about to get. In one batch they cost far less."""
+        listed = [words for text in texts if self.trained.pieces.fits(words := tuple(split_words(text)[0]))]
+        self._read_ahead = dict(zip(listed, self._encoded(listed), strict=True)) if listed else {}
+
+    def _encoded(self, texts: Sequence[Sequence[str]]) -> list[tuple[Floats, list[int]]]:
+        """Each text's last layer, and the first token of each word."""
+        inputs, words, casing = (
+            list(map(self.trained.pieces.inputs, texts)),
+            self._encoder.words,
+            self.trained.weights["casing"],
+        )
+        hidden = self._encoder.hidden(
+            [np.add(words[tokens], casing[casings], dtype=np.float32) for tokens, casings, _ in inputs]
+        )
+        return [(rows, firsts) for rows, (_, _, firsts) in zip(hidden, inputs, strict=True)]
 
     def score(
         self,
@@ -84,9 +104,7 @@ class Tagger:
         words, skipped = [*question, *words], len(question)
         if not places or not self.trained.pieces.fits(words):
             return None
-        tokens, casings, firsts = self.trained.pieces.inputs(words)
-        embedded = self._encoder.words[tokens].astype(np.float32) + self.trained.weights["casing"][casings]
-        (hidden,) = self._encoder.hidden([embedded])
+        hidden, firsts = self._read_ahead.get(tuple(words)) or self._encoded([words])[0]
         functions = self._heads.functions(hidden.mean(0))
         name = max(among or self._names, key=dict(zip(self._names, functions, strict=False)).__getitem__)
         chosen, may_repeat = self._names.index(name), [slot.is_list for slot in self.slots[name]]
