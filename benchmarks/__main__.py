@@ -8,9 +8,19 @@ from benchmarks.report import publish
 
 _FOLDERS = {
     "automaton": ("steps", "compiling", "conformance", "plots"),
-    "speed": ("llama_cpp", "starting", "throughput", "scaling", "deciding", "shortlists", "learned", "names"),
+    "speed": (
+        "llama_cpp",
+        "starting",
+        "throughput",
+        "scaling",
+        "deciding",
+        "shortlists",
+        "learned",
+        "names",
+        "products",
+    ),
     "accuracy": ("calls", "penalties", "precision", "layout", "decisions", "commands", "learning")
-    + ("phrases", "requests", "restraint", "opinions"),
+    + ("phrases", "requests", "restraint", "opinions", "templates", "home_assistant", "teacher"),
     "agents": ("serving", "parallel", "github"),
     "robustness": ("kills", "long_files", "refusals"),
 }

@@ -25,6 +25,7 @@ from fsm_call.models.checkpoint.names import resolve
 from fsm_call.models.kernels.program import thread_count
 
 _SLOT_TOKENS = 2304  # the longest listing here and a reply; more would only add to llama.cpp's memory
+LLAMA_OPTIONS = os.environ.get("LLAMA_OPTIONS", "").split()  # such as --no-repack, where its AMX code can't run
 _QUIET: Any = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
@@ -86,11 +87,11 @@ def our_server(model: Any, *options: str) -> Any:
     return _serving([sys.executable, "-m", "fsm_call", "serve", "--model", model, *options])
 
 
-def llama_server(file: Path, slots: int = 1, has_drafts: bool = False) -> Any:
+def llama_server(file: Path, slots: int = 1, has_drafts: bool = False, slot_tokens: int = _SLOT_TOKENS) -> Any:
     """With its own template, tool grammar and prompt cache."""
-    command = [os.environ["LLAMA_SERVER"], "-m", file, "--jinja", "--threads", thread_count()]
+    command = [os.environ["LLAMA_SERVER"], "-m", file, "--jinja", "--threads", thread_count(), *LLAMA_OPTIONS]
     drafts = ["--spec-type", "ngram-simple", "--spec-ngram-simple-size-n", 3, "--spec-ngram-simple-size-m", 4]
-    return _serving([*command, "--parallel", slots, "--ctx-size", slots * _SLOT_TOKENS, *drafts * has_drafts])
+    return _serving([*command, "--parallel", slots, "--ctx-size", slots * slot_tokens, *drafts * has_drafts])
 
 
 def gguf_file(model: str, quantisation: str) -> Path:

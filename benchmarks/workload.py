@@ -45,7 +45,7 @@ def retuned(engine: Engine, **changes: Any) -> Engine:
         replace(own, **{k: v for k, v in changes.items() if hasattr(own, k)}) for own in vars(engine.tuning).values()
     ]
     assert all(any(hasattr(own, name) for own in groups) for name in changes)
-    other = Engine(engine.model, engine.decider.calibration, Tuning(*groups))
+    other = Engine(engine.model, engine.calibration, Tuning(*groups))
     other.scheduler.prefixes = engine.scheduler.prefixes
     return other
 

@@ -4,11 +4,12 @@ import logging
 import os
 import threading
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from datetime import datetime
 from functools import cache, cached_property, partial
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from fsm_call import limits
 from fsm_call.batch.examples import example_records, examples_of
@@ -27,6 +28,24 @@ from fsm_call.notices import notice
 from fsm_call.values.setting import Place
 
 Now = datetime | str | None  # what dates are relative to; None is the clock
+
+_turns: WeakKeyDictionary["Decoder", Any] = WeakKeyDictionary()
+_forking = threading.local()
+
+
+def _before_a_fork() -> None:
+    """The child would inherit a decode half done, with its locks held by a thread that isn't there."""
+    _forking.held = ExitStack()
+    for turn in list(_turns.values()):
+        _forking.held.enter_context(turn)
+
+
+def _after_a_fork() -> None:
+    _forking.held.close()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_before_a_fork, after_in_parent=_after_a_fork, after_in_child=_after_a_fork)
 
 
 class Decoder:
@@ -65,7 +84,7 @@ class Decoder:
         self._engine = load_engine(model, *options)
         self._other_engine = None if model is not None else cache(lambda name: load_engine(name, *options))
         self._max_tokens = max_tokens
-        self._running = threading.RLock()
+        _turns[self] = self._running = threading.RLock()
 
     def _prepare(self, functions: Any) -> tuple[Engine, Tools]:
         """With no model named, a compiled set gets its own: the default may have been another when it was made."""
@@ -75,8 +94,7 @@ class Decoder:
         except OtherVocabulary as error:
             if not (self._other_engine and error.model):
                 raise
-            with self._running:
-                engine = self._other_engine(error.model)
+            engine = self._other_engine(error.model)
             notice(f"using {error.model}, which these functions were compiled for")
             tools = engine.tools(functions)
         engine.guidance.examples = self._example_calls
@@ -112,9 +130,11 @@ class Decoder:
         """The call for each prompt, in order. Much faster than one by one."""
         if isinstance(prompts, str):
             raise TypeError("decode_many takes a list of prompts; use decode for one")
-        (engine, tools), calls = self._prepare(functions), {}
-        requests = (self._request(prompt, tools, context, now) for prompt in prompts)
         with self._running:
+            (engine, tools), calls = self._prepare(functions), {}
+            requests = (
+                self._request(prompt, tools, context, now) for prompt in engine.read_ahead(prompts, lambda text: text)
+            )
             for number, reply in engine.run(enumerate(map(engine.reply, requests))):
                 if isinstance(reply, Exception):
                     raise PromptError(f"prompt {number + 1}: {reply}") if isinstance(reply, InputError) else reply
@@ -127,18 +147,18 @@ class Decoder:
         """One call or more, up to `max_calls`. The model decides when to stop."""
         if max_calls < 1:
             raise InputError("max_calls must be at least 1")
-        engine, tools = self._prepare(functions)
-        request = self._request(prompt, tools, context, now, max_calls=max_calls)
         with self._running:
+            engine, tools = self._prepare(functions)
+            request = self._request(prompt, tools, context, now, max_calls=max_calls)
             return engine.finish(engine.reply(request)).calls
 
     def extract(self, schema: Any, text: str, context: Any = None, now: Now = None) -> Any:
         """A value of a JSON Schema, or an instance of a pydantic model or another type, from the text."""
         schema, instance = schema_and_builder(schema)
         functions, form = read_schema(schema)
-        tools = self._engine.tools(functions)
-        request = replace(self._request(text, tools, context, now), is_extraction=True)
         with self._running:
+            tools = self._engine.tools(functions)
+            request = replace(self._request(text, tools, context, now), is_extraction=True)
             if self._examples:
                 self._engine.guidance.teach(tools.compiled, partial(self._example_values, form, tools.compiled))
             (call,) = self._engine.finish(self._engine.reply(request)).calls
@@ -150,8 +170,8 @@ class Decoder:
 
     def select_function(self, functions: Any, prompt: str) -> Any:
         """The definition, as it was given, of the function that `decode` would call."""
-        engine, tools = self._prepare(functions)
         with self._running:
+            engine, tools = self._prepare(functions)
             name = engine.finish(engine.name(self._request(prompt, tools)))
         return tools.given.by_name[name].definition
 
@@ -169,7 +189,7 @@ class Decoder:
 
         `previous` is the last decision, if the prompt may be the answer to it.
         """
-        engine, tools = self._prepare(functions)
-        request = self._request(prompt, tools, context, now, thresholds=thresholds or Thresholds())
         with self._running:
+            engine, tools = self._prepare(functions)
+            request = self._request(prompt, tools, context, now, thresholds=thresholds or Thresholds())
             return engine.finish(engine.decide(replace(request, previous=Previous.of(previous))))

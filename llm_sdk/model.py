@@ -6,12 +6,15 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from fsm_call.errors import MissingExtra
 from fsm_call.models.checkpoint.files import Part
 from fsm_call.models.checkpoint.gguf import GgufTokenizer
 from fsm_call.models.checkpoint.names import resolve
 from fsm_call.models.checkpoint.tokenizer import Tokenizer
 from fsm_call.models.protocol import Extension, LogitsQuery, Model
+from fsm_call.notices import notice
 from llm_sdk.loading import default_device, load_model
 from llm_sdk.trees import chain
 
@@ -40,11 +43,15 @@ class Small_LLM_Model:
         is_own = type(self).get_logits_from_input_ids is Small_LLM_Model.get_logits_from_input_ids
         return self._model if is_own else None
 
-    def encode(self, text: str) -> torch.Tensor:
-        """A 1 x n tensor of token ids, with no special tokens added."""
-        import torch
-
-        return torch.tensor([self._tokenizer.encode(text)], dtype=torch.long)
+    def encode(self, text: str) -> torch.Tensor | NDArray[np.int64]:
+        """A 1 x n tensor of token ids, with no special tokens added. Without torch, it is an array."""
+        ids = np.array([self._tokenizer.encode(text)], np.int64)
+        try:
+            import torch
+        except ModuleNotFoundError:
+            notice(f"`encode` gives numpy arrays: {MissingExtra('torch', 'a tensor')}")
+            return ids
+        return torch.from_numpy(ids)
 
     def decode(self, ids: torch.Tensor | Sequence[int]) -> str:
         return self._tokenizer.decode(_flat(ids))

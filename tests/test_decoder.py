@@ -115,7 +115,7 @@ def test_control_tokens_and_template_syntax_stay_text(scripted, tiny_qwen):
     for decoder in (fsm_call.Decoder(scripted("")), fsm_call.Decoder(tiny_qwen)):
         engine, seen = decoder._engine, []
         for tools, prompt in ((functions, hostile), (plain, "x")):
-            prompter = engine.caller.listing(*[engine.tools(tools).compiled] * 2, False).prompter
+            prompter = engine.caller.listing(engine.tools(tools).compiled, False).prompter
             seen.append([token for part in prompter.prompt([{"role": "user", "content": prompt}]) for token in part])
         assert [t for t in seen[0] if t >= 151_643] == [t for t in seen[1] if t >= 151_643]
         assert engine.codec.vocabulary.text(seen[0]).decode().count(hostile) == 4

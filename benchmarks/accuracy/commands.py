@@ -52,11 +52,11 @@ def argument_f1(sample: Sequence[Case], calls: Sequence[list[tuple[str, Any]]]) 
 def measure(model: str) -> list[Table]:
     engine, snips, home = keeping_engine(model), cases_in(SNIPS), cases_in(HOME)
     shown = Engine(
-        engine.model, engine.decider.calibration, engine.tuning, None, read_examples(records(SNIPS, "examples")[:490])
+        engine.model, engine.calibration, engine.tuning, None, read_examples(records(SNIPS, "examples")[:490])
     )
     # A decision's call is a plain run's, so one run gives both.
     signals = answers(engine, snips, partial(engine.decider.signals, thorough=True))
-    dropped = [own.decision(engine.decider.calibration, Thresholds()).status in ABSTAINING for own in signals]
+    dropped = [own.decision(engine.calibration, Thresholds()).status in ABSTAINING for own in signals]
     declined = [own.status in ABSTAINING for own in answers(engine, cases_in(SNIPS, "off-topic-cases"), engine.decide)]
     found = {"nothing": [own.calls[0].call for own in signals]}
     found["`--examples`, 490"] = [reply.calls[0] for reply in answers(shown, snips, shown.reply)]

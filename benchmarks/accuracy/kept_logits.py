@@ -28,7 +28,7 @@ def keeping_engine(name: str, dtype: str | None = None) -> Engine:
     assert engine.model.storage
     kept = Kept("scores", engine.model.storage.identity)
     model = replace(engine.model, runtime=_KeepingRuntime(engine.model.runtime, kept), storage=None)
-    return Engine(model, engine.decider.calibration, Tuning(Batching(2000, 30_000, draft_tokens=0)))
+    return Engine(model, engine.calibration, Tuning(Batching(2000, 30_000, draft_tokens=0)))
 
 
 @dataclass

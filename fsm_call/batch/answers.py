@@ -88,6 +88,7 @@ class Answerer:
 
     def answers(self, records: Iterable[tuple[int, Record]], thorough: bool = False) -> Iterator[Answer]:
         """As they finish. `thorough` gathers a decision's signals to fit a calibration on."""
+        records = self.engine.read_ahead(records, lambda entry: entry[1].prompt)
         for (number, record), result in self.engine.run((entry, self._answer(*entry, thorough)) for entry in records):
             if isinstance(result, ModelError | OSError):  # every other prompt would meet it too
                 raise result
@@ -111,7 +112,7 @@ class Answerer:
             signals = (
                 (yield from engine.decider.signals(request, thorough)) if thorough and not record.previous else None
             )
-            calibration = engine.decider.calibration
+            calibration = engine.calibration
             decision = (
                 signals.decision(calibration, settings.thresholds) if signals else (yield from engine.decide(request))
             )

@@ -49,6 +49,8 @@ def _migrated(header: Any, origin: dict[str, Any]) -> Any:
         stored["depth"] = limits.NO_DEPTH
     if stored.get("execute") and not stored.get("thresholds"):  # its tools ran without a decision
         stored["thresholds"] = origin.get("thresholds")
+    if stored.get("learned"):  # which now stands for its language model too
+        stored["model files"] = origin.get("model files")
     stored |= {key: origin.get(key) for key in ("now", "timezone", "locale")}  # it read no dates
     return header | {"version": VERSION, "origin": stored}
 

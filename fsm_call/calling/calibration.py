@@ -25,9 +25,10 @@ class Calibration(BaseModel):
     is_command: Annotated[list[FiniteFloat], Field(min_length=len(FEATURES), max_length=len(FEATURES))]
     with_call: _WithCall  # the same, once a call is decoded
     with_lone_call: _WithCall  # the same in a set of one, where a misfit has no rival to be measured against
-    function: tuple[FiniteFloat, FiniteFloat]  # of the model's log probability, and of the cosine
+    function: tuple[FiniteFloat, FiniteFloat]  # of the model's log probability, and of the fit
     value: tuple[FiniteFloat, FiniteFloat, FiniteFloat]  # bias, log probability, whether the conversation has it
     # Bias, the log odds so far, and the signals. None if no case had those signals, which are then not used.
+    with_question: tuple[FiniteFloat, FiniteFloat, FiniteFloat] | None = None
     with_own_choice: tuple[FiniteFloat, FiniteFloat, FiniteFloat] | None = None
     with_opinions: _WithOpinions | None = None
     with_lone_opinions: _WithOpinions | None = None

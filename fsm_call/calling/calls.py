@@ -1,15 +1,16 @@
 """From a request to the language model's proposals, and through review to its calls."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import NamedTuple
+from itertools import takewhile
+from os.path import commonprefix
 
+from fsm_call.calling.focus import Focus, Focuser
 from fsm_call.calling.guidance import SHOWN, Guidance
-from fsm_call.calling.listing import Listing
-from fsm_call.calling.request import Options, Reply, Request, called_in
+from fsm_call.calling.listing import Allowed, Listing
+from fsm_call.calling.request import Options, Reply, Request
 from fsm_call.calling.review import Review
-from fsm_call.calling.shortlist import Shortlister
 from fsm_call.compiler.automaton import CompiledSet
 from fsm_call.compiler.functions.call import Call
 from fsm_call.compiler.functions.example import Example
@@ -29,29 +30,38 @@ from fsm_call.decoding.sampling import Sampler
 from fsm_call.decoding.steering import Steering
 from fsm_call.decoding.words import Words
 from fsm_call.decoding.writer import CallWriter
+from fsm_call.errors import PromptError
 from fsm_call.limits import SMALLEST_REPLY
+from fsm_call.models.checkpoint.template import Tool
 from fsm_call.models.protocol import Model
 from fsm_call.models.runtime.sequence import Open, Work
 from fsm_call.notices import notice
 from fsm_call.proposal import Proposal
 from fsm_call.values.evidence import Evidence
 
-_RECENT = 0.3  # what a function that was just called gains in cosine, for a shortlist
-_VOTE_WORDS = 2.0  # the examples' vote for a function counts as this many words that it explains
+_DESCRIBED = 200  # characters of the description of a function that isn't shown whole
+Leanings = Callable[[list[str]], Mapping[str, float]]
 
 
-class Turn(NamedTuple):
+@dataclass
+class Turn:
     """The model's turn, opened for one request."""
 
     listing: Listing
     writer: CallWriter
     options: Options
     examples: Sequence[Example]  # in its prompt
-    by_name: dict[str, float] = {}  # see `Shortlist`
+    focus: Focus
+    refocus: Callable[[str], Work["Turn"]] | None = None  # opens the same turn under another function's listing
 
     def propose(self) -> Work[Proposal]:
-        spent = self.writer.sequence.generated if self.options.is_budget_shared else 0
-        proposal = yield from self.writer.write(self.options.max_tokens - spent)
+        before, name = self.writer.sequence.written, None
+        budget = self.options.max_tokens - (len(before) if self.options.is_budget_shared else 0)
+        while isinstance(proposal := (yield from self.writer.write(budget, name, self.focus.name)), str):
+            assert self.refocus
+            other = yield from self.refocus(name := proposal)
+            self.listing, self.writer, self.focus = other.listing, other.writer, other.focus
+            self.writer.sequence.push(before)
         shown = [value for example in self.examples for call in example.calls for value in call.parameters.values()]
         # What several examples have is a default that they teach.
         copied = [
@@ -72,27 +82,24 @@ class Caller:
         self,
         model: Model,
         codec: Codec,
-        shortlister: Shortlister,
+        focuser: Focuser,
         guidance: Guidance,
         weights: Weights,
         shortcuts: Shortcuts,
     ) -> None:
         self.trace: Watch | None = None
-        self.listing = lru_cache(maxsize=128)(self._listing)
+        self.listing, self._allowed = lru_cache(maxsize=256)(self._listing), lru_cache(maxsize=64)(Allowed)
         self._model = model
         self._codec = codec
         self.format = read_format(model.template)
-        self.shortlister = shortlister
+        self._focuser = focuser
         self._guidance = guidance
         self._weights = weights.for_model(self.format.is_native)
         self._shortcuts = shortcuts
 
-    def review(self, request: Request) -> Review:
-        return Review(request, self._guidance.instructions, self.format.is_native)
-
     def calls(self, request: Request, turn: Turn, opening: float = 1.0) -> Work[Reply]:
         """Those of a turn that has opened a call. `opening` is the probability that the model would have by itself."""
-        review = self.review(request)
+        review = self._guidance.review(request)
         proposals, is_cut = yield from self.proposals(request, turn, review, opening)
         return turn.reply(list(map(review.call, proposals)), is_cut)
 
@@ -104,7 +111,7 @@ class Caller:
         bias = 0.0 if request.options.sampling.temperature else self._weights.more_bias
         while True:
             proposal = replace((yield from turn.propose()), opening=opening)
-            if not review.admits(proposal, proposals):
+            if not review.admits(proposal, proposals, self.format.is_native):
                 return proposals, proposal.is_truncated and opening > 0.5
             proposals.append(proposal)
             is_full = len(proposals) == request.options.max_calls or turn.writer.sequence.room < 2 * SMALLEST_REPLY
@@ -112,77 +119,97 @@ class Caller:
                 return proposals, False
             opening = chance
 
-    def begin(self, request: Request, opens_call: bool = True) -> Work[Turn]:
+    def begin(self, request: Request, opens_call: bool = True, leanings: Leanings = lambda _: {}) -> Work[Turn]:
         """Choose what the model is shown, and open its turn."""
-        context, compiled = self._model.runtime.context, request.offered.compiled
-        several = request.options.max_calls > 1
-        request.check(context)
+        compiled, several = request.offered.compiled, request.options.max_calls > 1
+        request.check(self._model.runtime.context)
         index = self._guidance.index(compiled)
-        votes = index.votes(request.prompt)
-        # A follow-up may not name its function again.
-        recent = {call["name"]: _RECENT for message in request.messages[-6:] for call in called_in(message)}
-        shortlist = yield from self.shortlister.shortlist(
-            request,
-            lambda: len(self.listing(compiled, compiled, several).prompter.prefix),
-            recent | votes,
-            only_one=opens_call and not several,
+        focus = yield from self._focuser.focus(
+            request, lambda: len(self.listing(compiled, several).prompter.prefix), index.votes(request.prompt), leanings
         )
-        listing = self.listing(shortlist.shown, compiled, several)
-        if several and listing.prompter.format.between is None:
+        if several and self.format.is_native and self.format.between is None:
             notice("this model's chat template allows one call a turn")
-        examples = [e for e in index.nearest(request.prompt, SHOWN) if e.calls[0].name in shortlist.shown.signatures]
-        turn = yield from self.open(request, listing, examples, votes, shortlist.is_recurring, opens_call)
-        return turn._replace(by_name=shortlist.by_name)
 
-    def open(
+        def under(name: str | None) -> Work[Turn]:
+            if name is None:
+                base, listing = None, self.listing(compiled, several)
+            else:  # rivals come last, so that what is before them is in the cache
+                near = self._focuser.neighbours(compiled, name)
+                base = self.listing(compiled, several, name, near)
+                listing = self.listing(compiled, several, name, tuple(dict.fromkeys([*near, *focus.rivals])))
+            examples = [e for e in index.nearest(request.prompt, SHOWN) if e.calls[0].name in listing.names]
+            turn = yield from self._open(
+                request, listing, compiled, examples, focus._replace(name=name), base, opens_call
+            )
+            return replace(turn, refocus=under)
+
+        return (yield from under(focus.name))
+
+    def open(self, request: Request, name: str, allowed: CompiledSet, examples: Sequence[Example] = ()) -> Work[Turn]:
+        """For a request whose function is settled."""
+        listing = self.listing(request.offered.outline, False, name, (name,))
+        return (yield from self._open(request, listing, allowed, examples, Focus(name, {name: 0.0}), listing))
+
+    def _open(
         self,
         request: Request,
         listing: Listing,
+        compiled: CompiledSet,
         examples: Sequence[Example],
-        votes: dict[str, float] | None = None,
-        is_recurring: bool = True,
+        focus: Focus,
+        base: Listing | None,
         opens_call: bool = True,
     ) -> Work[Turn]:
         """Write the prompt, open its sequence, and gather what the request's words say."""
         codec, briefing, options = self._codec, self._guidance.brief(request, examples, listing.leaves), request.options
         prefix, rest = listing.prompter.prompt(briefing.messages, briefing.shared, opens_call)
-        sequence = yield Open(prefix, rest, is_recurring and len(request.messages) == 1)
+        instructions = list(takewhile(lambda message: message["role"] == "system", briefing.messages))
+        cached = base.prompter.prefix_after(instructions) if base else ()
+        if base is not listing and base and briefing.shared == len(instructions):  # nobody will want these rivals again
+            common = len(commonprefix([prefix, cached]))
+            prefix, rest = prefix[:common], [*prefix[common:], *rest]
+        sequence = yield Open(prefix, rest, request.offered.is_recurring and len(request.messages) == 1, cached)
         said = "\n".join(message["content"] for message in request.messages if message["role"] in ("user", "tool"))
         others = [message["content"] for message in request.messages if message["role"] in ("system", "assistant")]
-        words, affinity = (
-            Words(said, request.setting, "\n".join([briefing.background, *others])),
-            _affinity(request, listing, votes or {}),
-        )
-        penalties = Penalties(words, affinity, Mentions(listing.keys, words), self._weights)
+        words, form = Words(said, request.setting, "\n".join([briefing.background, *others])), listing.prompter.format
+        allowed = self._allowed(compiled, form, codec, self._shortcuts)
+        fits = {name: focus.fits[name] for name in listing.names}
+        penalties = Penalties(words, fits, Mentions(allowed.keys, words), self._weights, bool(focus.name))
         background = Evidence(briefing.background, request.setting)
-        steering = Steering(listing.compiled.signatures, request.evidence, background, self._weights)
+        steering = Steering(allowed.compiled.signatures, request.evidence, background, self._weights)
         # A draw follows the masked softmax, and no penalty bends it.
         is_drawn = bool(options.sampling.temperature)
         picker: Picker = Sampler(options.sampling) if is_drawn else Argmax(codec.vocabulary.tokens, penalties, steering)
-        drafter = Drafter(codec, Continuations(words, affinity, Precedents(briefing.examples), steering).after)
+        drafter = Drafter(codec, Continuations(words, fits, Precedents(briefing.examples), steering).after)
         generator = Generator(sequence, codec.vocabulary, picker, drafter, options.watch or self.trace)
-        constraint = listing.dense if is_drawn and self._model.runtime.on_device else listing.constraint
-        form, prompt = listing.prompter.format, request.evidence[0]
-        return Turn(
-            listing,
-            CallWriter(generator, constraint, listing.compiled, form, codec, prompt),
-            options,
-            briefing.examples,
+        constraint = allowed.dense if is_drawn and self._model.runtime.on_device else allowed.constraint
+        writer = CallWriter(generator, constraint, allowed.compiled, form, codec, request.evidence[0])
+        return Turn(listing, writer, options, briefing.examples, focus)
+
+    def _listing(
+        self, compiled: CompiledSet, several: bool, whole: str | None = None, names: tuple[str, ...] = ()
+    ) -> Listing:
+        """Of these `names`, with the parameters of one; or of all the functions, each with its parameters."""
+        functions, names = compiled.functions.by_name, names or tuple(compiled.signatures)
+        shown = [whole] if whole else names
+        tools = {
+            name: functions[name].as_tool() | {"parameters": shown_schema(functions[name].parameters)} for name in shown
+        }
+        return Listing(
+            self.prompter([tools.get(name) or brief(name, functions[name].description) for name in names], several),
+            [compiled.signatures[name] for name in shown],
+            names,
         )
 
-    def _listing(self, shown: CompiledSet, allowed: CompiledSet, several: bool) -> Listing:
-        tools = [function.as_tool() for function in shown.functions.functions]
-        tools = [tool | {"parameters": shown_schema(tool["parameters"])} for tool in tools]
-        prompter = Prompter(self._codec, self._model.template, self.format, tools, several)
-        return Listing(shown, allowed, prompter, self._codec, self._model.embed, self._shortcuts)
+    def prompter(self, tools: Sequence[Tool], several: bool = False) -> Prompter:
+        try:
+            return Prompter(self._codec, self._model.template, self.format, tools, several)
+        except PromptError:  # some templates insist on parameters
+            tools = [
+                tool | {"parameters": tool.get("parameters", {"type": "object", "properties": {}})} for tool in tools
+            ]
+            return Prompter(self._codec, self._model.template, self.format, tools, several)
 
 
-def _affinity(request: Request, listing: Listing, votes: dict[str, float]) -> dict[str, float]:
-    """Only the last message says which function is wanted now, and only until a function has answered."""
-    affinity = listing.affinity.of(request.prompt)
-    if request.follows_result:
-        return dict.fromkeys(affinity, 0.0)
-    may_answer = len(request.messages) > 2 and request.messages[-3]["role"] == "user"
-    if may_answer and max(affinity.values()) - min(affinity.values()) < 1:  # a bare reply to a question
-        affinity = listing.affinity.of(f"{request.earlier_prompts} {request.prompt}")
-    return {name: words + _VOTE_WORDS * votes.get(name, 0.0) for name, words in affinity.items()}
+def brief(name: str, description: str) -> Tool:
+    return {"name": name, "description": description[:_DESCRIBED]}

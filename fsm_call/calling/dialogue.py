@@ -1,15 +1,17 @@
 """Decide on a request, which may answer the last decision: with a value, a correction, a choice, a yes or a no."""
 
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
 
+from fsm_call.calling.calibration import Calibration
 from fsm_call.calling.calls import Caller
 from fsm_call.calling.decide import Decider
 from fsm_call.calling.decision import Decision, Previous
-from fsm_call.calling.learned import LearnedProposer
-from fsm_call.calling.questions import question_for
+from fsm_call.calling.guidance import Guidance
+from fsm_call.calling.learned import LearnedProposer, filled_in
+from fsm_call.calling.questions import asking_for, question_for
 from fsm_call.calling.request import Reply, Request
-from fsm_call.calling.restraint import acts_of, effects
+from fsm_call.calling.restraint import acts_of, effects, is_asked_for
 from fsm_call.calling.weighing import Intent, Reviewed, has_a_favourite, weigh, without_a_call
 from fsm_call.compiler.conformity import call_text
 from fsm_call.compiler.functions.call import Call
@@ -29,8 +31,15 @@ _NEARER = 0.05  # in cosine, that a reply must be to one option than to the othe
 
 class Dialogue:
     def __init__(
-        self, caller: Caller, decider: Decider, learned: LearnedProposer | None, similarity: Similarity
+        self,
+        caller: Caller,
+        decider: Decider,
+        learned: LearnedProposer | None,
+        similarity: Similarity,
+        guidance: Guidance,
+        calibration: Calibration,
     ) -> None:
+        self._guidance, self._calibration = guidance, calibration
         self._caller, self._decider, self._learned, self._similarity = caller, decider, learned, similarity
 
     def decide(self, request: Request) -> Work[Decision]:
@@ -50,18 +59,22 @@ class Dialogue:
 
     def completed_by_guesses(self, request: Request, call: Call) -> Work[Reply]:
         """For a caller that must have a whole call. The guesses stay in `missing`."""
-        shown = subset(request.offered.outline, (call.name,))
-        whole = settle(subset(request.offered.compiled, (call.name,)), call.name, call.parameters)
+        if self._learned and not self._learned.model.has_language_model:
+            known = {key: Argument(value, 1.0, "previous") for key, value in call.parameters.items()}
+            return Reply(
+                calls=[self._guidance.review(request).call(filled_in(request.offered, Proposal(call.name, known)))]
+            )
+        every = subset(request.offered.compiled, (call.name,))
         turn = yield from self._caller.open(
-            request, self._caller.listing(shown, whole or subset(request.offered.compiled, (call.name,)), False), ()
+            request, call.name, (whole := settle(every, call.name, call.parameters)) or every
         )
         written = yield from turn.propose()
         known = {key: Argument(value, 1.0, "previous") for key, value in call.parameters.items() if whole}
-        return turn.reply([self._caller.review(request).call(replace(written, arguments=written.arguments | known))])
+        return turn.reply([self._guidance.review(request).call(replace(written, arguments=written.arguments | known))])
 
     def _check(self, request: Request, previous: Previous) -> None:
         outline = request.offered.outline
-        if previous.name not in outline.signatures:
+        if previous.name is None or previous.name not in outline.signatures:
             raise PromptError(f'"previous" names {spell(previous.name)}, which is not among the functions')
         if not without_required(outline).accepts(call_text(outline, previous.name, previous.parameters)):
             raise PromptError(f'"previous" has a parameter or a value that {previous.name} doesn\'t take')
@@ -86,9 +99,9 @@ class Dialogue:
         )
 
     def _weighed(self, request: Request, intent: Intent, proposals: list[Proposal]) -> Decision:
-        calls = [Reviewed.by(self._caller.review(request), proposal) for proposal in proposals]
+        calls = [Reviewed.by(self._guidance.review(request), proposal) for proposal in proposals]
         intent = intent._replace(is_destructive="destroys" in effects(request, (call.call.name for call in calls)))
-        return weigh(intent, calls, self._decider.calibration, request.options.thresholds)
+        return weigh(intent, calls, self._calibration, request.options.thresholds)
 
     def _settled(self, request: Request, proposal: Proposal, is_command: float = 1.0) -> Decision:
         """The function is beyond doubt."""
@@ -129,7 +142,9 @@ class Dialogue:
             return self._completed(request, fresh or (yield from self._afresh(request)), previous)
         # After a finished call nothing was asked, so a remark or a question that has a value in it calls nothing.
         is_command = (
-            1.0 if previous.missing or previous.unsure else self._decider.is_asked_for(request, [function.name])
+            1.0
+            if previous.missing or previous.unsure
+            else is_asked_for(request, [function.name], self._guidance.index(request.offered.outline))
         )
         return replace(self._settled(request, _merged(previous, answer), is_command), prompt=previous.prompt)
 
@@ -140,23 +155,18 @@ class Dialogue:
             if tagging.is_command * tagging.functions[name] < (1 - _OTHER_FUNCTION if asked else 0.5):
                 return None
             proposal, _ = yield from self._learned.propose(request, tagging, may_lack=True)
+        elif self._learned and not self._learned.model.has_language_model:
+            return None
         else:
-            shown = subset(request.offered.outline, (name,))
-            question = (
-                question_for(
-                    Decision("clarify_arguments", 1, 1, {}, call=Call(name, {}, missing=asked)), shown.signatures
-                )
-                if asked
-                else None
-            )
+            question = asking_for(request.offered.outline.signatures[name], asked) if asked else None
             said = [
                 (previous.prompt or spaced(name), "user"),
                 (question or spell(previous.parameters), "assistant"),
                 (request.prompt, "user"),
             ]
             exchange = replace(request, messages=[{"role": role, "content": text} for text, role in said])
-            listing = self._caller.listing(shown, without_required(subset(request.offered.compiled, (name,))), False)
-            proposal = yield from (yield from self._caller.open(exchange, listing, ())).propose()
+            allowed = without_required(subset(request.offered.compiled, (name,)))
+            proposal = yield from (yield from self._caller.open(exchange, name, allowed)).propose()
         # The model repeats earlier values and makes others up. Those of the reply have words there, or were asked for.
         given = {
             key: new
@@ -178,11 +188,7 @@ class Dialogue:
         # The same request again with no value, such as a second "delete a task", is asked about.
         if fresh.name == previous.name and not fresh.call.parameters:
             return fresh
-        proposal = replace(
-            fresh.proposal,
-            arguments=fresh.proposal.arguments
-            | {key: Argument(previous.parameters[key], 1.0, "previous") for key in shared},
-        )
+        proposal = replace(fresh.proposal, arguments=fresh.proposal.arguments | _kept(previous, shared))
         outline = request.offered.outline
         if (
             not without_required(outline).accepts(call_text(outline, proposal.name, proposal.values))
@@ -223,8 +229,8 @@ class Dialogue:
         if self._learned and (tagging := self._learned.tag_reply(original, name, None)):
             proposal, _ = yield from self._learned.propose(original, tagging, may_lack=True)
         else:
-            listing = self._caller.listing(subset(outline, (name,)), subset(request.offered.compiled, (name,)), False)
-            proposal = yield from (yield from self._caller.open(original, listing, ())).propose()
+            turn = yield from self._caller.open(original, name, subset(request.offered.compiled, (name,)))
+            proposal = yield from turn.propose()
         return replace(self._settled(original, proposal), prompt=prompt, spans={})
 
 
@@ -234,10 +240,10 @@ def _stands_alone(fresh: Decision, previous: Previous) -> bool:
     return is_sure and is_other if previous.missing else is_sure or is_other
 
 
-def _merged(previous: Previous, answer: Proposal) -> Proposal:
+def _kept(previous: Previous, keys: Iterable[str]) -> dict[str, Argument]:
     """A value that was in doubt stays so until it is given again or confirmed."""
-    kept: dict[str, Any] = {
-        key: Argument(value, 0.5 if key in previous.unsure else 1.0, "previous")
-        for key, value in previous.parameters.items()
-    }
-    return replace(answer, arguments=kept | answer.arguments)
+    return {key: Argument(previous.parameters[key], 0.5 if key in previous.unsure else 1.0, "previous") for key in keys}
+
+
+def _merged(previous: Previous, answer: Proposal) -> Proposal:
+    return replace(answer, arguments=_kept(previous, previous.parameters) | answer.arguments)

@@ -2,10 +2,11 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
-from typing import TYPE_CHECKING, Any
+from functools import cache
+from itertools import islice
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from fsm_call import limits
 from fsm_call.calling.calibration import Calibration
@@ -13,22 +14,24 @@ from fsm_call.calling.calls import Caller
 from fsm_call.calling.decide import Decider
 from fsm_call.calling.decision import Decision
 from fsm_call.calling.dialogue import Dialogue
+from fsm_call.calling.focus import Focuser, ListingSize
 from fsm_call.calling.guidance import Guidance
 from fsm_call.calling.learned import LearnedProposer
 from fsm_call.calling.reply import Replier
 from fsm_call.calling.request import Reply, Request, Tools
-from fsm_call.calling.shortlist import Shortlister, ShortlistSize
 from fsm_call.compiler.automaton import Automaton, CompiledSet
 from fsm_call.compiler.functions.example import Example
 from fsm_call.compiler.functions.model import FunctionSet
-from fsm_call.compiler.functions.read import read_functions
 from fsm_call.compiler.narrowing import outlined
-from fsm_call.compiler.sets import compile_set, is_compiled
+from fsm_call.compiler.sets import compile_set, is_compiled, recipe_of
+from fsm_call.compiler.tokens.vocabulary import Vocabulary, byte_vocabulary
 from fsm_call.compiler.vocabularies import vocabulary_in
 from fsm_call.decoding.dfa_constraint import Shortcuts
 from fsm_call.decoding.penalties import Weights
 from fsm_call.decoding.prompt.codec import Codec
 from fsm_call.encoder.similarity import Similarity
+from fsm_call.models.checkpoint.files import UNLIMITED
+from fsm_call.models.lazy import deferred
 from fsm_call.models.protocol import Model
 from fsm_call.models.runtime.prefixes import PrefixCache
 from fsm_call.models.runtime.scheduler import Batching, Job, Scheduler
@@ -39,6 +42,8 @@ if TYPE_CHECKING:
 
 _KEPT_STATES = 2_000_000
 _KEPT_SETS = 64
+_READ_AHEAD = 32  # prompts
+Entry = TypeVar("Entry")
 
 
 @dataclass(frozen=True)
@@ -48,7 +53,7 @@ class Tuning:
     batching: Batching = Batching()
     shortcuts: Shortcuts = Shortcuts()
     weights: Weights = Weights()
-    shortlist: ShortlistSize = ShortlistSize()
+    listing: ListingSize = ListingSize()
 
 
 class Engine:
@@ -62,57 +67,64 @@ class Engine:
         instructions: str | None = None,
         examples: Sequence[Example] = (),
         learned: "LearnedModel | None" = None,
+        is_lazy: bool = False,
     ) -> None:
-        self.model, self.tuning = model, (tuning := tuning or Tuning())
-        self.codec = Codec(vocabulary_in(model.vocabulary_file), model.tokenizer, model.template)
+        """If it `is_lazy` or is `learned`, nothing of the language model is touched until a request needs it."""
+        self.model, self.tuning, self.calibration = model, (tuning := tuning or Tuning()), calibration
+        make: Callable[[Callable[[], Any]], Any] = deferred if learned or is_lazy else lambda maker: maker()
+        self.codec: Codec = make(lambda: Codec(vocabulary_in(model.vocabulary_file), model.tokenizer, model.template))
         self.scheduler = Scheduler(model.runtime, PrefixCache(model.runtime, model.storage), tuning.batching)
         self.similarity = similarity = Similarity(calibration.encoder, calibration.is_scaled)
-        self.guidance = Guidance(instructions, examples, similarity)
-        self.caller = Caller(
-            model,
-            self.codec,
-            Shortlister(similarity, tuning.shortlist, calibration.function, self.codec, model),
-            self.guidance,
-            tuning.weights,
-            tuning.shortcuts,
+        self.guidance = guidance = Guidance(instructions, examples, similarity)
+        focuser = Focuser(similarity, tuning.listing, self.codec, model)
+        self.caller: Caller = make(
+            lambda: Caller(model, self.codec, focuser, guidance, tuning.weights, tuning.shortcuts)
         )
-        self.decider = Decider(self.caller, self.codec, similarity, self.guidance, calibration, model)
+        self.decider: Decider = make(lambda: Decider(self.caller, self.codec, similarity, guidance, calibration, model))
         self.learned = LearnedProposer(learned, self.caller, similarity) if learned else None
-        self._dialogue = Dialogue(self.caller, self.decider, self.learned, similarity)
-        self._replier = Replier(
-            self.caller, self.decider, self.learned, self._dialogue, self.guidance, self.codec, model.template
-        )
-        self._sets: OrderedDict[tuple[str, bool, int], CompiledSet] = OrderedDict()
+        self._dialogue = Dialogue(self.caller, self.decider, self.learned, similarity, guidance, calibration)
+        self._replier = Replier(self.caller, self.decider, self.learned, self._dialogue, guidance, self.codec, model)
+        self._context = UNLIMITED if learned or is_lazy else model.runtime.context
+        self._sets: OrderedDict[tuple[object, ...], CompiledSet] = OrderedDict()
         self._remembering = threading.Lock()
 
     def tools(
         self, functions: Any, is_recurring: bool = True, lenient: bool = False, depth: int = limits.NO_DEPTH
     ) -> Tools:
         """`functions` is anything that `compile` takes. The sets that were used last stay compiled."""
-        if isinstance(functions, Automaton | CompiledSet) or is_compiled(functions):
-            compiled = compile_set(functions, self.codec.vocabulary)
-            given, lenient, depth = compiled.functions, compiled.stored.lenient, compiled.stored.depth
+        is_made = isinstance(functions, Automaton | CompiledSet)
+        if not self.learned and (is_made or is_compiled(functions)):
+            functions = known = compile_set(functions, self.codec.vocabulary)
         else:
-            given, compiled = read_functions(functions, keep_going=lenient), None
-        outline, lists = outlined(given) if self.learned else (given, {})
-        whole = cache(partial(self._compiled, given, compiled, is_recurring and not lists, lenient, depth))
+            known = None
+        given, lenient, depth = recipe_of(functions, lenient, depth)
+        options: dict[str, Any] = {"lenient": lenient, "depth": depth}
+        if not self.learned:
+            whole = self._compiled(given, self.codec.vocabulary, is_recurring, known, **options)
+            return Tools(given, whole, {}, lambda: whole, is_recurring)
+        outline, lists = outlined(given)
         return Tools(
             given,
-            self._compiled(outline, None, is_recurring, lenient, depth) if lists else whole(),
+            self._compiled(outline, byte_vocabulary(), is_recurring, is_derived=is_made, **options),
             lists,
-            whole,
+            cache(
+                lambda: self._compiled(
+                    given, self.codec.vocabulary, is_recurring and not lists, is_derived=True, **options
+                )
+            ),
             is_recurring,
         )
 
     def _compiled(
-        self, given: FunctionSet, known: CompiledSet | None, is_cached: bool, lenient: bool, depth: int
+        self,
+        given: FunctionSet,
+        vocabulary: Vocabulary,
+        is_cached: bool,
+        known: CompiledSet | None = None,
+        **options: Any,
     ) -> CompiledSet:
-        key = (given.text, lenient, depth)
-        compiled = (
-            self._sets.get(key)
-            or known
-            or compile_set(given, self.codec.vocabulary, is_cached, lenient=lenient, depth=depth)
-        )
+        key = (given.text, vocabulary, options["lenient"], options["depth"])
+        compiled = self._sets.get(key) or known or compile_set(given, vocabulary, is_cached, **options)
         with self._remembering:
             self._sets[key] = compiled
             self._sets.move_to_end(key)
@@ -122,9 +134,17 @@ class Engine:
                 self._sets.popitem(last=False)
         return compiled
 
+    def read_ahead(self, entries: Iterable[Entry], prompt_of: Callable[[Entry], object]) -> Iterator[Entry]:
+        """The same entries. A tagger gets their prompts in batches, just before they are asked for."""
+        waiting = iter(entries)
+        while batch := list(islice(waiting, _READ_AHEAD if self.learned else 1)):
+            if self.learned:
+                self.learned.model.tagger.read_ahead(text for text in map(prompt_of, batch) if isinstance(text, str))
+            yield from batch
+
     def reply(self, request: Request) -> Work[Reply]:
         """Calls or text, as the request's `tool_choice` has it."""
-        request.check(self.model.runtime.context)
+        request.check(self._context)
         if request.previous and (decision := (yield from self._dialogue.decide(request))).call:
             if not decision.missing:
                 return Reply(calls=[decision.call, *decision.further])
@@ -133,7 +153,7 @@ class Engine:
 
     def name(self, request: Request) -> Work[str]:
         """Of the function that `reply` would call first."""
-        request.check(self.model.runtime.context)
+        request.check(self._context)
         taggings = self.learned.tag_each(request) if self.learned else []
         return (
             taggings[0].proposal.name
@@ -142,7 +162,7 @@ class Engine:
         )
 
     def decide(self, request: Request) -> Work[Decision]:
-        request.check(self.model.runtime.context)
+        request.check(self._context)
         return (yield from self._dialogue.decide(request))
 
     def run(self, works: Iterable[tuple[Any, Work[Any]]]) -> Iterator[tuple[Any, Any]]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from fsm_call.calling.request import Request
+from fsm_call.calling.review import Review
 from fsm_call.compiler.automaton import CompiledSet
 from fsm_call.compiler.conformity import checked
 from fsm_call.compiler.functions.example import Example
@@ -35,6 +36,9 @@ class Guidance:
         self._similarity = similarity
         self._examples_by_set: WeakKeyDictionary[CompiledSet, Sequence[Example]] = WeakKeyDictionary()
         self.index = lru_cache(maxsize=32)(self._index)
+
+    def review(self, request: Request) -> Review:
+        return Review(request, self.instructions)
 
     def teach(self, compiled: CompiledSet, examples: Callable[[], Sequence[Example]]) -> None:
         """Give one set examples of its own that were checked, before its first request."""

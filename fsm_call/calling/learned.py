@@ -1,5 +1,6 @@
 """Propose with a learned folder: its tagger settles what it can, and the language model writes the rest."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from fsm_call.calling.calls import Caller, Turn
-from fsm_call.calling.request import Request
+from fsm_call.calling.request import Request, Tools
 from fsm_call.calling.restraint import is_asked_for
 from fsm_call.calling.weighing import Intent
 from fsm_call.compiler.automaton import CompiledSet
@@ -23,7 +24,7 @@ from fsm_call.encoder.similarity import Similarity
 from fsm_call.encoder.tagger.slots import Slot, slots_by_schema
 from fsm_call.models.runtime.sequence import Work
 from fsm_call.notices import notice
-from fsm_call.proposal import Proposal, Span, label
+from fsm_call.proposal import Argument, Proposal, Span, label
 from fsm_call.values.evidence import Evidence
 from fsm_call.values.lexicon import joints
 
@@ -62,9 +63,7 @@ class LearnedProposer:
         if gone := slots.keys() - now.keys():
             notice(f"learned functions are not on offer: {', '.join(sorted(gone))}")
         examples = [e for e in self.model.examples if len(e.calls) == 1 and e.calls[0].name in known]
-        seen: dict[str, set[str]] = {}
-        for (call,) in (example.calls for example in examples):
-            seen.setdefault(call.name, set()).update(call.parameters)
+        seen = {name: set(keys) for name, keys in self.model.seen.items() if name in known}
         return _Coverage(known, seen, ExampleIndex(examples, self._similarity), Keys(now))
 
     def _tag(
@@ -95,7 +94,9 @@ class LearnedProposer:
         parts = self._parts(request, (0, len(request.prompt))) if tagging.is_several else [tagging]
         if _is_one_wish(parts) and parts[0].proposal.name == tagging.proposal.name:
             return [tagging._replace(is_several=False)]
-        return [tagging] if request.options.max_calls == 1 else parts[: request.options.max_calls]
+        if request.options.max_calls == 1 or not (parts or self.model.has_language_model):
+            return [tagging._replace(parts=[part.proposal.name for part in parts])]
+        return parts[: request.options.max_calls]
 
     def _parts(self, request: Request, within: Span, depth: int = 3) -> list["Tagging"]:
         """Of a request for several things. It is cut where the piece before is most surely one command."""
@@ -137,9 +138,7 @@ class LearnedProposer:
         share = max(sum(chances.values()), 1e-12)
         is_command = min(part.is_command for part in taggings) * share
         if tagging.is_several:
-            names = [part.proposal.name for part in self._parts(request, (0, len(request.prompt)))] or [
-                tagging.proposal.name
-            ]
+            names = list(tagging.parts) or [tagging.proposal.name]
             return Intent(is_command, {name: names.count(name) / len(names) for name in offered}, names[-1])
         return Intent(is_command, {name: chance / share for name, chance in chances.items()})
 
@@ -152,10 +151,12 @@ class LearnedProposer:
         """
         tools, tagged, unsettled = request.offered, tagging.proposal, self._unsettled(request, tagging, may_lack)
         name, text = tagged.name, call_text(tools.outline, tagged.name, tagged.values)
-        if not unsettled and (
-            tools.outline.accepts(text) or may_lack and without_required(subset(tools.outline, (name,))).accepts(text)
-        ):
+        is_valid = tools.outline.accepts(text) or may_lack and without_required(tools.outline).accepts(text)
+        if is_valid and not unsettled:
             return tagged, None
+        if not self.model.has_language_model:
+            doubted = replace(tagged, absences=tagged.absences | dict.fromkeys(unsettled, 0.0))
+            return doubted if is_valid else filled_in(tools, doubted, may_lack), None
         whole = subset(tools.compiled, (name,))
         whole = without_required(whole) if may_lack else whole
         values = {
@@ -168,8 +169,9 @@ class LearnedProposer:
             valid = {key: value for key, value in values.items() if key not in forbidden}
             if not (narrowed := settle(whole, name, valid, sorted(absent), sorted(forbidden))):  # they clash
                 narrowed, forbidden = whole, set(values)
-        listing = self._caller.listing(subset(tools.outline, (name,)), narrowed, False)
-        turn = yield from self._caller.open(request, listing, self._examples(request, name, unsettled | forbidden))
+        turn = yield from self._caller.open(
+            request, name, narrowed, self._examples(request, name, unsettled | forbidden)
+        )
         written, arguments = (yield from turn.propose()), {}
         for key, argument in written.arguments.items():
             if key in values and values[key] == argument.value:
@@ -204,6 +206,21 @@ class LearnedProposer:
             )
 
         return self._coverage(request.offered.outline).examples.nearest(request.prompt, _SHOWN, is_apt)
+
+
+def filled_in(tools: Tools, proposal: Proposal, may_lack: bool = False) -> Proposal:
+    """Made valid with no language model: what it can't have goes, and what it lacks gets the shortest value."""
+    whole, name = subset(tools.outline, (proposal.name,)), proposal.name
+    whole = without_required(whole) if may_lack else whole
+    valid = {key: value for key, value in proposal.values.items() if settle(whole, name, {key: value})}
+    _, values = json.loads((settle(whole, name, valid) or whole).cursor().closing()).values()
+    values |= {key: names[0] for key, names in tools.lists.get(name, {}).items() if values.get(key) == ""}
+    arguments = {
+        key: proposal.arguments[key] if key in valid and valid[key] == value else Argument(value, 0.0, "tagger")
+        for key, value in values.items()
+    }
+    absences = proposal.absences | dict.fromkeys(proposal.arguments, 0.0)
+    return Proposal(name, arguments, {key: chance for key, chance in absences.items() if key not in arguments})
 
 
 def _is_one_wish(parts: Sequence["Tagging"]) -> bool:

@@ -1,48 +1,38 @@
 """A function set as one model is shown it and writes calls to it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 
 from fsm_call.compiler.automaton import CompiledSet
+from fsm_call.compiler.schema.parameters import Signature
 from fsm_call.compiler.sets import with_key
 from fsm_call.compiler.tokens.vocabulary import Vocabulary
-from fsm_call.decoding.affinity import Affinity
 from fsm_call.decoding.dfa_constraint import DfaConstraint, Shortcuts
 from fsm_call.decoding.mentions import Keys
 from fsm_call.decoding.prompt.codec import Codec
 from fsm_call.decoding.prompt.formats import CallFormat
 from fsm_call.decoding.prompt.prompter import Prompter
 from fsm_call.decoding.scanner import NAMED
-from fsm_call.encoder.profiles import profile
-from fsm_call.models.protocol import Embed
 from fsm_call.values.kinds import every_leaf
 
 
 class Listing:
-    """All that requests with these functions share."""
+    """What the model is shown of some functions."""
 
-    def __init__(
-        self,
-        shown: CompiledSet,
-        compiled: CompiledSet,
-        prompter: Prompter,
-        codec: Codec,
-        embed: Embed | None,
-        shortcuts: Shortcuts,
-    ) -> None:
-        """The model reads `shown`, and may write any call of `compiled`."""
-        self.shown = shown
-        self.prompter = prompter
-        self.compiled = with_key(compiled, prompter.format.key)
-        self._codec = codec
-        self._shortcuts = shortcuts
+    def __init__(self, prompter: Prompter, shown: Sequence[Signature], names: Sequence[str]) -> None:
+        """It has the parameters of `shown`, and all the `names`."""
+        self.prompter, self.names = prompter, names
+        self.leaves = [leaf for function in shown for leaf in every_leaf(function.parameters)]
+
+
+class Allowed:
+    """The calls that the model may write, in its format."""
+
+    def __init__(self, compiled: CompiledSet, form: CallFormat, codec: Codec, shortcuts: Shortcuts) -> None:
+        self.compiled, self.keys = with_key(compiled, form.key), Keys(compiled.signatures)
+        self._format, self._codec, self._shortcuts = form, codec, shortcuts
         self.constraint = self._constraint(shortcuts)
-        self.leaves = [leaf for function in shown.signatures.values() for leaf in every_leaf(function.parameters)]
-        self.keys = Keys(compiled.signatures)
-        profiles = {name: profile(signature) for name, signature in shown.signatures.items()}
-        self.affinity = Affinity(
-            codec.encode, embed, {name: (p.summaries[0], p.details) for name, p in profiles.items()}
-        )
 
     @cached_property
     def dense(self) -> DfaConstraint:
@@ -51,7 +41,7 @@ class Listing:
 
     def _constraint(self, shortcuts: Shortcuts) -> DfaConstraint:
         """A budget never cuts into the name."""
-        enders = _enders(self._codec.vocabulary, self.prompter.format)
+        enders = _enders(self._codec.vocabulary, self._format)
         return DfaConstraint(
             self.compiled.cursor(), self._codec, shortcuts, enders, lambda text: bool(NAMED.match(text))
         )

@@ -37,8 +37,8 @@ def load_engine(
 
 
 def open_lazily(model: Name, device: str | None = None, dtype: str | None = None) -> Model:
-    """Its weights are neither downloaded nor read before a pass needs them."""
-    return lazy_model(resolve(model, Part.TOKENIZER | Part.TEMPLATE), lambda: _open(model, device, dtype))
+    """Nothing of it is downloaded or read before a request needs it."""
+    return lazy_model(lambda: _open(model, device, dtype))
 
 
 def _open(model: Any, device: str | None, dtype: str | None) -> Model:

@@ -23,12 +23,15 @@ def question_for(decision: Decision, functions: Mapping[str, Signature], thresho
     parameters, values = functions[decision.call.name].parameters, decision.call.parameters
     asked = decision.missing or [key for key in decision.unsure if key not in values]
     if asked:
-        name, wanted = decision.call.name, _joined([_wanted(field_of(parameters, key)) for key in asked], "and")
-        if decision.functions.get(name, 1.0) < thresholds.choice:  # so that an answer confirms the function too
-            return f"To {_phrase(functions[name].description, name)}, can you tell me {wanted}?"
-        return f"Can you tell me {wanted}?"
+        name = decision.call.name  # if it is in doubt, an answer confirms it too
+        return asking_for(functions[name], asked, decision.functions.get(name, 1.0) < thresholds.choice)
     doubted = [f"{spell(values[key])} for {_subject(field_of(parameters, key))}" for key in decision.unsure]
     return f"Did you mean {_joined(doubted, 'and')}?"
+
+
+def asking_for(function: Signature, keys: Sequence[str], names_it: bool = False) -> str:
+    wanted = _joined([_wanted(field_of(function.parameters, key)) for key in keys], "and")
+    return f"{f'To {_phrase(function.description, function.name)}, can' if names_it else 'Can'} you tell me {wanted}?"
 
 
 def _wanted(parameter: Parameter) -> str:

@@ -5,11 +5,11 @@ from itertools import pairwise
 
 from fsm_call.calling.calls import Caller
 from fsm_call.calling.decide import Decider
-from fsm_call.calling.decision import Decision, Previous
+from fsm_call.calling.decision import Previous
 from fsm_call.calling.dialogue import Dialogue
 from fsm_call.calling.guidance import Guidance
 from fsm_call.calling.learned import LearnedProposer
-from fsm_call.calling.questions import question_for
+from fsm_call.calling.questions import asking_for
 from fsm_call.calling.request import Options, Reply, Request, called_in
 from fsm_call.compiler.conformity import call_text
 from fsm_call.decoding.free_text import FreeText
@@ -22,7 +22,8 @@ from fsm_call.decoding.sampling import Sampler, Sampling
 from fsm_call.decoding.text_stream import TextStream
 from fsm_call.encoder.profiles import flattened
 from fsm_call.jsontext import spell
-from fsm_call.models.checkpoint.template import Template
+from fsm_call.models.lazy import deferred
+from fsm_call.models.protocol import Model
 from fsm_call.models.runtime.sequence import Open, TokenSequence, Work
 from fsm_call.values.identifiers import spaced
 
@@ -39,7 +40,7 @@ class Replier:
         dialogue: Dialogue,
         guidance: Guidance,
         codec: Codec,
-        template: Template,
+        model: Model,
     ) -> None:
         self._caller = caller
         self._decider = decider
@@ -47,14 +48,16 @@ class Replier:
         self._dialogue = dialogue
         self._guidance = guidance
         self._codec = codec
-        self._without_tools = Prompter(codec, template, caller.format, [])
-        self._markup = Markup(codec, caller.format)
+        self._without_tools = deferred(lambda: Prompter(codec, model.template, caller.format, []))
+        self._markup = deferred(lambda: Markup(codec, caller.format))
 
     def reply(self, request: Request) -> Work[Reply]:
         choice = request.options.tool_choice if request.tools else "none"
         if choice != "none" and self._learned and (reply := (yield from self._by_tagger(request, self._learned))):
             if reply.calls or reply.text:
                 return reply
+            if not self._learned.model.has_language_model:
+                return Reply("")
         elif choice == "required":
             return (yield from self._caller.calls(request, (yield from self._caller.begin(request))))
         elif choice == "auto":
@@ -69,7 +72,7 @@ class Replier:
         """An empty reply if no call is wanted, and None if the language model must judge."""
         may_ask = request.options.tool_choice == "auto" and not request.options.answer_schema
         if request.follows_result:
-            return None
+            return None if learned.model.has_language_model else Reply()
         if previous := (yield from self._previous(request)):
             decision = yield from self._dialogue.decide(replace(request, previous=previous))
             if decision.call and not decision.missing:
@@ -84,13 +87,12 @@ class Replier:
             )
             if is_wanted < request.options.thresholds.reject:
                 return Reply()
-        review, calls, turn = self._caller.review(request), [], None
+        review, calls, turn = self._guidance.review(request), [], None
         for tagging in taggings:
             proposal, turn = yield from learned.propose(request, tagging, may_lack=may_ask)
             calls.append(review.call(proposal))
         if may_ask and (lacking := next((call for call in calls if call.missing), None)):
-            decision = Decision("clarify_arguments", 1, 0, {}, call=lacking)
-            return self._asking(request, question_for(decision, request.offered.outline.signatures))
+            return self._asking(request, asking_for(request.offered.outline.signatures[lacking.name], lacking.missing))
         return turn.reply(calls) if turn else Reply(calls=calls)
 
     def _asking(self, request: Request, question: str | None) -> Reply:

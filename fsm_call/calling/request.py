@@ -27,7 +27,7 @@ class Tools(NamedTuple):
     """The functions on offer."""
 
     given: FunctionSet  # equal sets share their tables, but not their callables
-    outline: CompiledSet  # less the long enums in `lists`, which only a learned folder does without
+    outline: CompiledSet  # for a learned folder, over bytes and less the long enums in `lists`; otherwise `compiled`
     lists: dict[str, dict[str, tuple[str, ...]]]  # by function and parameter
     compile: Callable[[], CompiledSet]
     is_recurring: bool  # a later command is likely to offer them again, so their caches go to disk

@@ -1,15 +1,18 @@
 """Only a request for an action may call a function that changes something."""
 
+import math
 from collections.abc import Collection, Iterable
 
 from fsm_call.calling.request import Request
 from fsm_call.compiler.functions.model import Effect
 from fsm_call.encoder.examples import ExampleIndex
-from fsm_call.encoder.guard import effect_of, speech_acts
+from fsm_call.encoder.guard import base_for, effect_of, speech_acts
 from fsm_call.encoder.tagger.words import split_words
+from fsm_call.probability import sigmoid
 from fsm_call.values.identifiers import spaced
 
 _SMOOTHING = 0.02  # what the guard's training leaves for the other acts, even where it is certain
+_QUESTION = 8.0
 _TAGGED = 5.0  # a factor on the odds, since a tagger judges the same thing, and knows its own functions
 
 
@@ -37,6 +40,22 @@ def is_asked_for(request: Request, names: Collection[str], examples: ExampleInde
     if is_tagged:
         chance = _TAGGED * chance / (_TAGGED * chance + 1 - chance)
     return min(chance + _SMOOTHING, 1.0)
+
+
+def question_odds(request: Request) -> float | None:
+    """The log odds that it is a question. None where that alone would load the large multilingual encoder."""
+    if base_for(request.prompt, request.setting.conventions.language) != "english":
+        return None
+    chance = min(max(acts_of(request)["question"], 1e-3), 1 - 1e-3)
+    return math.log(chance / (1 - chance))
+
+
+def leanings(request: Request, names: list[str]) -> dict[str, float]:
+    """In words that they explain. "Is the door locked?" is for the function that reads, and not the one that locks."""
+    odds = question_odds(request) if len(names) > 1 else None
+    if odds is None or odds < -3:
+        return {}
+    return {name: _QUESTION * sigmoid(odds) for name in names if effects(request, [name]) == {"reads"}}
 
 
 def corrects_itself(request: Request, names: Iterable[str]) -> bool:

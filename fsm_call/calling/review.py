@@ -28,8 +28,7 @@ _SURE_IN_A_LIST = 0.99  # a model without a tool format writes its calls in a li
 class Review:
     """For the proposals of one request."""
 
-    def __init__(self, request: Request, instructions: str | None, has_tool_format: bool = True) -> None:
-        self._sure_opening = 0.5 if has_tool_format else _SURE_IN_A_LIST
+    def __init__(self, request: Request, instructions: str | None) -> None:
         self._request = request
         self._compiled = request.offered.outline
         self._sure = request.options.thresholds.choice
@@ -67,13 +66,17 @@ class Review:
         values = with_floats(values, self._compiled.tree(name).arguments.shapes)
         return Call(name, values, proposal.is_truncated, unsure, left_out, [*lacking, *missing], function.definition)
 
-    def admits(self, proposal: Proposal, earlier: Sequence[Proposal]) -> bool:
+    def admits(self, proposal: Proposal, earlier: Sequence[Proposal], has_tool_format: bool) -> bool:
         """Whether a call may follow others. One that the model wasn't sure of opening must add something."""
         if proposal.is_truncated and earlier and self._request.options.is_budget_shared:
             return False  # an agent would run it, with the filler that closed it
         made = [(call.name, call.parameters) for call in self._request.calls_so_far]
         made += [(other.name, other.values) for other in earlier]
-        if not made or proposal.opening >= self._sure_opening or self._adds_something(proposal, made):
+        if (
+            not made
+            or proposal.opening >= (0.5 if has_tool_format else _SURE_IN_A_LIST)
+            or self._adds_something(proposal, made)
+        ):
             return True
         if proposal.opening > 0.5:
             logging.getLogger(__name__).warning("left out a further call to %s, which added nothing", proposal.name)

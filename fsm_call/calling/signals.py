@@ -11,7 +11,8 @@ from fsm_call.calling.weighing import Intent, Reviewed, weigh
 from fsm_call.encoder.similarity import Table
 from fsm_call.probability import sigmoid, softmax
 
-LATER_WEIGHTS = "with_own_choice", "with_opinions", "with_lone_opinions"
+LATER_WEIGHTS = "with_question", "with_own_choice", "with_opinions", "with_lone_opinions"
+DECISIVE = 3.0  # log odds, either way, from which no second opinion is asked for
 HOPELESS = 0.02  # below this `is_command`, no call could change the verdict, so none is decoded
 
 
@@ -36,6 +37,7 @@ class Signals:
     calls: list[Reviewed] = field(default_factory=list)  # as a plain run decodes them
     with_call: Table | None = None  # `features` and those of the call, where the nearest function takes free values
     own_choice: float | None = None  # the log odds that a model with a tool format opens a call by itself
+    question: float | None = None  # the log odds that it is a question, by the guard
     opinions: Opinions | None = None
     by_examples: float = 0.0  # log odds for a command
     second: str | None = None  # the function of a second request in the same prompt
@@ -49,10 +51,11 @@ class Signals:
 
     @property
     def later(self) -> dict[str, list[float]]:
-        """The language model's signals in their order, under the names of their weights."""
+        """The later signals in their order, under the names of their weights."""
+        found = {} if self.question is None else {"with_question": [self.question]}
         if self.own_choice is None:
-            return {}
-        found = {"with_own_choice": [self.own_choice]}
+            return found
+        found["with_own_choice"] = [self.own_choice]
         if self.opinions:  # these say much the same as its own choice, so that is weighed anew beside them
             found["with_opinions" if len(self.offered) > 1 else "with_lone_opinions"] = [
                 self.own_choice,
@@ -75,7 +78,7 @@ class Signals:
         )
 
     def log_odds(self, calibration: Calibration) -> float:
-        """For a command. Each of the language model's signals is weighed against the verdict so far."""
+        """For a command. Each later signal is weighed against the verdict so far."""
         score = self._by_encoder(calibration)
         for name, signals in self.later.items():
             if weights := getattr(calibration, name):

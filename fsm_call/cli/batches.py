@@ -148,7 +148,7 @@ def prepare(settings: "Settings", functions: Any, prompts: "Prompts") -> tuple["
     if settings.schema and (own := next((record for record in prompts.records if record.functions), None)):
         raise InputError(f"{prompts.name}: line {own.line}: has functions of its own, which --schema has no use for")
     if not prompts.records or any(record.functions is None for record in prompts.records):
-        automaton = load_automaton(functions, settings.model, settings.lenient, settings.depth)
+        automaton = load_automaton(functions, settings.model, settings.lenient, settings.depth, only_checks=True)
         if all(record.functions is None for record in prompts.records):
             checked(settings.examples, automaton)
     model = model_name(settings.model or (automaton and automaton.stored.model) or None)
@@ -162,11 +162,10 @@ def _origin(settings: "Settings", automaton: "CompiledSet | None", prompts: "Pro
     def digest(data: bytes) -> str:
         return hashlib.sha256(data).hexdigest()
 
-    origin = settings.to_dict() | {
-        "prompts": prompts.digest,
-        "model files": resolve(settings.model, Part.TOKENIZER).fingerprint,
-    }
-    origin["learned"] = read_manifest(settings.model).get("weights") if is_learned(settings.model) else None
+    learned = read_manifest(settings.model).get("weights") if is_learned(settings.model) else None
+    origin = settings.to_dict() | {"prompts": prompts.digest, "learned": learned}
+    # A learned folder's language model may never be needed, or downloaded.
+    origin["model files"] = None if learned else resolve(settings.model, Part.TOKENIZER).fingerprint
     origin["calibration"] = settings.calibration and digest(Path(settings.calibration).read_bytes())
     if automaton:
         compiled = automaton.stored

@@ -77,7 +77,7 @@ def evaluate(
             file.write(draw(report.by_threshold).encode())
     if fit and settings.thresholds:
         labelled = [(answer.signals, wanted) for answer, wanted in zip(found, expected, strict=True) if answer.signals]
-        calibration = answerer.engine.decider.calibration
+        calibration = answerer.engine.calibration
         held_out = score(
             cross_validated(labelled, calibration, settings.thresholds), [wanted for _, wanted in labelled]
         )

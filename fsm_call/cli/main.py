@@ -1,5 +1,6 @@
 """The `fsm-call` command, and its exit statuses."""
 
+import io
 import logging
 import os
 import sys
@@ -7,10 +8,12 @@ from typing import Any
 
 import click
 
+from fsm_call.cli.bundle import bundle
 from fsm_call.cli.chat import chat
 from fsm_call.cli.evaluate import evaluate
 from fsm_call.cli.learn import learn
 from fsm_call.cli.run import extract, run
+from fsm_call.cli.sentences import sentences
 from fsm_call.cli.serve import serve
 from fsm_call.cli.tables import cache, compile_, inspect
 from fsm_call.cli.terminal import Warnings, say
@@ -21,6 +24,8 @@ class _Commands(click.Group):
     def invoke(self, context: click.Context) -> Any:
         logger, handler = logging.getLogger("fsm_call"), Warnings(logging.WARNING)
         logger.addHandler(handler)
+        if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, a pipe has the legacy code page
+            sys.stdout.reconfigure(encoding="utf-8")
         try:
             return super().invoke(context)
         except (InputError, MissingExtra, ModelError) as error:
@@ -43,5 +48,5 @@ def main() -> None:
     """Turn plain-language requests into function calls that are valid by construction."""
 
 
-for command in (run, chat, extract, compile_, inspect, cache, evaluate, learn, serve):
+for command in (run, chat, extract, compile_, inspect, cache, evaluate, sentences, learn, bundle, serve):
     main.add_command(command)

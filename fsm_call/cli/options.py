@@ -9,7 +9,8 @@ import click
 
 from fsm_call import limits
 from fsm_call.cli.terminal import say
-from fsm_call.models.checkpoint.names import DEFAULT_MODEL
+from fsm_call.models.checkpoint.bundles import FUNCTIONS, is_bundle, open_bundle
+from fsm_call.models.checkpoint.names import DEFAULT_MODEL, is_learned
 
 if TYPE_CHECKING:
     from fsm_call.batch.answers import Settings
@@ -34,7 +35,7 @@ compiling = together(
     click.option(
         "--model",
         metavar="M",
-        help=f"A hub name, a folder, one from `learn`, or a GGUF file.  [default: {DEFAULT_MODEL}]",
+        help=f"A hub name, a folder, one from `learn` or `bundle`, or a GGUF file.  [default: {DEFAULT_MODEL}]",
     ),
     click.option(
         "--lenient", is_flag=True, help="Check what can't be enforced after decoding, or leave its function out."
@@ -82,7 +83,7 @@ definitions = together(
         "--functions_definition",
         metavar="FILE",
         default="data/input/functions_definition.json",
-        help="Definitions, a compiled file, or with --mcp an mcpServers file.",
+        help="Definitions, app.py[:NAME], package.module:NAME, a compiled file, or with --mcp an mcpServers file.",
     ),
     mcp_option,
 )
@@ -144,6 +145,9 @@ def offer_of(source: str, mcp: bool = False, schema: str | None = None) -> Offer
                 flag = name if name == "functions_definition" else name.replace("_", "-")
                 raise click.UsageError(f"--{flag} is for calls, so it can't be combined with --schema")
         return Offer(*read_schema(schema))
+    is_unnamed = context.get_parameter_source("functions_definition") is click.core.ParameterSource.DEFAULT
+    if is_unnamed and is_bundle(model := context.params.get("model")):
+        return Offer(str(Path(model, FUNCTIONS)))
     if not mcp:
         return Offer(source)
     from fsm_call.integrations.mcp import started
@@ -152,17 +156,25 @@ def offer_of(source: str, mcp: bool = False, schema: str | None = None) -> Offer
     return Offer(servers.functions, servers=servers)
 
 
-def load_automaton(source: Any, model: str | None, lenient: bool, depth: int) -> "CompiledSet":
+def load_automaton(
+    source: Any, model: str | None, lenient: bool, depth: int, only_checks: bool = False
+) -> "CompiledSet":
+    """With `only_checks`, a learned folder gets a set that needs nothing of its language model."""
     from fsm_call import jsontext
     from fsm_call.compiler.functions.read import read_functions
-    from fsm_call.compiler.sets import compile_set
+    from fsm_call.compiler.sets import compile_set, recipe_of
+    from fsm_call.compiler.tokens.vocabulary import byte_vocabulary
 
     functions: Any = source
     if source == "-":
         name = "standard input"
         document = jsontext.parse(jsontext.decode(sys.stdin.buffer.read(limits.DEFINITION_BYTES), name), name)
         functions = read_functions([document] if isinstance(document, str) else document, name, keep_going=True)
-    automaton = compile_set(functions, model, lenient=lenient, depth=depth)
+    if is_bundle(model):
+        open_bundle(model)
+    if is_plain := only_checks and is_learned(model):
+        functions, lenient, depth = recipe_of(functions, lenient, depth)
+    automaton = compile_set(functions, byte_vocabulary() if is_plain else model, lenient=lenient, depth=depth)
     for note in automaton.stored.omitted:
         is_function = note.endswith("the function is left out")
         say(f"warning: {note}" if is_function else f"warning: left out, and checked after decoding: {note}")

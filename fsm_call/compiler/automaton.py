@@ -4,19 +4,47 @@ from __future__ import annotations
 
 import math
 import threading
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from fsm_call.compiler.compiled_file import Compiled
+from fsm_call.compiler.dfa.plain_walk import PlainWalk
 from fsm_call.compiler.functions.model import FunctionSet
-from fsm_call.compiler.tokens.tables import Tables
-from fsm_call.compiler.tokens.vocabulary import Vocabulary
+from fsm_call.compiler.tokens.tables import DISTANCE, Tables
+from fsm_call.compiler.tokens.vocabulary import Vocabulary, byte_vocabulary
 from fsm_call.limits import NO_DEPTH, PRINTED_DEPTH
 
 if TYPE_CHECKING:
     from fsm_call.compiler.schema.parameters import Signature
     from fsm_call.compiler.schema.trees.calls import CallTree, CallTrees
     from fsm_call.compiler.tokens.matcher import Cursor, Matcher
+
+
+class _Signatures(Mapping[str, "Signature"]):
+    """Each is worked out on first use, since a request to a long list only meets a few."""
+
+    def __init__(self, functions: FunctionSet, tree: Callable[[str], CallTree], building: threading.Lock) -> None:
+        self._functions, self._tree, self._building = functions.by_name, tree, building
+        self._known: dict[str, Signature] = {}
+
+    def __getitem__(self, name: str) -> Signature:
+        if name not in self._known:
+            from fsm_call.compiler.schema.parameters import Signature, parameters_of
+
+            description, arguments = self._functions[name].description, self._tree(name).arguments
+            with self._building:  # shapes are worked out on first use
+                self._known[name] = Signature(name, description, parameters_of(arguments))
+        return self._known[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._functions
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._functions)
+
+    def __len__(self) -> int:
+        return len(self._functions)
 
 
 class CompiledSet:
@@ -32,12 +60,14 @@ class CompiledSet:
         stored: Compiled,
         key: str = "arguments",
         remembers: bool = True,
+        is_cached: bool = False,
     ) -> None:
         assert stored.tables
         self.functions = functions.only(functions.by_name.keys() - stored.left_out) if stored.left_out else functions
         self.vocabulary = vocabulary
         self.stored = stored
         self.key = key  # under which a call has its arguments
+        self.is_cached = is_cached  # on disk
         self.tables: Tables = stored.tables
         self._few = () if remembers else (math.inf,)
         self._trees: dict[str, CallTree] = {}
@@ -62,19 +92,15 @@ class CompiledSet:
         return to_regex(union(builder.of(function, few=math.inf).node for function in self.functions.functions))
 
     @cached_property
-    def signatures(self) -> dict[str, Signature]:
-        from fsm_call.compiler.schema.parameters import Signature, parameters_of
-
-        found = {}
-        for name, function in self.functions.by_name.items():
-            arguments = self.tree(name).arguments
-            with self._building:  # shapes are worked out on first use
-                found[name] = Signature(name, function.description, parameters_of(arguments))
-        return found
+    def signatures(self) -> Mapping[str, Signature]:
+        return _Signatures(self.functions, self.tree, self._building)
 
     def accepts(self, text: str) -> bool:
+        data = text.encode(errors="surrogatepass")
+        if self.vocabulary is byte_vocabulary() and (end := self._plain_walk.end_of(data)) is not None:
+            return end >= 0 and bool(self.tables.states[end, DISTANCE] == 0)
         cursor = self.cursor()
-        return cursor.advance_text(text.encode(errors="surrogatepass")) and cursor.is_finished
+        return cursor.advance_text(data) and cursor.is_finished
 
     def cursor(self) -> Cursor:
         """A new cursor at the start of a call."""
@@ -85,6 +111,10 @@ class CompiledSet:
             with self._building:
                 self._trees[name] = self._trees.get(name) or self._builder.of(self.functions.by_name[name], *self._few)
         return self._trees[name]
+
+    @cached_property
+    def _plain_walk(self) -> PlainWalk:
+        return PlainWalk(*self.tables[:3])
 
     @cached_property
     def _start(self) -> Cursor:

@@ -54,7 +54,7 @@ def without_required(whole: CompiledSet) -> CompiledSet:
         return {key: inner for key, inner in schema.items() if key != "required"} | parts | declared
 
     functions = tuple(f.model_copy(update={"parameters": loosened(f.parameters)}) for f in whole.functions.functions)
-    return whole if functions == whole.functions.functions else _compiled(whole, functions)
+    return whole if functions == whole.functions.functions else _compiled(whole, functions, whole.is_cached)
 
 
 def outlined(functions: FunctionSet) -> tuple[FunctionSet, dict[str, dict[str, tuple[str, ...]]]]:
@@ -93,9 +93,9 @@ def _also(function: Function, condition: dict[str, Any]) -> Function:
     return function.model_copy(update={"parameters": schema})
 
 
-def _compiled(whole: CompiledSet, functions: tuple[Function, ...]) -> CompiledSet:
+def _compiled(whole: CompiledSet, functions: tuple[Function, ...], is_cached: bool = False) -> CompiledSet:
     part, stored = FunctionSet(functions=functions, source=whole.functions.source), whole.stored
     return with_key(
-        compile_set(part, whole.vocabulary, False, lenient=stored.lenient, depth=stored.depth, is_derived=True),
+        compile_set(part, whole.vocabulary, is_cached, lenient=stored.lenient, depth=stored.depth, is_derived=True),
         whole.key,
     )

@@ -73,7 +73,18 @@ def compile_set(
     stored = (_cached if cache and not is_refused else _build)(function_set, vocabulary, plan)
     if not is_derived:
         _warn(function_set, stored)
-    return CompiledSet(function_set, vocabulary, stored)
+    return CompiledSet(function_set, vocabulary, stored, is_cached=cache)
+
+
+def recipe_of(functions: Any, lenient: bool, depth: int) -> tuple[FunctionSet, bool, int]:
+    """What to compile for another vocabulary. A set that is compiled keeps its own options."""
+    functions = functions.__compiled_set__() if isinstance(functions, Automaton) else functions
+    if isinstance(functions, CompiledSet):
+        return functions.functions, functions.stored.lenient, functions.stored.depth
+    if is_compiled(functions):
+        stored = read_compiled(os.fspath(functions))
+        return definitions_of(stored, os.fspath(functions)), stored.lenient, stored.depth
+    return read_functions(functions, keep_going=lenient), lenient, depth
 
 
 def with_key(compiled: CompiledSet, key: str) -> CompiledSet:

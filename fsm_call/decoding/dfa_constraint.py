@@ -1,17 +1,22 @@
 """An automaton as a constraint. Each choice and each forced run is worked out on first use, and remembered."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fsm_call.compiler.tokens.matcher import Cursor
 from fsm_call.decoding.constraint import HUGE, Move, favourite, finite
 from fsm_call.decoding.escapes import openers_of_escapes, parts_of_escapes, split_escape
 from fsm_call.decoding.prompt.codec import Codec
 from fsm_call.decoding.scanner import is_at_a_value, is_in_a_value
 from fsm_call.models.protocol import Floats, Ids, LogitsQuery, Scores
+
+if TYPE_CHECKING:  # it imports numba
+    from fsm_call.compiler.tokens.matcher import Cursor
 
 _REMEMBERED = 20_000  # choices and moves
 _LONGEST_SPAN = 32  # bytes before the end of a forced run at which a spanning token is looked for
@@ -27,7 +32,7 @@ class Shortcuts:
 
 @dataclass(eq=False)
 class DfaChoice:
-    constraint: "DfaConstraint"
+    constraint: DfaConstraint
     cursor: Cursor
     wide: bool
     ids: Ids  # in order: every allowed token, or if `wide` only those that end the output or open an escape

@@ -21,7 +21,8 @@ class Picker(Protocol):
 
 
 class Penalty(Protocol):
-    most: float  # no token costs more logits, so one that leads by more is picked without a look
+    def most(self, written: bytes) -> float:
+        """No token costs more logits, so one that leads by more is picked without a look."""
 
     def cost(self, written: bytes, added: bytes) -> float: ...
 
@@ -50,7 +51,7 @@ class Argmax:
         if self._steering and not escape and (value := self._steering.at(written)):
             ranked = sorted((cost + value.cost_of(self._tokens[token]), token) for cost, token in ranked)
         (lowest, token), least = ranked[0], math.inf
-        if self._penalty and len(ranked) > 1 and ranked[1][0] - lowest < self._penalty.most:
+        if self._penalty and len(ranked) > 1 and ranked[1][0] - lowest < self._penalty.most(written):
             for cost, candidate in ranked:
                 if cost >= least:
                     break

@@ -61,6 +61,8 @@ class _Following:
 
 def log_likelihood(prefix: Path, tokens: Sequence[int]) -> Work[float]:
     """Of all these tokens but the first, in a sequence of their own."""
+    if len(tokens) < 2:
+        return 0.0
     sequence, asked = (yield Open(prefix, [tokens[0]])), list[tuple[int, _Following]]()
 
     def plant(tree: TokenTree, _room: Room) -> None:
@@ -95,7 +97,7 @@ def favourites(sequence: TokenSequence, draft: Draft | None, paths: Sequence[Pat
 
 
 def log_probabilities(
-    sequence: TokenSequence, options: Sequence[Path], lookback: Lookback | None = None
+    sequence: TokenSequence, options: Sequence[Path], lookback: Lookback | None = None, draft: Draft | None = None
 ) -> Work[NDArray[np.float64]]:
     """The log probability of each whole option, given that one of them comes next.
 
@@ -105,7 +107,9 @@ def log_probabilities(
     places: dict[Branching, int] = {}
     looked: list[int] = []
 
-    def plant(tree: TokenTree, _room: Room) -> None:
+    def plant(tree: TokenTree, room: Room) -> None:
+        if draft:
+            draft(tree, room)
         places.update((branching, tree.grow(tree.root, stem, branching)) for stem, branching in branchings.items())
 
         before = tree.root - len(lookback.ending) if lookback else -1

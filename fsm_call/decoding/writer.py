@@ -16,9 +16,10 @@ from fsm_call.decoding.loop import Generator, Output
 from fsm_call.decoding.prompt.codec import Codec
 from fsm_call.decoding.prompt.formats import OPENING, CallFormat
 from fsm_call.decoding.sampling import Sampler
-from fsm_call.decoding.scanner import members, name_in
+from fsm_call.decoding.scanner import NAMED, members, name_in
 from fsm_call.decoding.scoring import Branching, favourites
-from fsm_call.models.runtime.sequence import TokenSequence, Work
+from fsm_call.jsontext import spell
+from fsm_call.models.runtime.sequence import Draft, TokenSequence, Work
 from fsm_call.probability import sigmoid
 from fsm_call.proposal import Proposal
 from fsm_call.values.evidence import Evidence
@@ -34,6 +35,8 @@ class CallWriter:
     request: Evidence
     _last: Move | None = None  # that ended the last call; its tokens depend on what follows, so they aren't pushed yet
     _jump: Jump | None = None
+    _awaited: str | None = None  # the function whose parameters are shown, until the model has named one
+    _other: str | None = None
 
     @property
     def sequence(self) -> TokenSequence:
@@ -43,21 +46,26 @@ class CallWriter:
         output = yield from self.generator.generate(self.constraint.after(OPENING.encode()), 0, OPENING.encode())
         return name_in(output.text)
 
-    def write(self, budget: int) -> Work[Proposal]:
-        """The call that the sequence has opened, within `budget` tokens."""
+    def write(self, budget: int, name: str | None = None, shown: str | None = None) -> Work[Proposal | str]:
+        """The call that the sequence has opened, within `budget` tokens; to `name`, if that is settled.
+
+        If only the parameters of `shown` are in the prompt, and the model names another function, this gives that name.
+        """
         written, order, outputs = OPENING.encode(), KeyOrder(self.compiled, self.codec), list[Output]()
         limit = self.sequence.length + min(budget, self.sequence.room) - len(self.codec.exact(written))
+        self._awaited, self._other = None if name else shown, None
+        if name:
+            self._go_on(written := written + (named := f" {spell(name)},".encode()), self.codec.exact(named))
         while True:
             move, room, self._jump = self.constraint.after(written), limit - self.sequence.length, None
             outputs.append(
                 (yield from self.generator.generate(move, room, written, stops=partial(self._needs_jump, order)))
             )
+            if self._other:
+                return self._other
             if not self._jump:
                 break
-            written = self._jump.text
-            self.sequence.push(tokens := self._jump.tokens)
-            if self.generator.watch:
-                self.generator.watch(written, None, Move(tokens, self.codec.vocabulary.text(tokens), None))
+            self._go_on(written := self._jump.text, self._jump.tokens)
         self._last, text = outputs[-1].last, order.without_detours(outputs[-1].text)
         function = self.compiled.signatures[name_in(text)]
         arguments = arguments_of(text, outputs, function, self.codec.vocabulary, self.request)
@@ -67,9 +75,24 @@ class CallWriter:
         absences = {path[0]: 0.0 for path in order.lost if path[0] not in arguments}
         return Proposal(function.name, arguments, absences, is_truncated=self._last is None)
 
+    def _go_on(self, written: bytes, tokens: tuple[int, ...]) -> None:
+        self.sequence.push(tokens)
+        if self.generator.watch:
+            self.generator.watch(written, None, Move(tokens, self.codec.vocabulary.text(tokens), None))
+
+    def first_draft(self) -> Draft | None:
+        """For a pass that comes before the call's first choice."""
+        move, drafter = self.constraint.after(written := OPENING.encode()), self.generator.drafter
+        return drafter.at(move.choice, written + move.text, move.tokens) if drafter and move.choice else None
+
     def _needs_jump(self, order: KeyOrder, output: Output, move: Move) -> Work[bool]:
         """Before each move, see whether the model wants a key that the mask hides."""
         written, drafter = output.text, self.generator.drafter
+        if self._awaited and NAMED.match(written + move.text):
+            name = name_in(written + move.text)
+            self._awaited, self._other = None, None if name == self._awaited else name
+            if self._other:
+                return True
         # If that takes a pass, the pass also answers the next choice, so that it is rarely an extra one.
         draft = drafter.at(move.choice, written + move.text, move.tokens) if drafter and move.choice else None
         ask = partial(favourites, self.sequence, draft)

@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 
 from fsm_call.compiler.functions.model import Effect, Function
 from fsm_call.errors import ModelError
+from fsm_call.models.checkpoint.bundles import bundled_encoders
+from fsm_call.notices import notice
 from fsm_call.probability import softmax
 from fsm_call.values.identifiers import spaced
 from fsm_call.values.lexicon import language_of, lexicon_of, tokens_of
@@ -46,13 +48,17 @@ def _network(name: str) -> tuple[Any, Mapping[str, NDArray[Any]]]:
         raise ModelError.loading(BASES[name], "encoder", error) from error
 
 
-def _base_for(text: str, preferred: str | None) -> str:
+def base_for(text: str, preferred: str | None) -> str:
     """The multilingual encoder also serves, less well, for languages that the guard wasn't trained on."""
     tokens, common = tokens_of(text), lexicon_of("en").common_words
     letters = [letter for letter in text if letter.isalpha()]
     is_other_script = 2 * sum(map(str.isascii, letters)) < len(letters)
     may_be_own = preferred not in (None, "en") and common.isdisjoint(token.key for token in tokens)
-    return "multilingual" if is_other_script or may_be_own or language_of(tokens, preferred) != "en" else "english"
+    base, other = list(BASES)[:: -1 if is_other_script or may_be_own or language_of(tokens, preferred) != "en" else 1]
+    if BASES[base] not in (bundled := bundled_encoders()) and BASES[other] in bundled:
+        notice(f"the bundle lacks the {base} encoder, so the {other} one tells commands from mentions")
+        return other
+    return base
 
 
 @lru_cache(maxsize=4096)
@@ -63,7 +69,7 @@ def _scores(text: str, base: str) -> NDArray[np.float64]:
 
 def speech_acts(text: str, preferred: str | None) -> dict[str, float]:
     """The probability of each of `ACTS`. `preferred` is the user's language."""
-    return dict(zip(ACTS, softmax(_scores(text, _base_for(text, preferred))[: len(ACTS)]).tolist(), strict=True))
+    return dict(zip(ACTS, softmax(_scores(text, base_for(text, preferred))[: len(ACTS)]).tolist(), strict=True))
 
 
 def effect_of(function: Function) -> Effect:
@@ -75,6 +81,6 @@ def effect_of(function: Function) -> Effect:
 def _effect(name: str, description: str) -> Effect:
     """The description is also judged alone, since a name such as "get_ride" can hide what it says."""
     both = f"{spaced(name)}: {description}".strip(": ")
-    chances = [softmax(_scores(text, _base_for(both, None))[len(ACTS) :]) for text in (both, description or both)]
+    chances = [softmax(_scores(text, base_for(both, None))[len(ACTS) :]) for text in (both, description or both)]
     reads, _, destroys = np.array(chances).T
     return "reads" if reads[0] >= 0.8 and reads[1] >= 0.1 else "destroys" if destroys.max() >= 0.3 else "changes"

@@ -11,6 +11,7 @@ from safetensors.numpy import load_file
 
 from fsm_call.encoder.bert import Bert, is_bert
 from fsm_call.errors import ModelError, needing
+from fsm_call.models.checkpoint.compact import Restored
 from fsm_call.models.checkpoint.files import POOLING, Part
 from fsm_call.models.checkpoint.names import resolve
 from fsm_call.models.checkpoint.tokenizer import Tokenizer
@@ -100,7 +101,8 @@ class Encoder:
         self._tokenizer = Tokenizer(checkpoint).backend
         self._tokenizer.enable_truncation(min(limits.get("max_seq_length") or LONGEST, checkpoint.context))
         self._tokenizer.encode_special_tokens = True  # a text that spells one is text
-        weights = _Updated(Weights(checkpoint), update) if update else Weights(checkpoint)
+        weights: Arrays = Restored(Weights(checkpoint))
+        weights = _Updated(weights, update) if update else weights
         identity = str(checkpoint.folder.resolve()), checkpoint.fingerprint, update and source_digest(update)
         self.tokens = token_encoder(checkpoint.settings("config.json"), weights, identity, is_int8)
 

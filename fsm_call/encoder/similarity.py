@@ -1,15 +1,17 @@
-"""How well each function fits a request, by a small sentence encoder. It ranks shortlists and detects non-commands."""
+"""How well each function fits a request, by a small sentence encoder. It picks listings and detects non-commands."""
 
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
+from weakref import WeakSet
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fsm_call.compiler.automaton import CompiledSet
 from fsm_call.compiler.schema.parameters import Signature
+from fsm_call.encoder.candidates import WordIndex
 from fsm_call.encoder.profiles import Profile, call_in_words, flattened, profile
 from fsm_call.encoder.scale import fit_scale
 from fsm_call.errors import ModelError
@@ -36,7 +38,11 @@ _SENTENCES = 3
 _SPLIT_WORDS = 24  # a longer request isn't searched for a second one
 _APART = 0.2  # how much nearer each part must be to its own function than to the other's
 _OPENING = 6  # words
-_FEW = 8
+EMBEDDED, _CANDIDATES = (
+    256,
+    64,
+)  # functions: up to the first, all get vectors; beyond, those that a request's words find
+_FEW = 16
 _REMEMBERED = 30_000  # vectors
 
 
@@ -64,7 +70,8 @@ class Similarity:
         """`is_scaled` is for an encoder that the calibration's weights weren't fitted on."""
         self._name, self._is_scaled = encoder, is_scaled
         self._vectors: dict[str, NDArray[np.float32]] = {}
-        self._profiles = lru_cache(maxsize=32)(lambda functions: list(map(profile, functions.signatures.values())))
+        self._word_index = lru_cache(maxsize=4)(self._make_word_index)
+        self._is_prepared: WeakSet[CompiledSet] = WeakSet()
         self._catalogue = lru_cache(maxsize=32)(self._make_catalogue)
 
     @cached_property
@@ -96,25 +103,41 @@ class Similarity:
             self._vectors.update(zip(new, self.encoder.embed(new), strict=True))
         return np.stack([self._vectors[text] for text in texts])
 
-    def _make_catalogue(self, functions: CompiledSet) -> _Catalogue:
-        profiles = self._profiles(functions)
+    def _make_catalogue(self, functions: CompiledSet, chosen: tuple[int, ...] | None = None) -> _Catalogue:
+        names = list(functions.signatures)
+        profiles = [profile(functions.signatures[names[place]]) for place in chosen or range(len(names))]
         starts = np.cumsum([0, *(1 + len(known.summaries) for known in profiles[:-1])])
         return _Catalogue(profiles, self.embed_descriptions(_texts(profiles)), starts)
 
+    def _make_word_index(self, functions: CompiledSet) -> WordIndex:
+        return WordIndex(functions.functions.functions, self.encoder.ids, self.encoder.tokens.words)
+
     def prepare(self, functions: CompiledSet) -> Iterator[None]:
         """Embed a set's texts a few at a time, for a caller that has others waiting."""
-        texts = (self.encoder.document_prefix + text for text in _texts(self._profiles(functions))[:_REMEMBERED])
-        new = [text for text in texts if text not in self._vectors]
+        prefix = self.encoder.document_prefix
+        if functions in self._is_prepared or len(functions.signatures) > EMBEDDED:
+            return
+        texts = (prefix + text for text in _texts(list(map(profile, functions.signatures.values()))))
+        new = [text for text in texts if text not in self._vectors][:_REMEMBERED]
         for start in range(0, len(new), _FEW):
             self._embed(new[start : start + _FEW])
             yield
+        self._is_prepared.add(functions)
 
     def cosines(self, vectors: NDArray[np.float32], request: str) -> Table:
         # BLAS's threads would fight the kernels', so this is no matrix product.
         return self._scaled(np.einsum("ij,j", vectors, self.embed([request])[0]))
 
     def match(self, functions: CompiledSet, request: str) -> Match:
-        profiles, vectors, starts = self._catalogue(functions)
+        if (count := len(functions.signatures)) <= EMBEDDED:
+            return self._match(self._catalogue(functions), request)
+        chosen = self._word_index(functions).nearest(request, _CANDIDATES)
+        features, found = self._match(self._catalogue(functions, tuple(chosen.tolist())), request)
+        (cosines := np.full(count, found.min()))[chosen] = found
+        return Match(features, cosines)
+
+    def _match(self, catalogue: _Catalogue, request: str) -> Match:
+        profiles, vectors, starts = catalogue
         first_words = " ".join(request.split()[:_OPENING])
         every = self._scaled(np.einsum("ij,kj->ki", vectors, self.embed([request, first_words])))
         details = every[0, starts]

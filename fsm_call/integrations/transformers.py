@@ -4,11 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import torch
 import transformers
 
 from fsm_call.compiler.automaton import Automaton
 from fsm_call.compiler.tokens.matcher import Cursor
+from fsm_call.errors import needing
+
+with needing("torch", "LogitsProcessor"):
+    import torch
 
 _Path = tuple[int, ...]
 

@@ -1,39 +1,40 @@
-"""A model whose weights are only loaded when a pass first needs them."""
+"""Objects that are only made when something first needs them, such as the language model behind a tagger."""
 
+import threading
 from collections.abc import Callable
-from functools import cache
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
-from fsm_call.models.checkpoint.files import Checkpoint
-from fsm_call.models.checkpoint.template import load_template
-from fsm_call.models.checkpoint.tokenizer import load_tokenizer
-from fsm_call.models.protocol import Floats, Model, PrefixStorage, Runtime
+from fsm_call.models.protocol import Model
+
+Made = TypeVar("Made")
 
 
 class _Deferred:
-    """Stands for an object, and fetches it at the first attribute that it wasn't given."""
+    """Stands for an object, and makes it at the first attribute that it wasn't given."""
 
-    def __init__(self, fetch: Callable[[], Any], **known: Any) -> None:
-        self._fetch = fetch
-        vars(self).update(known)
+    def __init__(self, make: Callable[[], Any], known: dict[str, Any]) -> None:
+        vars(self).update(known, _make=make, _made=[], _making=threading.RLock())
+
+    def _real(self) -> Any:
+        with self._making:
+            if not self._made:
+                self._made.append(self._make())
+        return self._made[0]
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self._fetch(), name)
+        return getattr(self._made[0] if self._made else self._real(), name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        setattr(self._real(), name, value)
 
     def __bool__(self) -> bool:
-        return self._fetch() is not None
+        return self._real() is not None
 
 
-def lazy_model(checkpoint: Checkpoint, load: Callable[[], Model]) -> Model:
-    """`checkpoint` needs no weights."""
-    loaded, tokenizer = cache(load), load_tokenizer(checkpoint)
+def deferred(make: Callable[[], Made], **known: Any) -> Made:
+    return cast(Made, _Deferred(make, known))
 
-    def embed(tokens: list[int]) -> Floats:
-        own = loaded().embed
-        assert own
-        return own(tokens)
 
-    runtime = cast(Runtime, _Deferred(lambda: loaded().runtime, context=checkpoint.context))
-    storage = cast(PrefixStorage, _Deferred(lambda: loaded().storage))
-    file = tokenizer.file("tokenizer.json")
-    return Model(tokenizer, load_template(checkpoint), runtime, file, None if checkpoint.gguf else embed, storage)
+def lazy_model(load: Callable[[], Model]) -> Model:
+    loaded = deferred(load)
+    return deferred(lambda: loaded, runtime=deferred(lambda: loaded.runtime), storage=deferred(lambda: loaded.storage))

@@ -18,6 +18,8 @@ from fsm_call.compiler.tokens.vocabulary import Vocabulary
 from fsm_call.decoding.constraint import Choice, Move
 from fsm_call.decoding.prompt.conversation import in_call_order, instructions_first
 from fsm_call.decoding.prompt.formats import OPENING
+from fsm_call.decoding.scanner import NAMED
+from fsm_call.encoder.similarity import EMBEDDED
 from fsm_call.errors import InputError
 from fsm_call.heap import trim_heap
 from fsm_call.jsontext import spell
@@ -26,6 +28,8 @@ from fsm_call.models.runtime.sequence import Work
 from fsm_call.server.bodies import DecideBody
 from fsm_call.server.chat import Chat
 from fsm_call.server.errors import ApiError, bad_field
+
+_SURELY_SHORT = 8000  # characters
 
 
 @contextmanager
@@ -42,6 +46,9 @@ def _traced(moves: list[tuple[bytes, Choice | None, Move]], vocabulary: Vocabula
     for number, (written, choice, move) in enumerate(moves):
         if number and not choice and written == OPENING.encode():  # the next call starts
             break
+        if not choice and NAMED.match(written) and not NAMED.match(b"".join(part for part, _ in parts)):
+            parts[1:] = [(move.text, False)]  # it named another function, and went on under that one's listing
+            continue
         chosen = vocabulary.text(move.tokens[:1])[: len(move.text)] if choice else b""
         chosen = chosen if move.text.startswith(chosen) else move.text  # the end of an escape gives its character
         parts += [(chosen, False), (move.text[len(chosen) :], True)]
@@ -60,7 +67,8 @@ class Service:
     def _warm_up(self) -> None:
         """Load the kernels now, and not under the first client. A learned folder's model stays lazy."""
         if self.engine.learned:
-            self.engine.tools(list(self.engine.learned.model.functions.values())).compiled.accepts("{")
+            self.engine.tools(list(self.engine.learned.model.functions.values()), False)
+            self.engine.learned.model.tagger.score("ready")
             return
         tools = self.engine.tools([{"name": "ready", "parameters": {"text": {"type": "string"}}}])
         request = Request.of_prompt("ready", tools, Options(max_tokens=24))
@@ -68,7 +76,8 @@ class Service:
 
     def _compile(self, functions: FunctionSet) -> Tools:
         tools = self.engine.tools(functions, False, self._settings.lenient, self._settings.depth)
-        assert tools.outline.signatures  # working them out may be as slow as compiling
+        if len(signatures := tools.outline.signatures) <= EMBEDDED:  # working them out may be as slow as compiling
+            assert all(signatures.values())
         return tools
 
     def _load_encoder(self) -> None:
@@ -77,6 +86,8 @@ class Service:
             assert self.engine.similarity.encoder
 
     def _check_length(self, field: str, texts: list[str]) -> None:
+        if self.engine.learned and sum(map(len, texts)) + len(texts) < _SURELY_SHORT:
+            return  # its language model may never be needed
         context = self.engine.model.runtime.context
         if len(texts) > context // 2 or self.engine.codec.exceeds(" ".join(texts), context):
             cause = f"{field}: longer than the limit of the model's context, {context:,} tokens"
@@ -101,11 +112,15 @@ class Service:
         return [Job(self._decision(request, body.trace))]
 
     def _decision(self, request: Request, is_traced: bool) -> Work[dict[str, Any]]:
-        moves, vocabulary = list[tuple[bytes, Choice | None, Move]](), self.engine.codec.vocabulary
+        moves, codec = list[tuple[bytes, Choice | None, Move]](), self.engine.codec
         options = replace(request.options, watch=lambda *step: moves.append(step))
         decision = yield from self.engine.decide(replace(request, options=options))
         found = {"prompt": decision.prompt} | decision.to_dict()
-        return found | {"tokens": _traced(moves, vocabulary)} if is_traced else found
+        return (
+            found | {"tokens": _traced(moves, codec.vocabulary) if moves and decision.call else []}
+            if is_traced
+            else found
+        )
 
     def chat(self, chat: Chat, emit: Callable[[int, str], None]) -> list[Job]:
         """One job for each reply. `emit` gets its number and each piece of its text."""
@@ -117,7 +132,7 @@ class Service:
         calls = [spell(call) for message in messages for call in called_in(message)]
         self._check_length(chat.messages_field, [message["content"] for message in messages] + calls)
         tools, schema = self._offered(chat), None
-        if tools and mode == "auto" and not self.engine.caller.format.chooses_itself:
+        if tools and mode == "auto" and not self.engine.learned and not self.engine.caller.format.chooses_itself:
             self._load_encoder()
         if chat.format:
             with _blaming(chat.format.field):

@@ -15,6 +15,7 @@ from fsm_call.versions import source_digest
 
 KINDS = ("compiled", "vocabularies", "prefixes", "weights", "encoders", "kernels")
 _SUFFIX, _MAPPED_SUFFIX = ".safetensors", ".arrays"
+shipped: set[Path] = set()  # the caches inside bundles, which are only read
 _log = logging.getLogger(__name__)
 Entry = TypeVar("Entry")
 
@@ -37,7 +38,9 @@ def entry_path(kind: str, *key: object) -> Path:
 
 
 def read(path: Path, parse: Callable[[bytes], Entry]) -> Entry | None:
-    return _opened(path, lambda: parse(path.read_bytes()))
+    places = [*(other / path.parent.name / path.name for other in shipped), path]
+    found = (_opened(place, lambda: parse(place.read_bytes())) for place in places)  # noqa: B023
+    return next((entry for entry in found if entry is not None), None)
 
 
 def _opened(path: Path, load: Callable[[], Entry]) -> Entry | None:

@@ -42,6 +42,18 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         partial.unlink(missing_ok=True)
 
 
+@contextmanager
+def replacing_folder(path: Path) -> Iterator[Path]:
+    """The old folder stays until the new one is whole."""
+    path = path.resolve()
+    with tempfile.TemporaryDirectory(prefix=f".{path.name[:100]}.", suffix=".partial", dir=path.parent) as scratch:
+        (new := Path(scratch, "new")).mkdir()
+        yield new
+        if path.exists():
+            path.rename(Path(scratch, "old"))
+        new.rename(path)
+
+
 def check_writable(target: str, inputs: Iterable[str | None]) -> None:
     """Refuse now what would otherwise fail, or destroy an input, after the work is done."""
     path = Path(target)

@@ -158,7 +158,7 @@ def align(example: Example, slots: Sequence[Slot], function: Signature | None) -
         else:
             options[place], found = DERIVED, []
         whole = [arguments[slot.parameter]] if slot.is_list and slot.parameter in arguments else wanted[place]
-        if whole and (index := _constant_index(slot, whole[0])) is not None and not (found and slot.is_list):
+        if whole and (index := constant_index(slot, whole[0])) is not None and not (found and slot.is_list):
             options[place] = slot.constant_option(index)
         spans += found
         values |= zip(found, wanted[place], strict=False)
@@ -173,7 +173,7 @@ def align(example: Example, slots: Sequence[Slot], function: Signature | None) -
     return Tagged(words, example.calls[0].name, tuple(sorted(spans)), tuple(options))
 
 
-def _constant_index(slot: Slot, value: Any) -> int | None:
+def constant_index(slot: Slot, value: Any) -> int | None:
     return next((index for index, constant in enumerate(slot.constants) if equal_but_for_case(constant, value)), None)
 
 

@@ -2,7 +2,8 @@
 
 import random
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from fsm_call.compiler.schema.parameters import Signature
 from fsm_call.encoder.examples import off_topic_requests
@@ -21,6 +22,7 @@ from fsm_call.values.lexicon import language_of, lexicon_of, tokens_of
 
 # Of the draws: no command, two commands, a reply, a command in a frame, one that corrects itself, and a plain one.
 _SHARES = 9, 3, 17, 16, 3, 52
+_POOL = 150  # drawn sentences for each function, whose values the variations take
 _TOO_NEAR = 0.45  # the cosine from which a stock request might be one of this user's commands
 _JOINTS = (["and", "then"], [",", "then"], ["."], [","])
 
@@ -46,6 +48,14 @@ def stock_declines(commands: Sequence[str], similarity: Similarity) -> list[Tagg
     return [Tagged(split_words(text)[0], None) for text in stock if similarity.cosines(vectors, text).max() < _TOO_NEAR]
 
 
+class Fresh(NamedTuple):
+    """Sentences that templates give anew for each draw."""
+
+    command: Callable[[], Tagged]
+    near_miss: Callable[[], Tagged] | None
+    share: float  # of the commands
+
+
 class Curriculum:
     def __init__(
         self,
@@ -55,10 +65,12 @@ class Curriculum:
         acting: Collection[str],
         lexicon: Sequence[str],
         rng: random.Random,
+        fresh: Fresh | None = None,
     ) -> None:
         """`acting` has the functions that change something, which a mere mention must not call."""
         commands = [example for example in examples if example.function is not None]
-        languages = Counter(language_of(tokens_of(" ".join(example.words)), None) for example in commands[:200])
+        drawn = [fresh.command() for _ in range(_POOL * len(functions))] if fresh else []
+        languages = Counter(language_of(tokens_of(" ".join(e.words)), None) for e in [*drawn, *commands][:200])
         language = max(languages, key=languages.__getitem__)
         kinds = {
             name: [slot.kind_for(parameter_at(functions[name].parameters, slot.path)) for slot in slots[name]]
@@ -66,10 +78,17 @@ class Curriculum:
         }
         self._rng, self._lexicon, self._acting, self._sentences = rng, lexicon, acting, Sentences(language, rng)
         self._joint = split_words(lexicon_of(language).language.links["and"])[0]
-        self._variations = Variations(examples, slots, kinds, lexicon, Phrases(language, rng), rng)
+        self._variations = Variations([*examples, *drawn], slots, kinds, lexicon, Phrases(language, rng), rng)
         self._replies = Replies(slots, self._sentences, rng)
         self._commands = self._cycle(commands)
         self._declined = self._cycle([example for example in examples if example.function is None])
+        if fresh:
+            self._commands = self._mixed(self._commands, fresh.command, fresh.share)
+            self._declined = self._mixed(self._declined, fresh.near_miss, 0.4) if fresh.near_miss else self._declined
+
+    def _mixed(self, given: Iterator[Tagged], draw: Callable[[], Tagged], share: float) -> Iterator[Tagged]:
+        while True:
+            yield self._variations.vary(draw()) if self._rng.random() < share else next(given, None) or draw()
 
     def _cycle(self, examples: list[Tagged]) -> Iterator[Tagged]:
         while examples:

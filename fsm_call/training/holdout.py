@@ -16,7 +16,7 @@ from fsm_call.encoder.tagger.tagging import Tagger, Temperatures
 from fsm_call.values.evidence import Evidence
 from fsm_call.values.setting import Place
 
-_SHARE, _MOST = 0.1, 200
+_SHARE, _BESIDE_TEMPLATES, _MOST = 0.1, 0.3, 200
 _LOST, _SURE = 0.02, 1.0  # the share of commands that may fall below these log odds
 _MOST_RELUCTANCE, _FEW = 8.0, 50
 _TEMPERATURES = (1.0, 1.25, 1.5, 2.0, 2.5, 3.0, 4.0)
@@ -38,12 +38,17 @@ def contradictions(examples: Sequence[Example]) -> list[tuple[Example, Example]]
     ]
 
 
-def split(examples: Sequence[Example], rng: random.Random) -> tuple[list[Example], list[Example]]:
-    """Those to train on, and a tenth of each function's to hold back. Repeats of one wording stay together."""
+def split(
+    examples: Sequence[Example], rng: random.Random, has_templates: bool = False
+) -> tuple[list[Example], list[Example]]:
+    """Those to train on, and a tenth of each function's to hold back. Repeats of one wording stay together.
+
+    Beside templates, more are held back, since only they show how real requests do.
+    """
     groups: dict[str | None, dict[tuple[str, ...], None]] = defaultdict(dict)
     for example in examples:
         groups[example.calls[0].name if example.calls else None][_wording(example)] = None
-    share = min(_SHARE, _MOST / len(examples))
+    share = min(_BESIDE_TEMPLATES if has_templates else _SHARE, _MOST / max(len(examples), 1))
     held = {wording for group in groups.values() for wording in rng.sample(list(group), int(share * len(group) + 0.4))}
     kept = [example for example in examples if _wording(example) not in held]
     return kept, [example for example in rng.sample(examples, len(examples)) if _wording(example) in held]

@@ -29,13 +29,10 @@ class Phrases:
         if rng.random() < 0.4 and not keeps_unit:
             return None
         if kind.is_moment:
-            date, time = self._filled("date"), self._filled("time")
-            return {"date": date, "time": time}.get(kind.sort) or rng.choice(
-                [date + time, [*date, self._table.links["at"].split(",")[0], *time]]
-            )
+            return split_words(self.text_of(kind.sort))[0]
         has_unit = any(word.isalpha() for word in value[1:])
         if is_span_of_time and has_unit and not keeps_unit and rng.random() < 0.6:
-            return self._filled("duration")
+            return split_words(self.text_of("duration"))[0]
         digits = [place for place, word in enumerate(value) if word.isdecimal()]
         if kind.sort != "number" or len(digits) != 1:
             return None
@@ -43,8 +40,12 @@ class Phrases:
         number += [".", rng.choice(["5", "25"])] * (number[0].isdecimal() and rng.random() < 0.1)
         return [*value[: digits[0]], *number, *value[digits[0] + 1 :]]
 
-    def _filled(self, sort: str) -> list[str]:
+    def text_of(self, sort: str) -> str:
+        """A date, a time, both, or a duration."""
         rng = self._rng
+        if sort == "datetime":
+            joint = rng.choice([" ", f" {self._table.links['at'].split(',')[0]} "])
+            return self.text_of("date") + joint + self.text_of("time")
         fields = {
             "n": rng.randint(2, 9),
             "day": rng.randint(4, 20),
@@ -53,4 +54,4 @@ class Phrases:
             "month": self._cldr.months["format"]["wide"][rng.randint(1, 12)],
             "weekday": self._cldr.days["format"]["wide"][rng.randrange(7)],
         }
-        return split_words(rng.choice(self._table.phrases[sort].split(", ")).format(**fields))[0]
+        return rng.choice(self._table.phrases[sort].split(", ")).format(**fields)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from fsm_call.batch.evaluate.cases import from_own
-from fsm_call.batch.evaluate.scoring import Report, score
+from fsm_call.batch.evaluate.scoring import Report, Share, score
 from fsm_call.calling.decision import ABSTAINING
 from fsm_call.calling.engine import Engine
 from fsm_call.calling.request import Options, Request, Tools
@@ -15,6 +15,7 @@ from fsm_call.compiler.functions.example import Example
 from fsm_call.errors import InputError
 from fsm_call.values.setting import Place
 
+_ENOUGH = 100  # commands, for a share to be within ten points
 _TOKENS = 128  # of a call here, so that one that runs on can't take the training's time
 
 
@@ -27,9 +28,16 @@ class Learned:
     contradictions: list[tuple[str, str]]  # the places of examples with the same words and different calls
     steps: int
     planned_steps: int
+    is_generated: bool = False  # what was held back came from templates
+
+    @staticmethod
+    def tried(report: Report) -> int:
+        """How many commands it is about."""
+        share = report.figures.get("whole calls")
+        return share.of if isinstance(share, Share) else 0
 
     def lines(self) -> list[str]:
-        lines = Report({}, self.after.misses).lines() if self.after else []
+        lines = Report({}, self.after.misses[: 10 if self.is_generated else None]).lines() if self.after else []
         lines += [
             f"contradiction: {first} and {second} have the same words, and different calls"
             for first, second in self.contradictions
@@ -41,6 +49,15 @@ class Learned:
                 else []
             )
             lines.append(f"{when}: {', '.join(figures) or 'not measured, for want of time or of examples'}")
+        if self.is_generated:
+            lines.append(
+                "these figures are on generated text: templates and values that were held back. `learn` can't know how "
+                "real requests do, and they usually do worse; give it 40 real examples to find out"
+            )
+        elif self.after and 0 < (count := self.tried(self.after)) < _ENOUGH:
+            lines.append(
+                f"from {count} commands, `learn` can't know the true figure to within {100 / count**0.5:.0f} points"
+            )
         cut = f"trained for {self.steps:,} of {self.planned_steps:,} steps; more --minutes would allow the rest"
         return lines + [cut] * (self.steps < self.planned_steps)
 

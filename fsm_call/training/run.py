@@ -1,20 +1,26 @@
 """One tagger, from its pretrained encoder to the end of its training."""
 
 import json
+import math
 import random
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import torch
 from transformers import AutoModel
 
+from fsm_call.batch.prompts import Record
 from fsm_call.compiler.automaton import CompiledSet
+from fsm_call.compiler.functions.call import Call
 from fsm_call.compiler.functions.example import Example, examples_of_function
 from fsm_call.encoder.guard import effect_of
 from fsm_call.encoder.sentences import LONGEST
 from fsm_call.encoder.similarity import Similarity
+from fsm_call.encoder.tagger.filling import Filler
 from fsm_call.encoder.tagger.folder import LearnedModel
 from fsm_call.encoder.tagger.pieces import Pieces
+from fsm_call.encoder.tagger.slots import Slot
 from fsm_call.encoder.tagger.tagging import Tagger, Temperatures, Trained
 from fsm_call.encoder.tagger.words import split_words
 from fsm_call.errors import InputError, ModelError
@@ -22,13 +28,35 @@ from fsm_call.models.checkpoint.files import Part
 from fsm_call.models.checkpoint.names import resolve
 from fsm_call.models.checkpoint.pretrained import pretrained
 from fsm_call.models.checkpoint.tokenizer import Tokenizer
-from fsm_call.training.alignment import align, slots_of
-from fsm_call.training.curriculum import Curriculum, from_schema, stock_declines
+from fsm_call.notices import notice
+from fsm_call.training.alignment import Tagged, align, slots_of
+from fsm_call.training.curriculum import Curriculum, Fresh, from_schema, stock_declines
 from fsm_call.training.network import TaggerNetwork
 from fsm_call.training.schedule import Schedule
+from fsm_call.training.templates.drawing import Drawer
+from fsm_call.training.templates.labels import tagged, with_templates
 from fsm_call.training.training import Trainer
+from fsm_call.values.evidence import Evidence
+from fsm_call.values.setting import Place
 
-_LEAST_STEPS, _MOST_STEPS = 900, 6300
+_LEAST_STEPS, _MOST_STEPS, _STEPS_EACH = 900, 6300, 2
+_SURE = 0.8
+_SAMPLE = 40  # sentences of each function's templates that the folder keeps
+_WORTH = 40  # examples, for the number of steps, that a function's templates count as
+_EVEN = 100  # with so many examples of commands, they get half of what they can of the draws
+
+
+def _placed(network: TaggerNetwork, device: str | None) -> TaggerNetwork:
+    if device or torch.cuda.is_available():
+        try:
+            network.to(device or "cuda").encode([["ready"]]).sentence.sum().item()
+            return network
+        except (RuntimeError, AssertionError, ImportError) as error:
+            cause = str(error).strip().partition("\n")[0]
+        if device:
+            raise InputError(f"the device {device!r} can't be used: {cause}")
+        notice(f"training on the CPU, since the GPU can't be used: {cause}")
+    return network.cpu()
 
 
 class TrainingRun:
@@ -36,18 +64,27 @@ class TrainingRun:
         self,
         compiled: CompiledSet,
         examples: Sequence[Example],
+        drawer: Drawer | None,
         encoder: str,
         similarity: Similarity,
         seed: int,
+        device: str | None,
         deadline: float,
     ) -> None:
         self._compiled, self._encoder, self._rng = compiled, encoder, random.Random(seed)
-        self._slots = {
-            name: slots_of(signature, examples_of_function(examples, name))
-            for name, signature in compiled.signatures.items()
-        }
         checkpoint = resolve(encoder, Part.TOKENIZER | Part.WEIGHTS)
         pieces = Pieces(tokenizer := Tokenizer(checkpoint).backend)
+        self._lexicon = sorted(
+            word for piece in tokenizer.get_vocab() if (word := piece.lstrip("▁Ġ")).isalpha() and len(word) > 2
+        )
+        self._drawn: list[Example] = []  # they stand for the templates wherever examples are needed
+        if drawer:
+            drawer.wording.lexicon = self._lexicon
+            self._drawn = [drawer.example(drawer.draw(name)) for name in drawer.functions for _ in range(_SAMPLE)]
+        self._slots, self._aligned = dict[str, list[Slot]](), dict[int, tuple[Example, Tagged]]()
+        for name, signature in compiled.signatures.items():
+            slots = slots_of(signature, examples_of_function([*examples, *self._drawn], name))
+            self._slots[name] = with_templates(slots, name, drawer) if drawer else slots
         torch.manual_seed(seed)
         try:
             network = TaggerNetwork(pretrained(AutoModel, checkpoint, dtype=torch.float32), pieces, self._slots)
@@ -55,33 +92,70 @@ class TrainingRun:
             raise ModelError.loading(encoder, "encoder", error) from error
         if long := next((e for e in examples if not pieces.fits(split_words(e.prompt)[0])), None):
             raise InputError(f"{long.place}: the prompt is longer than the encoder's limit of {LONGEST} tokens")
-        self._network = network.to("cuda" if torch.cuda.is_available() else "cpu")
+        self._network = _placed(network, device)
         self._trainer = Trainer(network, self._slots, self._rng)
-        self._lexicon = sorted(
-            word for piece in tokenizer.get_vocab() if (word := piece.lstrip("▁Ġ")).isalpha() and len(word) > 2
-        )
         self._made_up = [
-            tagged for name, slots in self._slots.items() for tagged in from_schema(compiled.signatures[name], slots)
+            made for name, slots in self._slots.items() for made in from_schema(compiled.signatures[name], slots)
         ]
-        commands = [e.prompt for e in examples if e.calls] + [" ".join(tagged.words) for tagged in self._made_up]
+        commands = [e.prompt for e in [*examples, *self._drawn] if e.calls] + [
+            " ".join(made.words) for made in self._made_up
+        ]
         self._made_up += stock_declines(commands, similarity)
         self._acting = {name for name, function in compiled.functions.by_name.items() if effect_of(function) != "reads"}
         count = sum(bool(example.calls) for example in examples)
-        self.planned_steps = min(max(_LEAST_STEPS + 2 * count, 3 * count), _MOST_STEPS)
+        count += _WORTH * len(drawer.functions) if drawer else 0
+        self.planned_steps = min(_LEAST_STEPS + round(_STEPS_EACH * count), _MOST_STEPS)
         self.schedule = Schedule(self.planned_steps, deadline)
 
-    def train(self, examples: Sequence[Example], until: float, watch: Callable[[str, float, float], None]) -> None:
+    def train(
+        self,
+        examples: Sequence[Example],
+        drawer: Drawer | None,
+        until: float,
+        watch: Callable[[str, float, float], None],
+    ) -> None:
         functions, names = self._compiled.signatures, [e.calls[0].name if e.calls else "" for e in examples]
-        tagged = [
-            align(e, self._slots.get(name, ()), functions.get(name)) for e, name in zip(examples, names, strict=True)
-        ]
-        curriculum = Curriculum(tagged + self._made_up, functions, self._slots, self._acting, self._lexicon, self._rng)
+        for example, name in zip(examples, names, strict=True):
+            if id(example) not in self._aligned:
+                self._aligned[id(example)] = example, align(example, self._slots.get(name, ()), functions.get(name))
+        aligned = [self._aligned[id(example)][1] for example in examples] + self._made_up
+        fresh = self._fresh(drawer, sum(map(bool, names))) if drawer else None
+        curriculum = Curriculum(aligned, functions, self._slots, self._acting, self._lexicon, self._rng, fresh)
         batches = self._trainer.batches(curriculum.draw)
         while self.schedule.progress < until:
             began = time.monotonic()
             self._trainer.step(next(batches), self.schedule.progress)
             self.schedule.advance(time.monotonic() - began)
             watch("training", min(self.schedule.progress, 1), self.schedule.seconds_left)
+
+    def sure_guesses(self, records: Sequence[Record]) -> list[Example]:
+        """The calls that the tagger as it stands is sure of."""
+        tagger, guessed = self.snapshot((), Temperatures()).tagger, []
+        for record in records:
+            if scored := tagger.score(record.prompt):
+                filler = Filler(
+                    self._compiled.signatures[scored.name], Evidence(record.prompt, Place().at(record.now)), {}
+                )
+                proposal = (found := tagger.tag(scored, filler)).proposal
+                chances = [
+                    found.is_command,
+                    found.sureness,
+                    *proposal.absences.values(),
+                    *(a.probability for a in proposal.arguments.values()),
+                ]
+                if math.prod(chances) > _SURE and not (found.derived or found.is_several):
+                    guessed.append(Example("", record.prompt, (Call(proposal.name, proposal.values),), record.now))
+        return guessed
+
+    def _fresh(self, drawer: Drawer, examples: int) -> Fresh:
+        def draw(name: str | None) -> Tagged:
+            function = self._compiled.signatures.get(name or "")
+            return tagged(drawer.draw(name), self._slots.get(name or "", ()), function, drawer.wording.setting)
+
+        near_miss = partial(draw, None) if drawer.has_near_misses else None
+        return Fresh(
+            lambda: draw(self._rng.choice(drawer.functions)), near_miss, 0.97 - 0.7 * examples / (examples + _EVEN)
+        )
 
     def snapshot(
         self, examples: Sequence[Example], temperatures: Temperatures, reluctance: float = 0.0
@@ -96,4 +170,4 @@ class TrainingRun:
         config.pop("_name_or_path", None)  # a path on this machine, and folders get shared
         tagger = Tagger(Trained(config, self._network.pieces, body, weights, self._slots), temperatures)
         functions = {name: function.as_tool() for name, function in self._compiled.functions.by_name.items()}
-        return LearnedModel(tagger, functions, tuple(examples), self._encoder)
+        return LearnedModel(tagger, functions, (*examples, *self._drawn), self._encoder)

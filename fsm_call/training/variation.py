@@ -16,6 +16,7 @@ from fsm_call.values.kinds import Kind
 # The chance of each change.
 _CROSS, _LOWER, _DROP, _SWAP = 0.2, 0.2, 0.03, 0.6
 _TYPO = 0.1
+_MANY = 24  # distinct values
 _FOREIGN, _INVENT, _SPLICE, _STRAY, _NEW_NAME = 0.1, 0.15, 0.1, 0.15, 0.3
 
 
@@ -42,7 +43,7 @@ class Variations:
         self._open = {
             key
             for key, values in self._values.items()
-            if key[1] == "text" and len({str(v).lower() for v in values}) > 0.7 * len(values)
+            if key[1] == "text" and len({str(v).lower() for v in values}) > min(0.7 * len(values), _MANY)
         }
         self._names = [value for key, values in self._values.items() if key in self._open for value in values]
 
@@ -107,6 +108,8 @@ class Variations:
         """Other words for a span, and the slot's option if that changes with them."""
         slot, kind = self._slots[str(example.function)][span.slot], self._kinds[str(example.function)][span.slot]
         rng, key = self._rng, self._pool(example, span)
+        if slot.kind == "choice" and not any(map(choice_words, slot.choices[:500])):  # a boolean
+            return value, None
         if slot.kind == "choice":
             # What isn't listed must not pass for what is, and a list of names may change.
             if not kind and rng.random() < (_NEW_NAME if slot.is_copied or not slot.constants else _STRAY):
@@ -117,13 +120,13 @@ class Variations:
             )
             words = words if value[0].istitle() or kind else [word.lower() for word in words]
             if slot.is_list or not slot.constants:
-                return rng.choice([words, rng.choice(self._values[key])]), None
+                return rng.choice([words, rng.choice(self._values[key] or [value])]), None
             return words, slot.constant_option(index)
         if kind and (phrase := self._phrases.of(kind, value, example.options[span.slot] != READ)):
             return phrase, None
         if slot.scales:
             return value, None
-        value = rng.choice(self._values[key])
+        value = rng.choice(self._values[key] or [value])
         if key in self._open:
             if rng.random() < _FOREIGN:
                 value = rng.choice(self._names)
@@ -140,7 +143,7 @@ class Variations:
     def _crossed(self, example: Tagged) -> Tagged:
         """Its words up to one value, and then another example's words after a value of the same slot."""
         cut = self._rng.choice(example.spans)
-        other = self._rng.choice(self._holders[example.function, cut.slot])
+        other = self._rng.choice(self._holders[example.function, cut.slot] or [example])
         joint = self._rng.choice([span for span in other.spans if span.slot == cut.slot])
         shift = cut.last - joint.last
         spans = [span for span in example.spans if span <= cut]

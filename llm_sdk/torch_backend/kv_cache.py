@@ -5,7 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-_FIRST_SLOTS = 8192  # untouched pages cost nothing
+_FIRST_SLOTS = 128
 
 
 class Block(NamedTuple):
@@ -28,7 +28,7 @@ class SlotPool:
     def take(self, count: int) -> list[int]:
         if count > len(self.free):
             size = len(self.layers[-1])
-            wanted = max(2 * size, size + count, _FIRST_SLOTS)
+            wanted = max(size * 3 // 2, size + count, _FIRST_SLOTS)
             for index, layer in enumerate(self.layers):  # one at a time, so that the pool is never held twice
                 grown = layer.new_empty((wanted, *layer.shape[1:]))
                 grown[:size] = layer[:size]

@@ -45,8 +45,8 @@ def test_a_value_that_was_never_given_is_missing(decoder):
     assert decoder.decide(tools, "Get the weather of the city that I have in mind").missing == ["city"]
 
 
-def test_a_long_listing_becomes_a_shortlist(decoder):
-    narrow = retune(decoder, listing_tokens=200, shortlist=2)
+def test_a_long_listing_shows_one_function_whole(decoder):
+    narrow = retune(decoder, short_tokens=200, neighbours=2)
     functions = [*FUNCTIONS, {"name": "tune_guitar", "description": "Tune a guitar.", "parameters": {}}]
     assert narrow.decode(functions, "tune my guitar").name == "tune_guitar"
     assert narrow.select_function(functions, "tune my guitar") is functions[-1]

@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from fsm_call import jsontext, limits
 from fsm_call.compiler.functions.dialects import MEANINGS, to_schema
 from fsm_call.compiler.functions.model import Effect, Function, FunctionSet
+from fsm_call.compiler.functions.modules import names_python, python_functions
 from fsm_call.compiler.functions.openapi import is_openapi, operations
 from fsm_call.errors import InputError, Refusals
 
@@ -33,7 +34,8 @@ def read_functions(
     if isinstance(functions, FunctionSet):
         return functions
     if isinstance(functions, str | os.PathLike):
-        functions = load_document(source := os.fspath(functions))
+        source = os.fspath(functions)
+        functions = python_functions(source) if names_python(source) else load_document(source)
     if isinstance(functions, dict) and any(_are_servers(functions.get(key)) for key in MCP_KEYS):
         raise InputError(f"{source}: lists MCP servers; pass --mcp to start them and list their tools")
     found, faults, warnings = dict[str, Function](), list[str](), list[str]()

@@ -28,6 +28,12 @@ def items(text: str, name: str) -> list[tuple[int, Any]]:
     return [(own.start_mark.line + 1, converter.value(own, 1, is_text=True)) for own in root.value]
 
 
+def lines_of_texts(text: str) -> dict[str, int]:
+    """The first line on which each key and each value stands, in a document that `parse` takes."""
+    scalars = [event for event in yaml.parse(text, yaml.BaseLoader) if isinstance(event, yaml.ScalarEvent)]
+    return {event.value: event.start_mark.line + 1 for event in reversed(scalars) if event.start_mark}
+
+
 def _composed(text: str, name: str) -> Any:
     try:
         if (root := yaml.compose(text, yaml.BaseLoader)) is None:

@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -86,6 +86,12 @@ def prepare(tokens: list[bytes]) -> Vocabulary:
             atoms=_atoms(tokens),
         )
     )
+
+
+@cache
+def byte_vocabulary() -> Vocabulary:
+    """For a set that only checks calls, and so needs no model."""
+    return prepare([bytes([byte]) for byte in range(256)])
 
 
 def bitmask(flags: NDArray[np.bool_]) -> Ints:

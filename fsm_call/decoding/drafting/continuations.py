@@ -1,16 +1,21 @@
 """Likely ways for a call to go on, one value or one key at a time. They only feed drafts, and never choose."""
 
+from __future__ import annotations
+
 import math
 import re
 from functools import cached_property
 from itertools import count
+from typing import TYPE_CHECKING
 
-from fsm_call.compiler.tokens.matcher import Cursor
 from fsm_call.decoding.drafting.precedents import Precedents
 from fsm_call.decoding.drafting.spans import Spans
 from fsm_call.decoding.scanner import Scalar, scalars
 from fsm_call.decoding.steering import OpenValue, Steering
 from fsm_call.decoding.words import Words, spelled, stems_of
+
+if TYPE_CHECKING:  # it imports numba
+    from fsm_call.compiler.tokens.matcher import Cursor
 
 _OPTIONS = 48
 Options = list[tuple[bytes, float]]

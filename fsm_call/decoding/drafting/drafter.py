@@ -4,19 +4,24 @@ Drafts only save passes: the model still makes every choice. A draft is text, ex
 and then cut into the tokens that the decode loop would feed.
 """
 
+from __future__ import annotations
+
 import heapq
 from collections.abc import Callable, Iterator
 from itertools import count
+from typing import TYPE_CHECKING
 
-from fsm_call.compiler.tokens.matcher import Cursor
 from fsm_call.decoding.constraint import Choice
 from fsm_call.decoding.dfa_constraint import DfaChoice
 from fsm_call.decoding.prompt.codec import Codec
 from fsm_call.models.runtime.sequence import Draft, Room
 from fsm_call.models.runtime.tree import TokenTree
 
+if TYPE_CHECKING:  # it imports numba
+    from fsm_call.compiler.tokens.matcher import Cursor
+
 _TRIES = 80
-Propose = Callable[[bytes, Cursor], list[tuple[bytes, float]]]  # pieces that may follow a text, with rough chances
+Propose = Callable[[bytes, "Cursor"], list[tuple[bytes, float]]]  # pieces that may follow a text, with rough chances
 
 
 class Drafter:

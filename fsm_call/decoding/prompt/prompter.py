@@ -36,6 +36,12 @@ class Prompter:
         """That of a request with no other messages."""
         return self._split(self._listing)[0]
 
+    def prefix_after(self, instructions: Sequence[Message]) -> tuple[int, ...]:
+        """That of a request with only these system messages before it."""
+        if not instructions:
+            return self.prefix
+        return self.prompt([*instructions, {"role": "user", "content": ""}]).prefix
+
     def prompt(self, messages: Sequence[Message], shared: int | None = None, opens_call: bool = True) -> Prompt:
         """The prefix holds `shared` of the messages; by default, all but the last."""
         messages = self._codec.shield(list(messages))

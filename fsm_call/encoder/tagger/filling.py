@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from fsm_call.compiler.schema.parameters import Parameter, Signature
 from fsm_call.compiler.schema.shapes import exact
-from fsm_call.encoder.tagger.slots import DERIVED, READ, Slot, Unreadable, assemble
+from fsm_call.encoder.tagger.slots import DERIVED, READ, Slot, Unreadable, assemble, folded
 from fsm_call.proposal import Argument, Proposal, Span, label
 from fsm_call.values.evidence import Evidence, as_json
 from fsm_call.values.kinds import Kind, parameter_at
@@ -38,11 +38,13 @@ class Filler:
     def __init__(self, function: Signature, request: Evidence, lists: Mapping[str, tuple[str, ...]]) -> None:
         """`lists` has the names on offer for the parameters whose long enums the signature lacks."""
         self._function, self._request, self._lists = function, request, lists
+        self._tagged: list[Span] = []
 
     def propose(self, findings: Sequence[Finding]) -> tuple[Proposal, set[str]]:
         """And the parameters that the request gives in a way that only the language model can write."""
         parts, derived, chances, options = list[_Part](), set[str](), dict[str, float](), {}
-        taken = [span for finding in findings for span in finding.spans]
+        self._tagged = [span for finding in findings for span in finding.spans]
+        taken = list(self._tagged)
         for finding in findings:
             key = finding.slot.parameter
             try:
@@ -81,6 +83,12 @@ class Filler:
         slot, parameter = finding.slot, self._parameter(finding.slot)
         kind, constant = slot.kind_for(parameter), finding.option - slot.constant_option(0)
         names = self._lists.get(slot.parameter) or parameter.choices
+        keys = [" ".join(folded(self._request.text[slice(*span)])) for span in finding.spans]
+        meant = [slot.synonyms[key] for key in keys if key in slot.synonyms]
+        is_agreed = constant < 0 or meant == [slot.constants[constant]]
+        if meant and len(meant) == len(keys) and is_agreed and (not names or all(value in names for value in meant)):
+            found = [_Part(slot, value, span) for value, span in zip(meant, finding.spans, strict=True)]
+            return found, max(finding.chance, finding.span_chance)
         if names and isinstance(names[0], str) and not kind:
             return self._names(
                 finding, names if isinstance(names[-1], str) else tuple(n for n in names if isinstance(n, str)), taken
@@ -89,7 +97,8 @@ class Filler:
         if kind and finding.spans and (constant < 0 or is_stale or slot.kind == "choice"):
             scale = slot.scales[finding.option - 2] if finding.option >= 2 and constant < 0 else 1
             with suppress(Unreadable):
-                found = [self._read(slot, parameter, kind, span, scale) for span in finding.spans]
+                others = [span for span in self._tagged if span not in finding.spans]
+                found = [self._read(slot, parameter, kind, span, scale, others) for span in finding.spans]
                 return found, max(finding.chance, finding.span_chance) if scale == 1 else finding.chance
             if constant < 0 or slot.kind == "choice":
                 raise Unreadable
@@ -102,12 +111,16 @@ class Filler:
         spans = [_to_closing_quote(text, span) for span in finding.spans]
         return [_Part(slot, slot.read(text[slice(*span)], scale), span) for span in spans], finding.chance
 
-    def _read(self, slot: Slot, parameter: Parameter, kind: Kind, span: Span, scale: float) -> _Part:
+    def _read(
+        self, slot: Slot, parameter: Parameter, kind: Kind, span: Span, scale: float, others: list[Span]
+    ) -> _Part:
         """The mention that the span most overlaps. Its bounds are lifted, so that "900" under 500 is seen as wrong."""
         unbounded = parameter._replace(numbers=(), choices=parameter.choices * (kind.sort == "currency"))
         alone = Evidence(self._request.text[slice(*span)], self._request.setting, is_one_value=True)
         for candidate in (parameter, unbounded):
             sources = [source for source in self._request.sources(candidate, kind) if _overlap(source.span, span)]
+            if kind.unit:  # "2 hours and 5 minutes" is one duration, unless another parameter takes a part of it
+                sources = [source for source in sources if not any(_overlap(source.span, other) for other in others)]
             sources = sources or [source._replace(span=span) for source in alone.sources(candidate, kind)]
             if sources:
                 best = max(sources, key=lambda source: (_overlap(source.span, span), not source.is_incidental))

@@ -2,9 +2,11 @@
 
 import hashlib
 import json
+from collections import ChainMap
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple, cast
 
 import numpy as np
 import tokenizers
@@ -17,8 +19,11 @@ from fsm_call.encoder.tagger.pieces import Pieces
 from fsm_call.encoder.tagger.slots import Slot, with_template
 from fsm_call.encoder.tagger.tagging import Tagger, Temperatures, Trained
 from fsm_call.errors import InputError
-from fsm_call.models.checkpoint.names import MANIFEST, read_manifest
+from fsm_call.models.checkpoint.bundles import Bundle, is_bundle, open_bundle
 from fsm_call.models.checkpoint.compact import Restored
+from fsm_call.models.checkpoint.files import Part
+from fsm_call.models.checkpoint.names import MANIFEST, read_manifest, resolve
+from fsm_call.models.checkpoint.weights import Weights
 from fsm_call.store.files import Damaged, StoredArrays, pack, replacing
 
 _WEIGHTS = "tagger-*.safetensors"
@@ -33,6 +38,19 @@ class LearnedModel(NamedTuple):
     examples: tuple[Example, ...]
     encoder: str
     takes_replies: bool = True  # it was trained on answers to questions too
+    bundle: Bundle | None = None
+
+    @property
+    def has_language_model(self) -> bool:
+        return not self.bundle or bool(self.bundle.language_model)
+
+    @property
+    def seen(self) -> Mapping[str, list[str]]:
+        """Of each function that had examples, the parameters that those had."""
+        seen: dict[str, dict[str, Any]] = {}
+        for call in (example.calls[0] for example in self.examples if len(example.calls) == 1):
+            seen.setdefault(call.name, {}).update(call.parameters)
+        return self.bundle.seen if self.bundle else {name: list(keys) for name, keys in seen.items()}
 
 
 class _Manifest(BaseModel):
@@ -49,8 +67,11 @@ class _Manifest(BaseModel):
     takes_replies: bool
 
 
-def write_folder(folder: Path, learned: LearnedModel, model: str) -> None:
-    """The weights get a new name, and the manifest that points to them is replaced last: a kill leaves either whole."""
+def write_folder(folder: Path, learned: LearnedModel, model: str, body: Mapping[str, Any] | None = None) -> None:
+    """The weights get a new name, and the manifest that points to them is replaced last: a kill leaves either whole.
+
+    A bundle gives the encoder's `body` in its own form.
+    """
     trained = learned.tagger.trained
     rows = [{"prompt": e.prompt, "calls": [call.to_dict() for call in e.calls], "now": e.now} for e in learned.examples]
     texts = {
@@ -60,7 +81,7 @@ def write_folder(folder: Path, learned: LearnedModel, model: str) -> None:
         "order": jsontext.spell(list(learned.tagger.slots)),  # of the heads' rows; a tool may sort a manifest's keys
     }
     arrays = {name: np.frombuffer(text.encode(), np.uint8) for name, text in texts.items()}
-    body = {_BODY + name: weight for name, weight in trained.body.items()}
+    body = {_BODY + name: weight for name, weight in (trained.body if body is None else body).items()}
     data = pack(arrays | body | trained.weights, {"format": "fsm-call tagger"})
     manifest = _Manifest(
         model=model,
@@ -81,7 +102,7 @@ def write_folder(folder: Path, learned: LearnedModel, model: str) -> None:
 
 
 def read_folder(folder: Path) -> LearnedModel:
-    stored = read_manifest(folder)
+    stored, bundle = read_manifest(folder), open_bundle(folder) if is_bundle(folder) else None
     if stored["version"] == 1 and list(stored)[:3] != ["format", "version", "model"]:  # its order is nowhere else
         raise InputError(f"{folder / MANIFEST}: its keys were reordered; restore it, or run `fsm-call learn` again")
     try:
@@ -115,12 +136,13 @@ def read_folder(folder: Path) -> LearnedModel:
             }
         else:
             slots = {name: slots[name] for name in json.loads(arrays["order"].tobytes())}
+        body: Any = Restored(arrays, _BODY)
+        if bundle:  # it has the weights that training left alone only once
+            body = ChainMap(body, cast(Any, Restored(Weights(resolve(manifest.encoder, Part.WEIGHTS)))))
         heads = {name: np.array(arrays[name]) for name in arrays if name not in _TEXTS and not name.startswith(_BODY)}
-        trained = Trained(
-            json.loads(config), Pieces(tokenizers.Tokenizer.from_str(tokenizer)), Restored(arrays, _BODY), heads, slots
-        )
+        trained = Trained(json.loads(config), Pieces(tokenizers.Tokenizer.from_str(tokenizer)), body, heads, slots)
         tagger = Tagger(trained, Temperatures(*manifest.temperatures), (manifest.weights, path.stat().st_mtime_ns))
     except (Damaged, KeyError, ValueError, RuntimeError) as error:
         cause = error if isinstance(error, Damaged) else "it doesn't fit its manifest"
         raise InputError(f"{path}: is damaged: {cause}; run `fsm-call learn` again") from None
-    return LearnedModel(tagger, manifest.functions, examples, manifest.encoder, manifest.takes_replies)
+    return LearnedModel(tagger, manifest.functions, examples, manifest.encoder, manifest.takes_replies, bundle)

@@ -39,6 +39,7 @@ class Slot(BaseModel):
     is_copied: bool = False  # many examples had it, and each time as a span
     keeps_words_whole: bool = False  # no example took a piece of a word, as "2" is of "draft2"
     template: str = ""  # how the examples spell it, if they are all dates or times
+    synonyms: dict[str, Any] = {}  # lower-case words that templates give a value for, and that don't spell it
 
     def kind_for(self, parameter: Parameter) -> Kind | None:
         """What the schema only suggests, the examples must bear out."""

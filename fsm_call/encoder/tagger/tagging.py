@@ -46,6 +46,7 @@ class Tagging(NamedTuple):
     is_several: bool  # it asks for more than one thing
     proposal: Proposal
     derived: set[str]  # parameters that the request gives, but doesn't spell; the language model must write them
+    parts: Sequence[str] = ()  # if it `is_several`, the function of each thing
 
     @property
     def sureness(self) -> float:
@@ -72,7 +73,13 @@ class Tagger:
 
     def read_ahead(self, texts: Iterable[str]) -> None:
         """Requests that `score` is about to get. In one batch they cost far less."""
-        listed = [words for text in texts if self.trained.pieces.fits(words := tuple(split_words(text)[0]))]
+        listed = [
+            words
+            for text in texts
+            if len(text) < 2000
+            and text.isprintable()
+            and self.trained.pieces.fits(words := tuple(split_words(text)[0]))
+        ]
         self._read_ahead = dict(zip(listed, self._encoded(listed), strict=True)) if listed else {}
 
     def _encoded(self, texts: Sequence[Sequence[str]]) -> list[tuple[Floats, list[int]]]:

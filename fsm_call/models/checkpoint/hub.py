@@ -87,20 +87,19 @@ def _absence(checkpoint: Checkpoint, file: str) -> Path:
     return _repository(checkpoint.name) / ".no_exist" / str(checkpoint.revision) / file
 
 
-def check_reachable(name: str) -> None:
+def latest_commit(name: str) -> str:
     from huggingface_hub import HfApi
 
     with _explained(name):
-        HfApi().model_info(name)
+        return str(HfApi().model_info(name).sha)
 
 
 def _download(name: str, revision: str | None, parts: Part) -> Checkpoint:
     from huggingface_hub import HfApi, get_hf_file_metadata, hf_hub_download, hf_hub_url
 
-    if not revision:
-        check_reachable(name)  # the listing would try again for half a minute
+    listed = None if revision == latest_commit(name) else revision  # a mirror may only list its latest files
     with _explained(name):
-        listing = HfApi().list_repo_tree(name, revision=revision, recursive=True)
+        listing = HfApi().list_repo_tree(name, revision=listed, recursive=True)
         sizes = {entry.path: entry.size for entry in listing if hasattr(entry, "size")}
         weights = _first_group(sizes, _WEIGHTS) if Part.WEIGHTS in parts else []
         settings = filter(sizes.__contains__, _SETTINGS + _TEMPLATES + POOLING)

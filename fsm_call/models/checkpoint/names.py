@@ -7,7 +7,8 @@ from pathlib import Path, PureWindowsPath
 from typing import Any, TypeGuard
 
 from fsm_call import jsontext, limits
-from fsm_call.errors import InputError, ModelError
+from fsm_call.errors import InputError, ModelError, PromptError
+from fsm_call.models.checkpoint.bundles import bundled_encoders, is_bundle, open_bundle
 from fsm_call.models.checkpoint.files import Checkpoint, Part
 from fsm_call.models.checkpoint.gguf import gguf_checkpoint, library
 
@@ -21,7 +22,13 @@ Name = str | os.PathLike[str] | None
 
 def resolve(model: Name, parts: Part) -> Checkpoint:
     """`model` is a folder, a GGUF file, a hub name or None. A learned folder stands for its language model."""
-    if os.path.isdir(name := model_name(model)):
+    if is_bundle(name := model_name(model)):
+        if not (inside := open_bundle(name).language_model):
+            raise PromptError(f"this needs a language model, and the bundle {name} has none")
+        return resolve(Path(name, inside), parts)
+    if name in bundled_encoders():
+        return Checkpoint(name, bundled_encoders()[name])
+    if os.path.isdir(name):
         return resolve(read_manifest(name)["model"], parts) if is_learned(name) else Checkpoint(name, Path(name))
     if name.lower().endswith(".gguf"):
         return gguf_checkpoint(name, Path(name))
@@ -68,7 +75,7 @@ def default_model() -> str:
     try:
         default = hub.fetch(DEFAULT_MODEL, Part.TOKENIZER)
         if whole and not all(map(default.has, default.weight_files)):  # `compile` fetches no weights
-            hub.check_reachable(DEFAULT_MODEL)
+            hub.latest_commit(DEFAULT_MODEL)
         return DEFAULT_MODEL
     except hub.Refused:
         cause, other = f"the hub does not serve {DEFAULT_MODEL} here", FALLBACK_MODEL

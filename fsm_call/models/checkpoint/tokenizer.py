@@ -8,7 +8,7 @@ from typing import Any
 
 import tokenizers
 
-from fsm_call.errors import ModelError
+from fsm_call.errors import ModelError, needing
 from fsm_call.models.checkpoint.files import Checkpoint
 from fsm_call.models.checkpoint.gguf import GgufTokenizer, tokenizer_of
 
@@ -71,7 +71,8 @@ def _load(checkpoint: Checkpoint) -> Any:
     try:
         if checkpoint.has("tokenizer.json"):
             return tokenizers.Tokenizer.from_file(str(checkpoint.folder / "tokenizer.json"))
-        from transformers import AutoTokenizer  # it converts the older formats
+        with needing("torch", "a tokenizer with no tokenizer.json"):
+            from transformers import AutoTokenizer  # it converts the older formats
 
         return AutoTokenizer.from_pretrained(checkpoint.folder).backend_tokenizer
     except Exception as error:  # both libraries raise many kinds

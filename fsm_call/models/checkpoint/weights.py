@@ -9,6 +9,7 @@ from typing import Any
 from numpy.typing import NDArray
 from safetensors import safe_open
 
+from fsm_call.errors import needing
 from fsm_call.models.checkpoint.files import Checkpoint
 
 
@@ -20,7 +21,8 @@ class Weights(Mapping[str, NDArray[Any]]):
                 with safe_open(path, "numpy") as file:
                     self._readers |= {name: partial(_read, path, name) for name in file.keys()}  # noqa: SIM118
             else:
-                import torch
+                with needing("torch", f"{path}: a file of this format"):
+                    import torch
 
                 tensors = torch.load(path, "cpu", weights_only=True)
                 self._readers |= {name: partial(_as_array, tensor) for name, tensor in tensors.items()}

@@ -104,7 +104,7 @@ class Scheduler:
         room, extensions = Room(spare // len(steps) if self._runtime.batches else 0, cost), {}
         for job, step in steps.items():
             try:
-                extensions[job] = step.extension(room)
+                extensions[job] = step.extensions(room)
             except Exception as error:
                 self._end(job, error)
         if extensions:
@@ -121,24 +121,25 @@ class Scheduler:
             job.waited = 0 if job in chosen else job.waited + total
         return chosen
 
-    def _pass(self, extensions: dict[Job, Extension]) -> None:
+    def _pass(self, extensions: dict[Job, list[Extension]]) -> None:
         """If it fails, each job gets a pass of its own, so that only the one at fault ends."""
-        started = time.perf_counter()
+        started, every = time.perf_counter(), [extension for listed in extensions.values() for extension in listed]
         try:
-            results = self._runtime.run(list(extensions.values()))
+            results = iter(self._runtime.run(every))
         except Exception as error:
-            for job, extension in extensions.items():
+            for extension in every:
                 self._runtime.keep(extension.sequence, [])
+            for job, listed in extensions.items():
                 if len(extensions) == 1:
                     self._end(job, error)
                 else:
-                    self._pass({job: extension})
+                    self._pass({job: listed})
             return
         self.counts.model_seconds += (seconds := time.perf_counter() - started)
-        self._cost.note(sum(len(extension.tokens) for extension in extensions.values()), seconds)
+        self._cost.note(sum(len(extension.tokens) for extension in every), seconds)
         self.counts.passes += 1
-        for job, scores in zip(extensions, results, strict=True):
-            self._resume(job, scores)
+        for job, listed in extensions.items():
+            self._resume(job, [next(results) for _ in listed])
 
     def run(self, jobs: Iterable[Job]) -> Iterator[Job]:
         """Each job as it finishes. `jobs` is read only as fast as there is room."""
@@ -186,11 +187,16 @@ class Scheduler:
                 f"the prompt and the functions take {len(prefix) + len(rest):,} tokens, "
                 f"and the limit of the model's context is {self._runtime.context:,}"
             )
-        if self._batching.prefill_in_steps and self._runtime.batches and self.prefixes.lacks(prefix) > CHUNK:
+        listing = need.listing if prefix else ()
+        wanted = listing if listing and not self.prefixes.recall(listing) else prefix
+        if self._batching.prefill_in_steps and self._runtime.batches and self.prefixes.lacks(wanted) > CHUNK:
             # One long prefix at a time: the cache keeps one that is half built.
             if self._prefilling in (None, job) or not (self._prefilling and isinstance(self._prefilling.need, Open)):
                 self._prefilling = job
-                self.prefixes.approach(prefix, CHUNK)
+                self.prefixes.approach(wanted, CHUNK)
             return None
-        cached = self.prefixes.get(prefix, need.is_recurring) if prefix else None
+        if listing and not self.prefixes.recall(listing):
+            self.prefixes.add_listing(listing, need.is_recurring)
+            return self._open(job, need)  # what follows it may be long too
+        cached = self.prefixes.get(prefix, need.is_recurring and not listing) if prefix else None
         return TokenSequence(self._runtime, cached, len(prefix), rest)

@@ -1,6 +1,7 @@
 """One sequence of tokens, and what its owner yields to the scheduler."""
 
 from collections.abc import Callable, Generator, Sequence
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -28,13 +29,14 @@ class Open(NamedTuple):
     prefix: tuple[int, ...]  # other sequences may share it
     rest: list[int]
     is_recurring: bool = False  # later commands are likely to want the prefix too, so it goes to disk
+    listing: tuple[int, ...] = ()  # one of many that take turns, which the prefix starts like
 
 
 class Step(NamedTuple):
     """Asks for a share of the next pass, and gets its scores."""
 
     size: int  # tokens that it must feed
-    extension: Callable[[Room], Extension]
+    extensions: Callable[[Room], list[Extension]]
 
 
 class Pause:
@@ -45,6 +47,29 @@ Result = TypeVar("Result")
 Work = Generator[Open | Step | Pause, Any, Result]
 
 
+def side_by_side(*works: Work[Any]) -> Work[list[Any]]:
+    """Their results. They share their passes, and each may have one sequence in a pass."""
+    results: dict[int, Any] = {}
+    answers: dict[int, Any] = dict.fromkeys(range(len(works)))
+    while True:
+        steps: dict[int, Step] = {}
+        for number, answer in answers.items():
+            try:
+                while not isinstance(need := works[number].send(answer), Step):
+                    answer = yield need
+                steps[number] = need
+            except StopIteration as stop:
+                results[number] = stop.value
+        if not steps:
+            return [results[number] for number in range(len(works))]
+        scores = yield Step(sum(step.size for step in steps.values()), partial(_joined, list(steps.values())))
+        answers = {number: [found] for number, found in zip(steps, scores, strict=True)}
+
+
+def _joined(steps: list[Step], room: Room) -> list[Extension]:
+    return [extension for step in steps for extension in step.extensions(room)]
+
+
 class TokenSequence:
     def __init__(self, runtime: Runtime, prefix: Any, shared: int, prompt: Sequence[int]) -> None:
         self._runtime = runtime
@@ -53,6 +78,7 @@ class TokenSequence:
         self.shared = shared  # the length of the prefix
         self.length = 0  # without the prefix
         self.given = len(prompt)
+        self._tokens: list[int] = []
         self._pending: list[int] = []
         self._tree = TokenTree([])
         self._path: list[int] = []  # the places in the last tree that came true
@@ -68,12 +94,18 @@ class TokenSequence:
         return self.length - self.given
 
     @property
+    def written(self) -> list[int]:
+        """The tokens after the prompt."""
+        return self._tokens[self.given :]
+
+    @property
     def room(self) -> int:
         """What is left of the model's context."""
         return self._runtime.context - self.shared - self.length
 
     def push(self, tokens: Sequence[int]) -> None:
         self.length += len(tokens)
+        self._tokens += tokens
         for token in tokens:
             if not self._pending and self._path and (place := self._tree.children.get((self._path[-1], token))):
                 self._path.append(place)
@@ -119,12 +151,12 @@ class TokenSequence:
         self._tree, self._path, self._answers = tree, list(range(len(trunk))), {}
         self._pending = self._pending[len(trunk) :]
 
-        def extension(room: Room) -> Extension:
+        def extensions(room: Room) -> list[Extension]:
             plant(tree, room)
             queries = [question.query(place, self._runtime.on_device) for place, question in tree.questions]
-            return Extension(self._handle, tree.tokens, tree.parents, queries)
+            return [Extension(self._handle, tree.tokens, tree.parents, queries)]
 
-        scores = yield Step(len(trunk) + size, extension)
+        (scores,) = yield Step(len(trunk) + size, extensions)
         self._answers = dict(zip(tree.questions, scores, strict=True))
 
     def close(self) -> None:

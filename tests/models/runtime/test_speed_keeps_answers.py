@@ -169,6 +169,4 @@ def test_long_listings_that_arrive_together_are_each_computed_once(tiny_qwen, mo
     engine.model.runtime.prefill = counted
     found = dict(engine.run(enumerate(engine.reply(Request.of_prompt("go", tools, Options())) for tools in sets)))
     assert [found[n].calls[0].name for n in range(5)] == [f"f{n}" for n in range(5)] and max(computed) <= 256
-    assert sum(computed) <= sum(
-        len(engine.caller.listing(tools.compiled, tools.compiled, False).prompter.prefix) for tools in sets
-    )
+    assert sum(computed) <= sum(len(engine.caller.listing(tools.compiled, False).prompter.prefix) for tools in sets)

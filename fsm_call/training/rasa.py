@@ -1,0 +1,79 @@
+"""Read Rasa's `nlu.yml` as examples. An intent is a function, and an entity, or its role, a parameter."""
+
+import json
+import os
+import random
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from fsm_call import jsontext, limits
+from fsm_call.compiler.automaton import CompiledSet
+from fsm_call.compiler.functions import yaml_text
+from fsm_call.compiler.functions.call import Call
+from fsm_call.compiler.functions.example import Example
+from fsm_call.compiler.functions.read import YAML_SUFFIXES
+from fsm_call.encoder.tagger.slots import Unreadable, assemble, slots_by_schema
+from fsm_call.errors import InputError
+from fsm_call.notices import notice
+from fsm_call.training.templates.wording import NOW, Wording
+from fsm_call.values.kinds import parameter_at
+from fsm_call.values.lexicon import language_of, tokens_of
+
+_ENTITY = re.compile(r"\[([^\]]+)\](?:\(([^):]+)(?::([^)]+))?\)|(\{[^}]*\}))")
+
+
+def rasa_examples(source: Any, compiled: CompiledSet) -> list[Example] | None:
+    """None if it is no such file."""
+    if not isinstance(source, str | os.PathLike) or Path(source).suffix.lower() not in YAML_SUFFIXES:
+        return None
+    text = jsontext.decode(jsontext.read_bytes(Path(source), limits.PROMPT_FILE_BYTES), name := os.fspath(source))
+    if not re.search(r"^nlu:", text, re.M):
+        return None
+    entries = yaml_text.parse(text, name)["nlu"]
+    if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
+        raise InputError(f'{name}: "nlu" must be a list of intents')
+    synonyms = {line.lower(): e["synonym"] for e in entries if "synonym" in e for line in _lines(e)}
+    labelled = [(str(entry["intent"]), line) for entry in entries if "intent" in entry for line in _lines(entry)]
+    if others := dict.fromkeys(intent for intent, _ in labelled if intent not in compiled.signatures):
+        notice(f"{name}: these intents are no functions, so their examples must call nothing: {', '.join(others)}")
+    wording = Wording(language_of(tokens_of(" ".join(line for _, line in labelled[:200])), None), random.Random(0))
+    examples, start = [], 0
+    for intent, line in labelled:
+        start = max(text.find(line, start), start)
+        place = f"{name}: line {text.count(chr(10), 0, start) + 1}"
+        calls = (_call(line, intent, compiled, synonyms, wording, place),) if intent not in others else ()
+        examples.append(Example(place, _ENTITY.sub(r"\1", line), calls, NOW))
+    return examples
+
+
+def _lines(entry: dict[str, Any]) -> Iterator[str]:
+    given = entry.get("examples") or ""
+    if isinstance(given, list):
+        yield from (str(item.get("text", "") if isinstance(item, dict) else item).strip() for item in given)
+    else:
+        yield from (line.strip()[1:].strip() for line in str(given).splitlines() if line.strip().startswith("-"))
+
+
+def _call(line: str, name: str, compiled: CompiledSet, synonyms: dict[str, Any], wording: Wording, place: str) -> Call:
+    function, values = compiled.signatures[name], []
+    slots = {".".join(filter(None, slot.path)): slot for slot in slots_by_schema(function)}
+    for found in _ENTITY.finditer(line):
+        try:
+            mark = json.loads(found[4]) if found[4] else {"entity": found[2], "value": found[3]}
+        except ValueError:
+            raise InputError(f"{place}: invalid JSON in {found[0]}") from None
+        entity, role = mark.get("entity"), mark.get("role")
+        if not (
+            slot := next((slots[key] for key in (f"{role}_{entity}", str(role), str(entity)) if key in slots), None)
+        ):
+            raise InputError(f"{place}: {name} has no parameter {jsontext.spell(role or entity)}")
+        value = synonyms.get(found[1].lower(), found[1]) if mark.get("value") is None else mark["value"]
+        parameter = parameter_at(function.parameters, slot.path)
+        try:
+            is_flag = parameter.types == {"boolean"} and str(value).lower() in ("true", "false")
+            values.append((slot, str(value).lower() == "true" if is_flag else wording.value_of(str(value), parameter)))
+        except Unreadable:
+            raise InputError(f"{place}: {slot.parameter} can't be {jsontext.spell(value)}") from None
+    return Call(name, assemble(values))

@@ -1,0 +1,265 @@
+"""Have a large model write templates, and label requests. Nothing here runs unless a teacher is named."""
+
+import json
+import logging
+import os
+import random
+import re
+import textwrap
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from fsm_call import jsontext
+from fsm_call.batch.examples import example_records
+from fsm_call.batch.prompts import Record
+from fsm_call.compiler.automaton import CompiledSet
+from fsm_call.compiler.conformity import checked
+from fsm_call.compiler.functions import yaml_text
+from fsm_call.compiler.functions.call import Call
+from fsm_call.compiler.functions.example import Example
+from fsm_call.compiler.schema.parameters import Parameter
+from fsm_call.errors import InputError, ModelError, needing
+from fsm_call.notices import notice
+from fsm_call.store.files import replacing
+from fsm_call.training.templates.drawing import Drawer
+from fsm_call.training.templates.files import Source, read_sources, templates_in
+from fsm_call.training.templates.wording import NOW, Wording
+from fsm_call.values.kinds import kind_of
+
+_ROUNDS = 3
+_RETRIES, _SECONDS = 5, 300.0
+_FEWEST = 8  # templates of a function
+_TASK = """\
+Write sentence templates for the requests that people would type or say to have a function called.
+- (a|b) is a choice, [words] are optional, and {parameter} stands for a value of that parameter.
+- Give 12 to 25 templates a function that differ in their verbs, their order and their tone: orders, questions, wishes,
+  bare keywords, and a reason before or after. Use every parameter, and let some templates leave values out.
+- For each parameter that takes free text, list 20 to 50 real and varied values. Dates, times, numbers and enums need no
+  list. Where words stand for a value, as for a boolean or a synonym, give them under "in" and the value under "out".
+- Give 5 to 10 near misses a function: sentences that share its words or its topic, and must call no function.
+"""
+_YAML = """\
+Reply with YAML alone, in this form, with every template in quotes:
+
+language: en
+intents:
+  FUNCTION:
+    data:
+      - sentences:
+          - "(set|start) a timer for {minutes} minutes [called {label}]"
+        lists:
+          label:
+            values: [pasta, {in: the eggs, out: eggs}]
+    near_misses:
+      - "how do timers work"
+"""
+_JSON = """\
+Reply with JSON alone, in this form:
+{"sentences": ["(set|start) a timer for {minutes} minutes [called {label}]"], \
+"values": {"label": ["pasta", {"in": "the eggs", "out": "eggs"}]}, "near_misses": ["how do timers work"]}
+"""
+_LABEL = "Call the function that the user asks for, with only the values that they give. Call none if none fits."
+Say = Callable[[str], None]
+
+
+class _Reply(BaseModel):
+    sentences: list[str]
+    values: dict[str, list[Any]] = {}
+    near_misses: list[str] = []
+
+
+def request_to_paste(compiled: CompiledSet) -> str:
+    definitions = "\n".join(jsontext.spell(function.as_tool()) for function in compiled.functions.functions)
+    return f"{_TASK}\n{_YAML}\nThe functions:\n{definitions}"
+
+
+class Teacher:
+    def __init__(self, url: str, model: str, compiled: CompiledSet, say: Say) -> None:
+        with needing("teacher", "--teacher"):
+            import openai
+        if not re.match(r"https?://\S+$", url):
+            raise InputError(f"--teacher: {url} is no address such as http://localhost:8000/v1")
+        # The client waits out 429s and time-outs.
+        self._client = openai.OpenAI(
+            base_url=url, api_key=os.environ.get("OPENAI_API_KEY") or "none", max_retries=_RETRIES, timeout=_SECONDS
+        )
+        self._url, self._model, self._compiled, self._say, self._takes_schemas = url, model, compiled, say, True
+
+    def _ask(self, messages: list[Any], **options: Any) -> Any:
+        import openai
+
+        try:
+            return (
+                self._client.chat.completions.create(model=self._model, messages=messages, **options).choices[0].message
+            )
+        except (openai.OpenAIError, AttributeError, IndexError, TypeError) as error:
+            if isinstance(error, openai.BadRequestError) and options.pop("response_format", None):
+                notice(f"{self._url}: takes no schema for its reply, so it is asked without one")
+                self._takes_schemas = False
+                return self._ask(messages, **options)
+            cause = "; set OPENAI_API_KEY" if isinstance(error, openai.AuthenticationError) else ""
+            cause = f"{str(error).strip().partition(chr(10))[0][:300]}{cause}"
+            raise ModelError(f"{self._url}: the teacher failed: {cause}; what it wrote so far is kept") from None
+
+    def write_sentences(self, path: Path) -> None:
+        """Adds each function that the file lacks, as soon as it is done. The text that is there stays as it is."""
+        known = templates_in(read_sources([path]), lambda _: True)[0] if path.exists() else []
+        if not (names := [name for name in self._compiled.signatures if all(t.function != name for t in known)]):
+            return
+        self._say(f"sending all names, and the definitions of {', '.join(names)}, to {self._model} at {self._url}")
+        for name in names:
+            intent = self._intent(name)
+            if count := len(intent["data"][0]["sentences"]):
+                _append(path, name, intent)
+                self._say(f"{name}: {count} templates")
+            else:
+                logging.getLogger(__name__).warning("%s: the teacher wrote no valid template", name)
+        if not path.exists():
+            raise ModelError(f"{self._url}: the teacher wrote no valid template; name a larger model")
+
+    def _intent(self, name: str) -> dict[str, Any]:
+        function, kept = self._compiled.functions.by_name[name], _Reply(sentences=[])
+        others = ", ".join([other for other in self._compiled.signatures if other != name][:60]) or "none"
+        asked = f"{_TASK}\n{_JSON}\nThe function:\n{jsontext.spell(function.as_tool())}\nOther functions: {others}"
+        messages = [{"role": "user", "content": asked}]
+        for _ in range(_ROUNDS):
+            form = {"type": "json_schema", "json_schema": {"name": "templates", "schema": self._schema(name)}}
+            text = self._ask(messages, **{"response_format": form} if self._takes_schemas else {}).content or ""
+            if not (problems := self._keep_valid(name, text, kept)):
+                break
+            wish = "\n".join(["Reply in the same form, with only what mends these:", *problems[:12]])
+            messages = [messages[0], {"role": "assistant", "content": text}, {"role": "user", "content": wish}]
+        else:
+            logging.getLogger(__name__).warning("%s: left to mend by hand: %s", name, "; ".join(problems[-3:]))
+        return _as_intent(kept)
+
+    def _schema(self, name: str) -> dict[str, Any]:
+        def listing(item: Any, most: int) -> dict[str, Any]:
+            return {"type": "array", "items": item, "maxItems": most}
+
+        text, scalar = {"type": "string"}, {"type": ["string", "number", "boolean"]}
+        pair = {"type": "object", "properties": {"in": text, "out": scalar}, "required": ["in", "out"]}
+        values = {p.name: listing({"anyOf": [text, pair]}, 60) for p in self._compiled.signatures[name].parameters}
+        parts = {
+            "sentences": listing(text, 30),
+            "values": {"type": "object", "properties": values, "additionalProperties": False},
+            "near_misses": listing(text, 12),
+        }
+        return {"type": "object", "properties": parts, "required": list(parts)}
+
+    def _keep_valid(self, name: str, text: str, kept: _Reply) -> list[str]:
+        """Gives what is wrong with the rest, and what is still uncovered."""
+        try:
+            reply, problems = _Reply.model_validate_json(text[text.find("{") : text.rfind("}") + 1]), []
+        except ValidationError:
+            return ["That was no JSON of the form that was asked for."]
+
+        def filled(trial: _Reply) -> set[str] | None:
+            try:
+                source = Source("", {"intents": {name: _as_intent(trial)}}, {})
+                drawer = Drawer(
+                    templates_in([source], lambda _: True)[0],
+                    self._compiled,
+                    Wording("en", rng := random.Random(0)),
+                    rng,
+                )
+                return {key for template in drawer.templates for key in drawer.check(template)}
+            except InputError as error:
+                problems.append(str(error).removeprefix(f"{name}: "))
+                return None
+
+        for key, values in reply.values.items():
+            fresh = [value for value in values if value not in kept.values.get(key, ())]
+            if valid := [v for v in fresh if filled(_Reply(sentences=[f"{{{key}}}"], values={key: [v]})) is not None]:
+                kept.values[key] = [
+                    *kept.values.get(key, ()),
+                    *{jsontext.spell(value): value for value in valid}.values(),
+                ]
+        for part in ("sentences", "near_misses"):
+            for line in dict.fromkeys(getattr(reply, part)):
+                trial = _Reply.model_validate({"sentences": [], "values": kept.values, part: [line]})
+                if line.strip() and line not in kept.sentences + kept.near_misses and filled(trial) is not None:
+                    getattr(kept, part).append(line)
+        parameters, covered = self._compiled.signatures[name].parameters, filled(kept) or set()
+        problems += [f"No template uses {{{p.name}}}." for p in parameters if p.name not in covered]
+        problems += [
+            f"{p.name} has no list of values." for p in parameters if _is_free_text(p) and p.name not in kept.values
+        ]
+        problems += [f"There are only {len(kept.sentences)} templates."] * (len(kept.sentences) < _FEWEST)
+        return list(dict.fromkeys(problems + ["There are no near misses."] * (not kept.near_misses)))
+
+    def label(self, records: Sequence[Record], path: Path) -> None:
+        """Adds a line to the file for each request that it lacks. Only a label that the automaton takes is kept."""
+        done = (
+            {record.prompt for record in example_records(path).records}
+            if path.exists() and path.stat().st_size
+            else set()
+        )
+        if not (waiting := list({record.prompt: record for record in records if record.prompt not in done}.values())):
+            return
+        self._say(f"sending {len(waiting):,} requests, with the definitions, to {self._model} at {self._url}")
+        with path.open("a", encoding="utf-8") as file:
+            for record in waiting:
+                now = record.now or NOW
+                try:
+                    calls = [call.to_dict() for call in self._calls(record, now)]
+                except InputError as error:
+                    logging.getLogger(__name__).warning(
+                        "line %d: the teacher's label is left out: %s", record.line, error
+                    )
+                    continue
+                print(
+                    jsontext.spell({"prompt": record.prompt, "now": now, "expected": calls or None}),
+                    file=file,
+                    flush=True,
+                )
+
+    def _calls(self, record: Record, now: str, problem: str = "") -> Iterable[Call]:
+        tools = [
+            {"type": "function", "function": function.as_tool()} for function in self._compiled.functions.functions
+        ]
+        rules = f"It is {now}. {_LABEL} {problem}"
+        message = self._ask(
+            [{"role": "system", "content": rules.strip()}, {"role": "user", "content": record.prompt}], tools=tools
+        )
+        try:
+            calls = tuple(
+                Call(c.function.name, {**json.loads(c.function.arguments or "{}")}) for c in message.tool_calls or ()
+            )
+            return checked([Example("the call", record.prompt, calls)], self._compiled)[0].calls
+        except (ValueError, TypeError) as error:
+            if problem:
+                raise InputError(str(error)) from None
+            return self._calls(record, now, f"An earlier answer was wrong: {error}")
+
+
+def _is_free_text(parameter: Parameter) -> bool:
+    inner = parameter.items or parameter
+    return inner.types == {"string"} and not inner.choices and not kind_of(inner)
+
+
+def _as_intent(reply: _Reply) -> dict[str, Any]:
+    lists = {key: {"values": values} for key, values in reply.values.items()}
+    return {
+        "data": [{"sentences": reply.sentences} | ({"lists": lists} if lists else {})],
+        "near_misses": reply.near_misses,
+    }
+
+
+def _append(path: Path, name: str, intent: dict[str, Any]) -> None:
+    old = path.read_text("utf-8-sig").rstrip() if path.exists() else "language: en\nintents:"
+    block = yaml.safe_dump({name: intent}, sort_keys=False, allow_unicode=True, width=1000)
+    text = f"{old}\n{textwrap.indent(block, '  ')}"
+    with suppress(InputError, LookupError, TypeError):
+        if list(yaml_text.parse(text, str(path))["intents"])[-1] == name:
+            with replacing(path) as file:
+                file.write(text.encode())
+            return
+    raise InputError(
+        f'{path}: {name} can\'t be added; put "intents" last in the file, indented by two spaces, and without {name}'
+    )
