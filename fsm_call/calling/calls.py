@@ -52,6 +52,7 @@ class Turn:
     options: Options
     examples: Sequence[Example]  # in its prompt
     focus: Focus
+    precedents: Precedents
     refocus: Callable[[str], Work["Turn"]] | None = None  # opens the same turn under another function's listing
 
     def propose(self) -> Work[Proposal]:
@@ -62,6 +63,7 @@ class Turn:
             other = yield from self.refocus(name := proposal)
             self.listing, self.writer, self.focus = other.listing, other.writer, other.focus
             self.writer.sequence.push(before)
+        self.precedents.add(proposal.name, proposal.values)
         shown = [value for example in self.examples for call in example.calls for value in call.parameters.values()]
         # What several examples have is a default that they teach.
         copied = [
@@ -180,11 +182,12 @@ class Caller:
         # A draw follows the masked softmax, and no penalty bends it.
         is_drawn = bool(options.sampling.temperature)
         picker: Picker = Sampler(options.sampling) if is_drawn else Argmax(codec.vocabulary.tokens, penalties, steering)
-        drafter = Drafter(codec, Continuations(words, fits, Precedents(briefing.examples), steering).after)
+        precedents = Precedents(briefing.examples) if briefing.examples else allowed.precedents
+        drafter = Drafter(codec, Continuations(words, fits, precedents, steering).after)
         generator = Generator(sequence, codec.vocabulary, picker, drafter, options.watch or self.trace)
         constraint = allowed.dense if is_drawn and self._model.runtime.on_device else allowed.constraint
         writer = CallWriter(generator, constraint, allowed.compiled, form, codec, request.evidence[0])
-        return Turn(listing, writer, options, briefing.examples, focus)
+        return Turn(listing, writer, options, briefing.examples, focus, precedents)
 
     def _listing(
         self, compiled: CompiledSet, several: bool, whole: str | None = None, names: tuple[str, ...] = ()

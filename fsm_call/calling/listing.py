@@ -9,6 +9,7 @@ from fsm_call.compiler.schema.parameters import Signature
 from fsm_call.compiler.sets import with_key
 from fsm_call.compiler.tokens.vocabulary import Vocabulary
 from fsm_call.decoding.dfa_constraint import DfaConstraint, Shortcuts
+from fsm_call.decoding.drafting.precedents import Precedents
 from fsm_call.decoding.mentions import Keys
 from fsm_call.decoding.prompt.codec import Codec
 from fsm_call.decoding.prompt.formats import CallFormat
@@ -32,6 +33,7 @@ class Allowed:
     def __init__(self, compiled: CompiledSet, form: CallFormat, codec: Codec, shortcuts: Shortcuts) -> None:
         self.compiled, self.keys = with_key(compiled, form.key), Keys(compiled.signatures)
         self._format, self._codec, self._shortcuts = form, codec, shortcuts
+        self.precedents = Precedents()  # the model's own calls so far
         self.constraint = self._constraint(shortcuts)
 
     @cached_property

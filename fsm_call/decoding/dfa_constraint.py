@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,7 +13,7 @@ import numpy as np
 from fsm_call.decoding.constraint import HUGE, Move, favourite, finite
 from fsm_call.decoding.escapes import openers_of_escapes, parts_of_escapes, split_escape
 from fsm_call.decoding.prompt.codec import Codec
-from fsm_call.decoding.scanner import is_at_a_value, is_in_a_value
+from fsm_call.decoding.scanner import is_at_a_value, is_in_a_value, scalars
 from fsm_call.models.protocol import Floats, Ids, LogitsQuery, Scores
 
 if TYPE_CHECKING:  # it imports numba
@@ -44,9 +45,19 @@ class DfaChoice:
     def _is_at_a_value(self) -> bool:
         return not self.escape and is_at_a_value(self.text)
 
+    @cached_property
+    def _is_in_a_later_key(self) -> bool:
+        return bool(re.search(rb', "[^"]*$', self.text)) and len(scalars(self.text)) > 4
+
     def query(self, place: int, on_device: bool) -> LogitsQuery:
-        """At a value it takes the whole head, since only that shows whether the mask overrules the model."""
-        is_sparse, is_whole = self.constraint.shortcuts.sparse_head, self.wide or self._is_at_a_value
+        """At a value it takes the whole head, since only that shows whether the mask overrules the model.
+
+        So it does in a key after another, where the model may want one that it has passed over.
+        """
+        is_sparse, is_whole = (
+            self.constraint.shortcuts.sparse_head,
+            self.wide or self._is_at_a_value or self._is_in_a_later_key,
+        )
         bitmask = self.cursor.bitmask() if is_whole and on_device and is_sparse else None
         return LogitsQuery(place, self.ids, is_whole or not is_sparse, bitmask)
 

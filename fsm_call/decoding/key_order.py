@@ -9,6 +9,7 @@ model sees its own order, and the automaton sees the declared one.
 """
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from os.path import commonprefix
 from typing import NamedTuple
 
@@ -20,7 +21,7 @@ from fsm_call.jsontext import spell
 from fsm_call.models.runtime.sequence import Work
 from fsm_call.values.kinds import parameter_at
 
-Ask = Callable[[list[Path]], Work[Favourites]]
+Ask = Callable[[list[Path], Callable[[Path], bool]], Work[Favourites]]
 
 
 class Jump(NamedTuple):
@@ -74,7 +75,8 @@ class KeyOrder:
                 self._codec.exact(tail + b', "')[:-1],
             )
             in_value = len(commonprefix([self._codec.exact(tail), comma]))  # tokens that hold only the value
-            favourites = {} if has_closed else (yield from ask([*starts_of_keys.values(), comma]))
+            is_given = partial(self._is_given, in_value)
+            favourites = {} if has_closed else (yield from ask([*starts_of_keys.values(), comma], is_given))
             if key := next((key for key, stem in starts_of_keys.items() if _follows(stem, in_value, favourites)), None):
                 start = passed[key]
                 if self._takes(opened := whole[:start] + b"%b:" % spell(key).encode()):
@@ -88,6 +90,10 @@ class KeyOrder:
                 mark = b"," if b"," in endings and (goes_on or b"}" not in endings) else b"}"
                 return Jump(so_far, whole + mark, self._codec.exact(tail + mark))
         return None
+
+    def _is_given(self, in_value: int, path: Path) -> bool:
+        """Its last token is a part of the value, or the quote that opens any key."""
+        return len(path) <= in_value or self._codec.vocabulary.text(path[-1:]) == b' "'
 
     def without_detours(self, text: bytes) -> bytes:
         """A call that was cut short, without the late member that it was cut in."""

@@ -1,7 +1,7 @@
 """Closed questions to the model: which of these texts comes next? Many share one pass."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from os.path import commonprefix
 
@@ -82,9 +82,24 @@ def probabilities(logits: Floats) -> Floats:
     return shares
 
 
-def favourites(sequence: TokenSequence, draft: Draft | None, paths: Sequence[Path]) -> Work[Favourites]:
-    """The model's favourite token, with no mask, before each token of these paths."""
-    stems = dict.fromkeys(path[:count] for path in paths for count in range(len(path)))
+def favourites(
+    sequence: TokenSequence, draft: Draft | None, paths: Sequence[Path], is_given: Callable[[Path], bool]
+) -> Work[Favourites]:
+    """The model's favourite token, with no mask, along those of these paths that it would follow.
+
+    It isn't asked about a step that `is_given`. If the last pass already shows where it leaves them, there is no other.
+    """
+    found: Favourites = {path[:n]: path[n] for path in paths for n in range(len(path)) if is_given(path[: n + 1])}
+    stems = dict.fromkeys(path[:n] for path in paths for n in range(len(path)) if path[:n] not in found)
+    stem: Path | None = ()
+    while stem is not None:
+        if stem in stems and (scores := sequence.seen_after(stem)):
+            found[stem] = favourite(scores)
+        if stem not in found:
+            break
+        stem = None if (token := found[stem]) is None else (*stem, token)
+    if stem not in stems:
+        return found
     question, places = _Unmasked(), dict[Path, int]()
 
     def plant(tree: TokenTree, room: Room) -> None:
@@ -92,8 +107,8 @@ def favourites(sequence: TokenSequence, draft: Draft | None, paths: Sequence[Pat
         if draft:
             draft(tree, room)
 
-    answers = (yield from sequence.explore(plant, len(stems))) if stems else {}
-    return {stem: favourite(answers.pop((place, question))) for stem, place in places.items()}
+    answers = yield from sequence.explore(plant, len(stems))
+    return found | {stem: favourite(answers.pop((place, question))) for stem, place in places.items()}
 
 
 def log_probabilities(

@@ -11,6 +11,7 @@ from safetensors.numpy import load_file
 
 from fsm_call.encoder.bert import Bert, is_bert
 from fsm_call.errors import ModelError, needing
+from fsm_call.heap import trim_heap
 from fsm_call.models.checkpoint.compact import Restored
 from fsm_call.models.checkpoint.files import POOLING, Part
 from fsm_call.models.checkpoint.names import resolve
@@ -105,6 +106,7 @@ class Encoder:
         weights = _Updated(weights, update) if update else weights
         identity = str(checkpoint.folder.resolve()), checkpoint.fingerprint, update and source_digest(update)
         self.tokens = token_encoder(checkpoint.settings("config.json"), weights, identity, is_int8)
+        trim_heap()
 
     def ids(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(text).ids)

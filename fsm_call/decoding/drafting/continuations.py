@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 import re
+from collections import Counter
 from functools import cached_property
 from itertools import count
 from typing import TYPE_CHECKING
 
-from fsm_call.decoding.drafting.precedents import Precedents
+from fsm_call.decoding.drafting.precedents import END, Precedents
 from fsm_call.decoding.drafting.spans import Spans
 from fsm_call.decoding.scanner import Scalar, scalars
 from fsm_call.decoding.steering import OpenValue, Steering
@@ -44,7 +45,7 @@ class Continuations:
         listed = _endings(cursor, bool(current and current.kind in ("key", "string")))
         if current and current.kind == "string" and listed is None:
             return _fitting(cursor, self._with_precedents(self._spans.strings(current, done), current), 0.85)
-        options = _scaled(self._listed(listed or [], current, done), 1.0)
+        options = _scaled(self._listed(listed or [], current, done, values), 1.0)
         numbers = _fitting(cursor, self._spans.numbers(current, done), 0.9)
         if current and current.kind == "number":
             ends = not numbers or self._request.holds(current._replace(closed=True))
@@ -68,11 +69,11 @@ class Continuations:
         """A value that examples have is likely if the request has it too, or if it recurs."""
         weights = dict(options)
         top = max(weights.values())
-        for text, uses in self._precedents.values_like(current).items():
+        most = max((like := self._precedents.values_like(current)).values(), default=0)
+        for text, uses in like.items():
             ending = text[len(current.text) :] + b'"'
-            weights[ending] = weights.get(ending, 0) + top * (
-                2 if self._request.has_words(text.lower()) else (uses - 1) / 2
-            )
+            weight = 1 + uses if self._request.has_words(text.lower()) else (uses - 1) / 2
+            weights[ending] = weights.get(ending, 0) + top * min(weight, 8) * (uses / most) ** 0.5
         return [option for option in weights.items() if option[1]]
 
     def _names(self, start: bytes) -> Options:
@@ -83,17 +84,28 @@ class Continuations:
             [(name[len(start) :] + b'"', math.exp(2.5 * (score - top))) for name, score in scores.items()], 0.95
         )
 
-    def _listed(self, endings: list[bytes], current: Scalar | None, done: list[Scalar]) -> Options:
-        """Favour what the request mentions, and another key while it has numbers that no value took."""
+    def _listed(
+        self, endings: list[bytes], current: Scalar | None, done: list[Scalar], values: list[Scalar]
+    ) -> Options:
+        """Favour what the request mentions, the keys that came next before, and another key while numbers are left."""
         start = current.text if current and current.kind != "number" else b""
         has_more = bool(self._spans.numbers(None, [*done, *filter(None, [current])], unused=True))
+        keys = [value.text for value in values if value.kind == "key" and value.closed and len(value.path) == 2]
+        is_outermost = len(values) > 2 and len(values[-1].path) <= 2 and (not current or current.kind != "string")
+        following = (
+            self._precedents.keys_after(values[1].text, keys[-1] if keys else b"") if is_outermost else Counter()
+        )
+        counts = {
+            b",": following.total() - following[END],
+            END: following[END],
+            b'"': following.total() - following[END],
+        }
         options = []
         for ending in endings:
             words = stems_of(start + ending)
-            weight = (
-                1
-                + 4 * len(words & self._request.stems) / max(len(words), 1)
-                + 3 * self._precedents.keys[(start + ending)[:-1]]
+            weight = 1 + 4 * len(words & self._request.stems) / max(len(words), 1)
+            weight *= 0.3 + (
+                following[(start + ending)[:-1]] if current and current.kind == "key" else counts.get(ending, 0)
             )
             options.append((ending, weight * (3 if has_more and ending == b"," else 1)))
         return options

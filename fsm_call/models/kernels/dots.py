@@ -11,11 +11,12 @@ def add_byte_products(code: Code, exact: Sums, rows: list[Value], words: list[Va
     if target.has("i8mm"):
         _by_smmla(code, exact, rows, words)
     else:
-        dot = _by_sdot if target.has_sdot else _by_x86 if target.has("avx2") else _by_floats
+        plain = _by_shorts if target.has("avx2") else _by_floats
+        dot = _by_sdot if target.has_sdot else _by_vnni if target.has_vnni else plain
         dot(code, exact, rows, [words[:half], words[half:]])
 
 
-def _by_x86(code: Code, exact: Sums, rows: list[Value], words: list[list[Value]]) -> None:
+def _by_shorts(code: Code, exact: Sums, rows: list[Value], words: list[list[Value]]) -> None:
     """`words` is [2, vectors], with four weights in a lane."""
     lanes = code.target.lanes
     as_bytes, as_shorts = vector(BYTE, 4 * lanes), vector(SHORT, 2 * lanes)
@@ -23,16 +24,20 @@ def _by_x86(code: Code, exact: Sums, rows: list[Value], words: list[list[Value]]
     for row, totals in zip(rows, exact, strict=True):
         fours = [code.load(row + 4 * half, INT).spread(lanes) for half in range(2)]
         for total, *weights in zip(totals, *words, strict=True):
-            factors = list(zip(weights, fours, strict=True))
-            if code.target.has_vnni:
-                for both in factors:
-                    total.value = code.call(f"llvm.x86.avx512.vpdpbusd.{32 * lanes}", code.ints, total.value, *both)
-            else:
-                first, second = (
-                    code.call(f"llvm.x86.{pair_bytes}", as_shorts, weight.bits(as_bytes), four.bits(as_bytes))
-                    for weight, four in factors
-                )
-                total.value = add_short_pairs(first + second, first.like(1), total.value)
+            first, second = (
+                code.call(f"llvm.x86.{pair_bytes}", as_shorts, weight.bits(as_bytes), four.bits(as_bytes))
+                for weight, four in zip(weights, fours, strict=True)
+            )
+            total.value = add_short_pairs(first + second, first.like(1), total.value)
+
+
+def _by_vnni(code: Code, exact: Sums, rows: list[Value], words: list[list[Value]]) -> None:
+    name = f"llvm.x86.avx512.vpdpbusd.{32 * code.target.lanes}"
+    for half, weights in enumerate(words):
+        for row, totals in zip(rows, exact, strict=True):
+            four = code.load(row + 4 * half, INT).spread(code.target.lanes)
+            for weight, total in zip(weights, totals, strict=True):
+                total.value = code.call(name, code.ints, total.value, weight, four)
 
 
 def _by_floats(code: Code, exact: Sums, rows: list[Value], words: list[list[Value]]) -> None:

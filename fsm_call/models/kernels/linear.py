@@ -20,6 +20,9 @@ SIGNS = [1 - 2 * (0x9E3779B97F4A7C15 >> place & 1) for place in range(BLOCK)]
 # With AVX2 alone, four products are added up in 16 bits, which is a fifth faster than two. So that they can't overflow,
 # a block is scaled by the largest such sum of its numbers, and not by the largest number.
 _LARGEST_SUM = 126.0  # after rounding at most 128, and 128 * 255 fits
+# A sum of whole numbers starts from the bits of this float, so that its own bits are those of this plus the sum. One
+# fused step then takes this away and scales the rest, with no conversion. The scale's last bits are cut to be exact.
+_BIAS, _BIAS_BITS = 1.5 * 2**23, 0x4B400000
 _NEAR = 1024  # bytes; how far ahead weights are fetched into the first-level cache
 
 
@@ -51,11 +54,12 @@ def quantise(code: Code, x: Value, out: Value, blocks: Value) -> None:
         else:
             sizes = numbers.at_least(numbers * -1.0)
         largest = sizes.fold(Value.at_least).at_least(1e-20)
-        whole = rounded(numbers * (largest.like(most) / largest))
+        scale = (((largest / most).bits(INT) + 3) & -4).bits(FLOAT)
+        whole = rounded(numbers * (scale.like(1.0) / scale))
         offset = whole.fold(add) * -float(target.weight_zero)
         code.store(out + block * size, whole.to(INT).to(BYTE) if target.multiplies_bytes else whole)
-        code.store(out + block * size + (size - 8), largest / most)
-        code.store(out + block * size + (size - 4), offset.to(INT) if target.multiplies_bytes else offset)
+        code.store(out + block * size + (size - 8), scale)
+        code.store(out + block * size + (size - 4), offset.to(INT) + _BIAS_BITS if target.multiplies_bytes else offset)
 
 
 def multiply(
@@ -152,7 +156,7 @@ def _integer_tile(
         if target.weight_zero:
             offsets = [code.load(start + (size - 4), kind).spread(target.lanes) for start in starts]
         else:
-            offsets = [code.constant(code.ints, 0)] * (len(rows) + len(rows) % 2 * in_pairs)
+            offsets = [code.constant(code.ints, _BIAS_BITS)] * (len(rows) + len(rows) % 2 * in_pairs)
         exact = [[Variable(offset) for _ in range(vectors)] for offset in offsets]
         with code.loop(BLOCK, 8) as step:
             each_round()
@@ -161,8 +165,15 @@ def _integer_tile(
         if in_pairs:
             untangle(exact)
         factors = [code.load(start + (size - 8), FLOAT).spread(target.lanes) for start in starts]
+        terms = [factor * -_BIAS for factor in factors]
         for index in range(vectors):
             halves = code.load(weights + (target.panel * BLOCK + index * 2 * target.lanes), vector(SHORT, target.lanes))
             scales = (halves.to(INT) << 16).bits(code.floats)
-            for factor, parts, totals in zip(factors, exact, sums, strict=False):
-                totals[index].value = parts[index].value.to(FLOAT).times_plus(scales * factor, totals[index].value)
+            for factor, term, parts, totals in zip(factors, terms, exact, sums, strict=False):
+                part = parts[index].value
+                part = (
+                    part * factor
+                    if part.is_float
+                    else code.call(f"llvm.fma.{factor.suffix}", code.floats, part.bits(code.floats), factor, term)
+                )
+                totals[index].value = part.times_plus(scales, totals[index].value)

@@ -10,7 +10,7 @@ from fsm_call.store import cache
 from fsm_call.store.spill import Spill
 
 _MEMORY_TOKENS = 8192
-_LISTING_BYTES = 40 * 2**20  # of those that take turns; the others wait on disk
+_LISTING_BYTES = 24 * 2**20  # of those that take turns; the others wait on disk
 _MOST = 48
 _WORTH_STORING = 64  # tokens
 
@@ -65,7 +65,7 @@ class PrefixCache:
     def _keep(self, listing: tuple[int, ...], prefix: Any) -> None:
         storage, self._listings[listing] = None if self._runtime.on_device else self._storage, prefix
         room = _LISTING_BYTES // storage.token_bytes if storage else _MEMORY_TOKENS
-        while len(self._listings) > 2 and sum(map(len, self._listings)) > room:
+        while len(self._listings) > 1 and sum(map(len, self._listings)) > room:
             oldest, cached = self._listings.popitem(last=False)
             if self._storage and oldest not in self._on_disk:
                 self._spill.add(oldest, self._storage.to_arrays(cached))

@@ -124,6 +124,14 @@ class TokenSequence:
 
         return (yield from self.explore(plant))[self._path[-1], question]
 
+    def seen_after(self, tokens: Sequence[int]) -> Scores | None:
+        """Scores that have the model's favourite after these further tokens, if the last pass drafted them."""
+        place = None if self._pending or not self._path else self._path[-1]
+        for token in tokens:
+            place = None if place is None else self._tree.children.get((place, token))
+        asked = (question for at, question in self._answers if at == place)
+        return next((self._answers[place, q] for q in asked if place is not None and q.query(place, False).wide), None)
+
     def _known(self, question: Question) -> Scores | None:
         """Its own answer from the last pass, or a part of the answer to a question with more tokens."""
         place = self._path[-1]
