@@ -8,17 +8,7 @@ from benchmarks.report import publish
 
 _FOLDERS = {
     "automaton": ("steps", "compiling", "conformance", "plots"),
-    "speed": (
-        "llama_cpp",
-        "starting",
-        "throughput",
-        "scaling",
-        "deciding",
-        "shortlists",
-        "learned",
-        "names",
-        "products",
-    ),
+    "speed": ("llama_cpp", "starting", "throughput", "scaling", "deciding", "learned", "names", "products", "arm"),
     "accuracy": ("calls", "penalties", "precision", "layout", "decisions", "commands", "learning")
     + ("phrases", "requests", "restraint", "opinions", "templates", "home_assistant", "teacher"),
     "agents": ("serving", "parallel", "github"),

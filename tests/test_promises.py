@@ -19,21 +19,25 @@ from fsm_call.cli.main import main
 from tests.support import BYTES, LEARNED_FUNCTIONS, call_text, write_json
 
 FIXTURES = Path(__file__).parent / "fixtures"
+MCP, TEACHER = "--mcp --mcp-timeout", "--teacher --teacher-model"
 COMPILING = "--model --lenient --depth"
 DECODING = f"{COMPILING} --device --dtype --max-tokens"
 DECODING += " --reject-below --clarify-from --min-probability --min-margin --calibration --encoder"
 DECODING += " --instructions --examples --now --timezone --locale"
-ANSWERING = f"{DECODING} --functions_definition --mcp --decide --max-calls"
+ANSWERING = f"{DECODING} --functions_definition {MCP} --decide --max-calls"
 FLAGS = {
-    "compile": f"{COMPILING} --mcp -o --output --verify",
-    "inspect": f"{COMPILING} --mcp --after --limit --dot",
+    "compile": f"{COMPILING} {MCP} -o --output --verify",
+    "inspect": f"{COMPILING} {MCP} --after --limit --dot",
     "cache": "",
     "run": f"{ANSWERING} --input --output --resume --ray --workers --verbose --execute --yes",
-    "chat": f"{DECODING} --functions_definition --mcp --max-calls",
+    "chat": f"{DECODING} --functions_definition {MCP} --max-calls",
     "extract": f"{DECODING} --schema --input --output --resume --ray --workers --verbose",
     "eval": f"{ANSWERING} --answers --fit --plot --json --ignore-case --schema",
-    "learn": f"{COMPILING} --functions_definition -o --output --encoder --minutes --seed --mcp --schema",
-    "serve": f"{DECODING} --host --port --api-key --max-queue --max-body --allow-origin",
+    "learn": f"{COMPILING} --functions_definition -o --output --encoder --minutes --seed {MCP} --schema"
+    f" --sentences {TEACHER} --device",
+    "sentences": f"--functions_definition {MCP} {TEACHER} -o --output --lenient",
+    "bundle": f"{COMPILING} --functions_definition {MCP} -o --output --no-language-model",
+    "serve": f"{DECODING} --host --port --api-key --max-queue --max-body --allow-origin --functions_definition",
 }
 
 

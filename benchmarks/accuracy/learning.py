@@ -18,15 +18,19 @@ from fsm_call.versions import source_digest
 _COUNTS = (70, 490, 2065)
 
 
-def learned(data: Path, examples: list[dict[str, Any]], sentences: Path | None = None) -> tuple[Path, float]:
+def learned(
+    data: Path, examples: list[dict[str, Any]], sentences: Path | None = None, encoder: str | None = None
+) -> tuple[Path, float]:
     """The folder, and the minutes that it took."""
     code = source_digest(ROOT / "fsm_call" / "training", ROOT / "fsm_call" / "encoder" / "tagger")
     texts = [path.read_text() for path in (data / "functions.json", sentences) if path]
-    key = hashlib.sha256(json.dumps([code, texts, examples]).encode()).hexdigest()
+    key = hashlib.sha256(json.dumps([code, texts, examples, encoder]).encode()).hexdigest()
     folder = DOWNLOADS / "kept" / f"learned-{len(examples)}-{key[:16]}"
     if not (timing := folder / ".minutes").exists():
         began = time.perf_counter()
-        report = fsm_call.learn(data / "functions.json", examples or None, folder, REFERENCE, sentences=sentences or ())
+        report = fsm_call.learn(
+            data / "functions.json", examples or None, folder, REFERENCE, sentences=sentences or (), encoder=encoder
+        )
         print(*report.lines()[-3:], sep="\n", flush=True)
         figure = str(report.after.figures["whole calls"]) if report.after else ""
         (folder / ".figure").write_text(figure + ", on generated text" * report.is_generated)

@@ -59,7 +59,7 @@ class Review:
         ]
         unsure += [key for key, chance in proposal.absences.items() if chance < self._sure and key not in lacking]
         function = self._request.offered.given.by_name[name]
-        if self._compiled.stored.omitted:  # a lenient compile left some constraints to be checked now
+        if self._compiled.stored.omitted or function.has_regex_format:  # some constraints were left to be checked now
             from fsm_call.compiler.schema.checking import check_call
 
             check_call(schema.functions.by_name[name].parameters, call_text(self._compiled, name, values))

@@ -76,7 +76,18 @@ decoding = together(
         "--examples", metavar="FILE", help="Show the model the nearest of these, as `eval` or `run` has them."
     ),
 )
-mcp_option = click.option("--mcp", is_flag=True, help="Start the servers of an mcpServers file, to list their tools.")
+mcp_option = together(
+    click.option("--mcp", is_flag=True, help="Start the servers of an mcpServers file, to list their tools."),
+    click.option(
+        "--mcp-timeout",
+        metavar="SECONDS",
+        type=click.FloatRange(0, 10**6, min_open=True),
+        default=120,
+        expose_value=False,
+        callback=lambda context, _, seconds: context.meta.update(mcp_timeout=seconds),
+        help="The longest wait for an answer of such a server.",
+    ),
+)
 
 definitions = together(
     click.option(
@@ -152,7 +163,7 @@ def offer_of(source: str, mcp: bool = False, schema: str | None = None) -> Offer
         return Offer(source)
     from fsm_call.integrations.mcp import started
 
-    servers = context.with_resource(started(source))
+    servers = context.with_resource(started(source, context.meta["mcp_timeout"]))
     return Offer(servers.functions, servers=servers)
 
 

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 def compile_(functions: str, mcp: bool, output: str | None, verify: bool, **options: Any) -> None:
     """Compile FUNCTIONS to the allowed tokens of every state."""
     from fsm_call.compiler.compiled_file import to_bytes
-    from fsm_call.compiler.sets import cache_path
+    from fsm_call.compiler.sets import cache_path, with_faults
     from fsm_call.store.files import check_writable, replacing
 
     started = time.monotonic()
@@ -39,7 +39,7 @@ def compile_(functions: str, mcp: bool, output: str | None, verify: bool, **opti
         if Path(output).exists():
             say(f"warning: replacing {output}")
         with replacing(Path(output)) as file:
-            file.write(to_bytes(automaton.stored))
+            file.write(to_bytes(with_faults(automaton)))
     counts = (
         f"{counted(len(automaton.functions.functions), 'function')}, {counted(len(automaton.tables.states), 'state')}"
     )

@@ -56,9 +56,9 @@ def _checked(call: Call, compiled: CompiledSet, place: str) -> Call:
     if call.name not in compiled.signatures:
         raise InputError(f"{place}: {spell(call.name)} is not among the functions")
     parameters, text = compiled.signatures[call.name].parameters, call_text(compiled, call.name, call.parameters)
-    if (
-        is_accepted := compiled.accepts(text) or (compiled := without_required(compiled)).accepts(text)
-    ) and not compiled.stored.omitted:
+    if (is_accepted := compiled.accepts(text) or (compiled := without_required(compiled)).accepts(text)) and not (
+        compiled.stored.omitted or compiled.functions.by_name[call.name].has_regex_format
+    ):
         return Call(call.name, json.loads(text)[compiled.key])
     from fsm_call.compiler.schema.checking import check_call
 

@@ -20,6 +20,7 @@ from fsm_call.store import cache as store
 from fsm_call.store.files import Damaged, is_packed
 
 _MOST_WARNINGS = 50
+_LEFT_OUT = "; the function is left out"
 
 
 def compile(
@@ -87,6 +88,14 @@ def recipe_of(functions: Any, lenient: bool, depth: int) -> tuple[FunctionSet, b
     return read_functions(functions, keep_going=lenient), lenient, depth
 
 
+def with_faults(compiled: CompiledSet) -> Compiled:
+    """For a compiled file, which must name the functions that were left out while reading, too."""
+    notes = (
+        f"{fault.removeprefix(f'{compiled.functions.source}: ')}{_LEFT_OUT}" for fault in compiled.functions.faults
+    )
+    return replace(compiled.stored, omitted=(*compiled.stored.omitted, *notes))
+
+
 def with_key(compiled: CompiledSet, key: str) -> CompiledSet:
     """The same calls, for a model that has another word for "arguments"."""
     if key == compiled.key:
@@ -115,7 +124,7 @@ def _build(
 
 
 def _warn(functions: FunctionSet, stored: Compiled) -> None:
-    notes = [*(f"{fault}; the function is left out" for fault in functions.faults), *functions.warnings]
+    notes = [*(fault + _LEFT_OUT for fault in functions.faults), *functions.warnings]
     notes += [f"{functions.source}: {note}" for note in stored.warnings]
     for note in [
         *notes[:_MOST_WARNINGS],
@@ -195,4 +204,10 @@ def _adopt(functions: FunctionSet, stored: Compiled, model: Any, cache: bool) ->
         "%s: is from another version, so its definitions are recompiled", functions.source
     )
     fresh = compile_set(functions, vocabulary, cache, lenient=stored.lenient, depth=stored.depth)
-    return CompiledSet(functions, vocabulary, replace(fresh.stored, model=stored.model))
+    unread = [
+        n
+        for n in stored.omitted
+        if n.endswith(_LEFT_OUT) and n.partition(":")[0].partition(".")[0] not in functions.by_name
+    ]
+    omitted = tuple(dict.fromkeys([*fresh.stored.omitted, *unread]))
+    return CompiledSet(functions, vocabulary, replace(fresh.stored, model=stored.model, omitted=omitted))

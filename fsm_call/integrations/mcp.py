@@ -1,11 +1,13 @@
 """List the tools of the servers in an `mcpServers` file, and invoke them, through the official `mcp` package."""
 
+import logging
 import os
 import re
 import sys
 from collections import Counter
-from collections.abc import AsyncIterator, Callable, Iterable, Iterator
-from contextlib import ExitStack, asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
+from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
+from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import AliasChoices, BaseModel, Field, ValidationError
@@ -14,6 +16,7 @@ from fsm_call.batch.answers import Answer
 from fsm_call.batch.journal import Row
 from fsm_call.compiler.functions.read import MCP_KEYS, load_document, read_functions
 from fsm_call.errors import InputError, MissingExtra
+from fsm_call.notices import notice
 
 try:
     from anyio.from_thread import BlockingPortal, start_blocking_portal
@@ -25,7 +28,6 @@ except ImportError:
 
 Consent = Callable[[str, Row], str | None]  # given a prompt and its call, why that may not run; None if it may
 _RESULT = {"content", "structured_content", "is_error"}
-_SECONDS = 120  # for any one answer of a server
 _VARIABLE = re.compile(r"\$\{(?:env:)?([^}:]+)(?::-([^}]*))?[^}]*\}")
 
 
@@ -44,19 +46,48 @@ class _Entry(BaseModel):
         return tool not in self.excluded and (self.included is None or tool in self.included)
 
 
+class _Connection:
+    def __init__(self, portal: BlockingPortal, entry: _Entry, seconds: float) -> None:
+        self._portal, self._entry, self._seconds = portal, entry, seconds
+        self._stack, self._client = ExitStack(), None
+
+    def ask(self, question: Callable[..., Awaitable[Any]], *arguments: Any) -> Any:
+        """`question` gets the client first."""
+        if not self._client:
+            opening = self._portal.wrap_async_context_manager(_connected(self._entry, self._seconds))
+            self._client = self._stack.enter_context(opening)
+        try:
+            return self._portal.call(question, self._client, *arguments)
+        except Exception:
+            if self._entry.type == "sse":  # its one stream may be gone; the other transports recover or can't
+                self.close()
+            raise
+
+    def close(self) -> None:
+        self._client = None
+        with suppress(Exception):  # what broke it has been reported where it happened
+            self._stack.close()
+
+
+class _OneLine(logging.Handler):
+    """The client logs a traceback for what it recovers from, such as a server's banner on standard output."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        notice(f"MCP: {record.getMessage().partition(chr(10))[0]}")
+
+
 class Servers:
     """Running, until the block of `started` ends."""
 
-    def __init__(self, portal: BlockingPortal, tools: list[tuple[str, Any, Any]], source: str) -> None:
-        """Each tool comes after its server's name and client. A name that two servers have gets the server's."""
+    def __init__(self, tools: list[tuple[str, _Connection, Any]], source: str) -> None:
+        """Each tool comes after its server's name. A name that two servers have gets the server's."""
         counts = Counter(tool.name for _, _, tool in tools)
-        named = {f"{server}." * (counts[tool.name] > 1) + tool.name: (client, tool) for server, client, tool in tools}
+        self._named = {f"{server}." * (counts[tool.name] > 1) + tool.name: (way, tool) for server, way, tool in tools}
         listed = [
             {"name": k, "description": t.description, "inputSchema": t.input_schema, "annotations": _hints(t)}
-            for k, (_, t) in named.items()
+            for k, (_, t) in self._named.items()
         ]
         self.functions = read_functions(listed, source, keep_going=True)
-        self._portal, self._named = portal, named
 
     def executed(self, answers: Iterable[Answer], order: Iterable[int], consent: Consent) -> Iterator[Answer]:
         """`answers` are decisions. They run in the order of the prompts, since one may build on another."""
@@ -83,11 +114,11 @@ class Servers:
         return row
 
     def _invoke(self, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
-        client, tool = self._named[name]
+        connection, tool = self._named[name]
         try:
-            result = self._portal.call(client.call_tool, tool.name, arguments)
+            result = connection.ask(_call, tool.name, arguments)
         except Exception as error:  # the transports raise many kinds
-            return {"error": f"{name} failed: {_cause(error)}"}
+            return {"error": f"{name} gave no answer, and may have run: {_cause(error)}"}
         found = {"result": result.model_dump(mode="json", by_alias=True, exclude_none=True, include=_RESULT)}
         said = " ".join(part.text for part in result.content if part.type == "text")
         return found | {"error": f"{name} failed: {said}"} if result.is_error else found
@@ -104,22 +135,23 @@ def _may_be_destructive(tool: Any) -> bool:
 
 
 @contextmanager
-def started(source: str) -> Iterator[Servers]:
-    entries = _entries(source)
-    with start_blocking_portal() as portal:
-        stack, tools = ExitStack(), []
-        try:  # not `with`: an error thrown into the clients would come back as a group
-            for name, entry in entries.items():
-                try:
-                    client = stack.enter_context(portal.wrap_async_context_manager(_connected(entry)))
-                    tools += [
-                        (name, client, tool) for tool in portal.call(_tools_of, client) if entry.offers(tool.name)
-                    ]
-                except Exception as error:
-                    raise InputError(f"{source}: {name}: its tools can't be listed: {_cause(error)}") from None
-            yield Servers(portal, tools, source)
-        finally:
-            stack.close()
+def started(source: str, seconds: float) -> Iterator[Servers]:
+    """`seconds` is the longest wait for any one answer of a server."""
+    entries, log = _entries(source), logging.getLogger("mcp")
+    with start_blocking_portal() as portal, ExitStack() as stack:
+        log.addHandler(handler := _OneLine(logging.WARNING))
+        stack.callback(log.removeHandler, handler)
+        tools = []
+        for name, entry in entries.items():
+            stack.callback((connection := _Connection(portal, entry, seconds)).close)
+            try:
+                listed = connection.ask(_tools_of)
+            except Exception as error:
+                raise InputError(f"{source}: {name}: its tools can't be listed: {_cause(error)}") from None
+            if not listed:
+                notice(f"{source}: {name}: has no tools")
+            tools += [(name, connection, tool) for tool in listed if entry.offers(tool.name)]
+        yield Servers(tools, source)
 
 
 def _entries(source: str) -> dict[str, _Entry]:
@@ -138,28 +170,41 @@ def _entries(source: str) -> dict[str, _Entry]:
             raise InputError(f"{source}: {'.'.join(map(str, [name, *problem['loc']]))}: {problem['msg']}") from None
         if not (entry.command or entry.url):
             raise InputError(f'{source}: {name}: needs a "command" or a "url"')
-        entries[name] = _Entry.model_validate(_expanded(entry.model_dump(), f"{source}: {name}"))
+        entries[name] = _Entry.model_validate(_expanded(entry.model_dump(), f"{source}: {name}", _variables(source)))
     return entries
 
 
-def _expanded(value: Any, place: str) -> Any:
-    """With `${NAME}` and `${NAME:-default}` taken from the environment."""
+def _variables(source: str) -> dict[str, str]:
+    """The environment's, and those that editors define. They keep the file in a hidden folder of the workspace."""
+    folder = Path(source).resolve().parent
+    folder = folder.parent if folder.name.startswith(".") else folder
+    known = {
+        "workspaceFolder": str(folder),
+        "workspaceFolderBasename": folder.name,
+        "userHome": os.path.expanduser("~"),
+    }
+    return known | {"pathSeparator": os.sep, "/": os.sep} | dict(os.environ)
+
+
+def _expanded(value: Any, place: str, variables: dict[str, str]) -> Any:
+    """With `${NAME}` and `${NAME:-default}` filled in."""
 
     def lookup(found: re.Match[str]) -> str:
-        if (text := os.environ.get(found[1], found[2])) is None:
+        if (text := variables.get(found[1], found[2])) is None:
             raise InputError(f"{place}: {found[0]} is not set in the environment")
         return text
 
     if isinstance(value, dict):
-        return {key: _expanded(inner, place) for key, inner in value.items()}
+        return {key: _expanded(inner, place, variables) for key, inner in value.items()}
     if isinstance(value, list):
-        return [_expanded(inner, place) for inner in value]
+        return [_expanded(inner, place, variables) for inner in value]
     return _VARIABLE.sub(lookup, value) if isinstance(value, str) else value
 
 
 @asynccontextmanager
-async def _connected(entry: _Entry) -> AsyncIterator[Any]:
+async def _connected(entry: _Entry, seconds: float) -> AsyncIterator[Any]:
     async with create_mcp_http_client(entry.headers) as http:
+        http.timeout = seconds
         transport: Any
         if not entry.url:
             launch = StdioServerParameters(**entry.model_dump(include={"command", "args", "env", "cwd"}))
@@ -167,19 +212,31 @@ async def _connected(entry: _Entry) -> AsyncIterator[Any]:
         elif entry.type == "sse":
             transport = sse_client(entry.url, entry.headers)
         else:
-            transport = streamable_http_client(entry.url, http_client=http)
-        async with Client(transport, read_timeout_seconds=_SECONDS) as client:
+            transport = streamable_http_client(entry.url, http_client=http, keep_open_on_network_error=True)
+        async with Client(transport, read_timeout_seconds=seconds, validate_tool_results=False) as client:
             yield client
 
 
+async def _call(client: Any, name: str, arguments: dict[str, Any]) -> Any:
+    """A tool that ran must not look failed, or it would be run again."""
+    result = await client.call_tool(name, arguments)
+    try:
+        if not result.is_error:
+            await client.session.validate_tool_result(name, result)
+    except Exception as error:
+        logging.getLogger(__name__).warning("%s ran, but its result misses its outputSchema: %s", name, _cause(error))
+    return result
+
+
 async def _tools_of(client: Any) -> list[Any]:
-    tools, cursors = [], [None]
-    while True:
+    tools, cursors = list[Any](), [None]
+    while client.server_capabilities is None or client.server_capabilities.tools:
         page = await client.list_tools(cursor=cursors[-1])
         tools += page.tools
         if page.next_cursor in cursors:
-            return tools
+            break
         cursors.append(page.next_cursor)
+    return tools
 
 
 def _cause(error: BaseException) -> str:

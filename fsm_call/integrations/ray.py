@@ -17,9 +17,11 @@ from fsm_call.compiler.sets import compile_set
 from fsm_call.errors import InputError, MissingExtra, ModelError
 from fsm_call.jsontext import spell
 from fsm_call.models.checkpoint.names import model_name
+from fsm_call.notices import notice
 
 _CHUNK = 64  # prompts in one task: enough to fill a worker's batches, and little to do again
 _RETRIES = 5
+_PATIENCE = 15.0  # seconds, before it says what it waits for
 Chunk = list[tuple[int, Record]]
 
 
@@ -56,6 +58,9 @@ class _Worker:
 
     _answerer: Answerer | None = None
 
+    def ready(self) -> list[Answer]:
+        return []
+
     def answer(self, settings: Settings, automaton: CompiledSet | None, chunk: Chunk) -> list[Answer] | Exception:
         try:
             self._answerer = self._answerer or Answerer(settings, automaton)
@@ -73,6 +78,7 @@ def answers_on_cluster(
 ) -> Iterator[Answer]:
     """Ray restarts a worker that dies, and repeats its task. A task's answers arrive together or not at all."""
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+    os.environ.setdefault("RAY_ENABLE_UV_RUN_RUNTIME_ENV", "0")  # or each worker would build the environment again
     if address == "local":
         os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # keeps it on loopback
     try:
@@ -89,18 +95,31 @@ def answers_on_cluster(
         cores = [int(node["Resources"].get("CPU", 0)) for node in ray.nodes() if node["Alive"]]
         cores = [count for count in cores if count] or [1]
         count = min(workers or len(cores), len(waiting))
-        share = min(cores) / -(-count // len(cores))
-        gpus = int(ray.cluster_resources().get("GPU", 0) >= count and settings.device != "cpu")
-        options = {"num_cpus": int(share) or share, "num_gpus": gpus, "max_restarts": -1, "max_task_retries": _RETRIES}
+        # What is free now, so that another job's one core doesn't shut a worker out of its node.
+        free = max(ray.available_resources().get("CPU", 0) / count, 1)
+        share = min(min(cores) / -(-count // len(cores)), free)
+        gpus = int(ray.available_resources().get("GPU", 0) >= count and settings.device != "cpu")
+        options: dict[str, Any] = {
+            "num_cpus": int(share) or share,
+            "num_gpus": gpus,
+            "max_restarts": -1,
+            "max_task_retries": _RETRIES,
+        }
         arguments = ray.put(replace(settings, model=model_name(settings.model))), ray.put(automaton)
-        idle = [ray.remote(_Worker).options(**options).remote() for _ in range(count)]
-        size, running = min(_CHUNK, -(-len(waiting) // (2 * count))), dict[Any, Any]()
+        made = [ray.remote(_Worker).options(**options).remote() for _ in range(count)]
+        idle, size = list[Any](), min(_CHUNK, -(-len(waiting) // (2 * count)))
+        # A worker only gets prompts once it has its cores, so one that never does holds nothing up.
+        starting, running = {worker.ready.remote(): worker for worker in made}, dict[Any, Any]()
         while waiting or running:
             while idle and waiting:
                 worker, chunk = idle.pop(), [waiting.popleft() for _ in range(min(size, len(waiting)))]
                 running[worker.answer.remote(*arguments, chunk)] = worker
-            (done,), _ = ray.wait(list(running))
-            idle.append(running.pop(done))
+            if not (finished := ray.wait([*starting, *running], timeout=_PATIENCE)[0]):
+                if starting:
+                    wanted = f"{options['num_cpus']:g} CPUs" + " and a GPU" * gpus
+                    notice(f"{address}: {len(starting)} of {count} workers still wait for {wanted} each")
+                continue
+            idle.append(running.pop(done := finished[0], None) or starting.pop(done))
             if isinstance(answers := ray.get(done), Exception):
                 raise answers
             yield from answers

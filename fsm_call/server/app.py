@@ -1,6 +1,7 @@
 """The routes, and the guards in front of them."""
 
 import asyncio
+import json
 import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
@@ -11,15 +12,17 @@ from typing import Any
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import HTMLResponse, JSONResponse, Response, StreamingResponse
+from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 
 from fsm_call.batch.answers import Settings
+from fsm_call.compiler.functions.model import FunctionSet
 from fsm_call.errors import InputError
 from fsm_call.models.runtime.scheduler import Job
-from fsm_call.server.bodies import DecideBody
+from fsm_call.server.bodies import CheckBody, DecideBody
 from fsm_call.server.chat import Exchange
 from fsm_call.server.chat_completions import ChatCompletion
+from fsm_call.server.checking import check
 from fsm_call.server.errors import ApiError, as_api_error, bad_field
 from fsm_call.server.messages import AnthropicMessage
 from fsm_call.server.origins import browser_guards
@@ -30,14 +33,23 @@ from fsm_call.server.worker import Worker
 
 _Piece = tuple[int, str]  # the number of a reply, and some of its text
 # The page may run its own script, and reach nothing but this server.
-_POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; connect-src 'self'; img-src data:"
+_POLICY = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:"
 _POLICY += "; frame-ancestors 'none'"
+_PAGE = {"/": ("index.html", "text/html"), "/page/style.css": ("style.css", "text/css")}
+_PAGE |= {f"/page/{name}.js": (f"{name}.js", "text/javascript") for name in ("main", "form", "examples", "common")}
 
 
 def create_app(
-    settings: Settings, *, api_key: str | None, max_queue: int, max_body: int, address: str, origins: Sequence[str] = ()
+    settings: Settings,
+    *,
+    api_key: str | None,
+    max_queue: int,
+    max_body: int,
+    address: str,
+    origins: Sequence[str] = (),
+    functions: FunctionSet | None = None,
 ) -> Starlette:
-    service, store = Service(settings), ResponseStore()
+    service, store = Service(settings, functions), ResponseStore()
     worker, model = Worker(service.engine.scheduler), str(settings.model)
     under_way: set[asyncio.Task[Any]] = set()
     # It has the fields of both OpenAI and Anthropic.
@@ -83,14 +95,30 @@ def create_app(
             if exchange.is_streamed:
                 loop.call_soon_threadsafe(pieces.put_nowait, (number, text))
 
-        task = start(lambda: service.chat(exchange.chat, emit))
+        counts = [0]
+        task = start(lambda: service.chat(exchange.chat, emit, counts.append))
         task.add_done_callback(lambda _: pieces.put_nowait(None))
         # Nothing is sent before the first piece, so that a bad request still gets its status.
         first = await _while_connected(request, task, pieces.get())
         replies = None if first else task.result()
         if replies and not exchange.is_streamed:
             return JSONResponse(exchange.whole(replies))
-        return StreamingResponse(_stream(exchange, first, pieces, task), media_type="text/event-stream")
+        return StreamingResponse(_stream(exchange, counts[-1], first, pieces, task), media_type="text/event-stream")
+
+    async def count(translate: Callable[[bytes, str], Exchange], request: Request, **fields: str) -> Response:
+        exchange = await asyncio.to_thread(translate, await _body(request, max_body), model)
+        task = start(lambda: service.chat(exchange.chat, lambda *_: None, None))
+        (reply,) = await _while_connected(request, task, task)
+        return JSONResponse(fields | {"input_tokens": reply.prompt_tokens})
+
+    async def tools(_: Request) -> Response:
+        return JSONResponse(
+            {"text": functions and json.dumps(json.loads(functions.text), indent=2, ensure_ascii=False)}
+        )
+
+    async def check_examples(request: Request) -> Response:
+        body = CheckBody.read(await _body(request, max_body))
+        return JSONResponse(await asyncio.to_thread(check, body, settings.lenient, settings.depth))
 
     async def health(_: Request) -> Response:
         return JSONResponse({"status": "ok", "requests": len(under_way)})
@@ -118,7 +146,7 @@ def create_app(
         return JSONResponse({"id": key, "object": "response", "deleted": True})
 
     routes = [
-        Route("/", _page),
+        *(Route(path, partial(_page_file, name, kind)) for path, (name, kind) in _PAGE.items()),
         Route("/health", health),
         guarded("GET", "/v1/models", models),
         guarded("GET", "/v1/models/{name:path}", one_model),
@@ -126,6 +154,14 @@ def create_app(
         guarded("POST", "/v1/chat/completions", partial(converse, ChatCompletion)),
         guarded("POST", "/v1/messages", partial(converse, AnthropicMessage)),
         guarded("POST", "/v1/responses", partial(converse, partial(ModelResponse, store=store))),
+        guarded("POST", "/v1/messages/count_tokens", partial(count, AnthropicMessage)),
+        guarded(
+            "POST",
+            "/v1/responses/input_tokens",
+            partial(count, partial(ModelResponse, store=store), object="response.input_tokens"),
+        ),
+        guarded("GET", "/page/tools", tools),
+        guarded("POST", "/page/check", check_examples),
         guarded("GET", "/v1/responses/{key}", stored_response),
         guarded("DELETE", "/v1/responses/{key}", delete_response),
     ]
@@ -138,9 +174,9 @@ def create_app(
     )
 
 
-async def _page(_: Request) -> Response:
-    text = Path(__file__).with_name("page.html").read_text("utf-8")
-    return HTMLResponse(text, headers={"content-security-policy": _POLICY})
+async def _page_file(name: str, kind: str, _: Request) -> Response:
+    content = (Path(__file__).with_name("page") / name).read_bytes()
+    return Response(content, headers={"content-security-policy": _POLICY, "cache-control": "no-cache"}, media_type=kind)
 
 
 async def _body(request: Request, limit: int) -> bytes:
@@ -165,10 +201,14 @@ async def _while_connected(request: Request, task: asyncio.Task[Any], wanted: Aw
 
 
 async def _stream(
-    exchange: Exchange, piece: _Piece | None, pieces: asyncio.Queue[_Piece | None], task: asyncio.Task[Any]
+    exchange: Exchange,
+    prompt_tokens: int,
+    piece: _Piece | None,
+    pieces: asyncio.Queue[_Piece | None],
+    task: asyncio.Task[Any],
 ) -> AsyncIterator[str]:
     try:
-        yield "".join(exchange.opening())
+        yield "".join(exchange.opening(prompt_tokens))
         while piece:
             yield "".join(exchange.piece(*piece))
             piece = await pieces.get()

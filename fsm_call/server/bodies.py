@@ -76,5 +76,12 @@ class DecideBody(Body):
     timezone: str | None = None
     locale: str | None = None
     previous: dict[str, Any] | None = None
-    tools: list[Any] | dict[str, Any]
+    tools: list[Any] | dict[str, Any] | None = None
     trace: bool = False
+
+
+class CheckBody(Body):
+    """Both are the texts of files, so that a fault can be named by its line."""
+
+    tools: str
+    examples: str = ""

@@ -34,11 +34,12 @@ class Chat:
     tools: list[Json]
     tool_choice: ToolChoice
     sampling: Sampling
-    max_tokens: int | None = None
+    max_tokens: int | None = None  # with 0, the prompt is only read
     stop: Sequence[str] = ()
     format: Format | None = None
     replies: int = 1
     messages_field: str = "messages"  # for errors
+    may_truncate: bool = False  # the oldest turns are dropped if they don't fit
 
 
 class Exchange(Protocol):
@@ -49,7 +50,7 @@ class Exchange(Protocol):
 
     def whole(self, replies: list[Reply]) -> Json: ...
 
-    def opening(self) -> Iterator[str]: ...
+    def opening(self, prompt_tokens: int) -> Iterator[str]: ...
 
     def piece(self, number: int, text: str) -> Iterator[str]: ...
 

@@ -104,7 +104,7 @@ class ChatCompletion:
             choices.append({"index": number, "message": message, **ending})
         return self._head | {"object": "chat.completion", "choices": choices, "usage": _usage(replies)}
 
-    def opening(self) -> Iterator[str]:
+    def opening(self, prompt_tokens: int) -> Iterator[str]:
         return (self._delta(number, {"role": "assistant", "content": None}) for number in range(self.chat.replies))
 
     def piece(self, number: int, text: str) -> Iterator[str]:

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from fsm_call.calling.request import Reply
 from fsm_call.jsontext import spell
 from fsm_call.models.checkpoint.template import Message
-from fsm_call.server.bodies import Count, SampledBody, Stops
+from fsm_call.server.bodies import SampledBody, Stops
 from fsm_call.server.chat import (
     MOST_CALLS,
     Chat,
@@ -65,7 +65,7 @@ class _Body(SampledBody):
     system: Any = None
     tools: list[Json] = []
     tool_choice: _Choice = _Choice()
-    max_tokens: Count | None = None
+    max_tokens: Annotated[int, Field(ge=0)] | None = None
     stop_sequences: Stops = []
     output_config: Json = {}
     output_format: Any = None
@@ -98,8 +98,13 @@ class AnthropicMessage:
         content = [{"type": "text", "text": reply.text}] * bool(reply.text) + _uses(reply)
         return self._head | {"content": content, "usage": _usage(reply)} | _stop(reply) | reply.doubts()
 
-    def opening(self) -> Iterator[str]:
-        begun: Json = {"content": [], "usage": _usage(Reply()), "stop_reason": None, "stop_sequence": None}
+    def opening(self, prompt_tokens: int) -> Iterator[str]:
+        begun: Json = {
+            "content": [],
+            "usage": _usage(Reply(prompt_tokens=prompt_tokens)),
+            "stop_reason": None,
+            "stop_sequence": None,
+        }
         yield event({"type": "message_start", "message": self._head | begun})
 
     def piece(self, number: int, text: str) -> Iterator[str]:

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator
 from itertools import count
-from typing import Any
+from typing import Any, Literal
 
 from fsm_call.calling.request import Reply
 from fsm_call.jsontext import spell
@@ -25,7 +25,7 @@ from fsm_call.server.errors import ApiError, bad_field
 from fsm_call.server.response_store import ResponseStore
 
 _ECHOED = {"instructions", "max_output_tokens", "metadata", "parallel_tool_calls", "previous_response_id"}
-_ECHOED |= {"temperature", "text", "tool_choice", "top_p"}
+_ECHOED |= {"temperature", "text", "tool_choice", "top_p", "truncation"}
 
 
 class _Body(SampledBody):
@@ -42,6 +42,7 @@ class _Body(SampledBody):
     previous_response_id: str | None = None
     stop: Stops = []
     store: bool = True
+    truncation: Literal["auto", "disabled"] = "disabled"
     include: list[str] = []
     metadata: dict[str, str] = {}
 
@@ -69,6 +70,7 @@ class ModelResponse:
             body.stop,
             format=format_of(body.text.get("format"), "text.format"),
             messages_field="input",
+            may_truncate=body.truncation == "auto",
         )
         self._head = {"id": new_id("resp_"), "object": "response", "created_at": int(time.time()), "model": model}
         self._head |= body.model_dump(include=_ECHOED) | {"error": None, "incomplete_details": None, "output": []}
@@ -93,7 +95,7 @@ class ModelResponse:
             self._store.add(response, _extended(self._messages, output))
         return response
 
-    def opening(self) -> Iterator[str]:
+    def opening(self, prompt_tokens: int) -> Iterator[str]:
         for kind in ("created", "in_progress"):
             yield self._event(kind, response=self._head | {"status": "in_progress"})
 

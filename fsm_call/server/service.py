@@ -1,16 +1,16 @@
 """From a request's body to the work that answers it. What is slow and needs no model happens here, off its thread."""
 
 import codecs
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from fsm_call.batch.answers import Settings
 from fsm_call.calling.decision import Previous, Thresholds
 from fsm_call.calling.engine import Tuning
-from fsm_call.calling.request import AnswerSchema, Options, Request, Tools, called_in
+from fsm_call.calling.request import AnswerSchema, Options, Reply, Request, Tools, called_in
 from fsm_call.compiler.functions.model import FunctionSet
 from fsm_call.compiler.functions.read import read_functions
 from fsm_call.compiler.functions.values import read_schema
@@ -23,13 +23,19 @@ from fsm_call.encoder.similarity import EMBEDDED
 from fsm_call.errors import InputError
 from fsm_call.heap import trim_heap
 from fsm_call.jsontext import spell
+from fsm_call.models.checkpoint.template import Message
 from fsm_call.models.runtime.scheduler import Batching, Job
-from fsm_call.models.runtime.sequence import Work
+from fsm_call.models.runtime.sequence import Open, Work
 from fsm_call.server.bodies import DecideBody
 from fsm_call.server.chat import Chat
 from fsm_call.server.errors import ApiError, bad_field
 
 _SURELY_SHORT = 8000  # characters
+_LISTING, _MARKUP, _TURN = (
+    3000,
+    256,
+    16,
+)  # tokens at most: of the tools that are shown, around them, and around a message
 
 
 @contextmanager
@@ -56,9 +62,34 @@ def _traced(moves: list[tuple[bytes, Choice | None, Move]], vocabulary: Vocabula
     return [{"text": decoder.decode(part), "forced": is_forced} for part, is_forced in parts if part]
 
 
+def _texts(messages: Sequence[Message]) -> list[str]:
+    return [text for message in messages for text in (message["content"], *map(spell, called_in(message)))]
+
+
+def _counting(work: Work[Reply], counted: Callable[[int], None] | None, is_answered: bool) -> Work[Reply]:
+    answer, tokens = None, 0
+    try:
+        while True:
+            if isinstance(need := work.send(answer), Open) and not tokens:
+                tokens = len(need.prefix) + len(need.rest)
+                if not counted:
+                    break
+                counted(tokens)
+            answer = yield need
+            if tokens and not is_answered:
+                break
+    except StopIteration as stop:
+        if is_answered:
+            return cast(Reply, stop.value)
+    finally:
+        work.close()
+    return Reply(truncated=True, prompt_tokens=tokens)
+
+
 class Service:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, settings: Settings, functions: FunctionSet | None = None) -> None:
+        """`functions` serve the page, and decisions that come with no tools."""
+        self._settings, self.functions = settings, functions
         self._thresholds = settings.thresholds or Thresholds()
         self.engine = settings.engine(Tuning(Batching(prefill_in_steps=True)))
         self._warm_up()
@@ -96,7 +127,9 @@ class Service:
     def decide(self, body: DecideBody) -> list[Job]:
         self._check_length("prompt", [body.prompt, body.context or ""])
         with _blaming("tools"):
-            tools = self._compile(read_functions(body.tools, "tools", self._settings.lenient))
+            if (given := self.functions if body.tools is None else body.tools) is None:
+                raise InputError("tools: give them here, or start the server with --functions_definition")
+            tools = self._compile(read_functions(given, "tools", self._settings.lenient))
         self._load_encoder()
         options = Options(max_tokens=self._settings.max_tokens, thresholds=self._thresholds)
         settings = self._settings
@@ -116,21 +149,23 @@ class Service:
         options = replace(request.options, watch=lambda *step: moves.append(step))
         decision = yield from self.engine.decide(replace(request, options=options))
         found = {"prompt": decision.prompt} | decision.to_dict()
-        return (
-            found | {"tokens": _traced(moves, codec.vocabulary) if moves and decision.call else []}
-            if is_traced
-            else found
-        )
+        if is_traced:
+            found["now"] = request.setting.now.isoformat(timespec="minutes")
+            found["tokens"] = _traced(moves, codec.vocabulary) if moves and decision.call else []
+        return found
 
-    def chat(self, chat: Chat, emit: Callable[[int, str], None]) -> list[Job]:
-        """One job for each reply. `emit` gets its number and each piece of its text."""
+    def chat(self, chat: Chat, emit: Callable[[int, str], None], counted: Callable[[int], None] | None) -> list[Job]:
+        """One job for each reply. `emit` gets its number and each piece of its text, and `counted` its prompt's tokens.
+
+        With no `counted`, those tokens are all that is wanted, and the model reads nothing.
+        """
         messages, (mode, _, most_calls) = in_call_order(instructions_first(chat.messages)), chat.tool_choice
         if all(own["role"] != "user" for own in messages) or messages[-1]["role"] not in ("user", "tool"):
             raise bad_field(
                 chat.messages_field, "there must be a user message, and the last must be a user's or a tool's"
             )
-        calls = [spell(call) for message in messages for call in called_in(message)]
-        self._check_length(chat.messages_field, [message["content"] for message in messages] + calls)
+        messages = self._truncated(messages, chat) if chat.may_truncate else messages
+        self._check_length(chat.messages_field, _texts(messages))
         tools, schema = self._offered(chat), None
         if tools and mode == "auto" and not self.engine.learned and not self.engine.caller.format.chooses_itself:
             self._load_encoder()
@@ -146,8 +181,27 @@ class Service:
         for number in range(chat.replies):
             sampling = replace(chat.sampling, seed=seed and (*seed, number))
             own = replace(options, on_text=partial(emit, number), sampling=sampling)
-            jobs.append(Job(self.engine.reply(Request(messages, tools, own, setting=self._settings.setting()))))
+            work = self.engine.reply(Request(messages, tools, own, setting=self._settings.setting()))
+            jobs.append(Job(_counting(work, counted, chat.max_tokens != 0)))
         return jobs
+
+    def _truncated(self, messages: list[Message], chat: Chat) -> list[Message]:
+        """Without the oldest turns, as far as it takes to leave room for the tools and the reply."""
+        if sum(map(len, _texts(messages))) < _SURELY_SHORT and self.engine.learned:
+            return messages
+        codec, context = self.engine.codec, self.engine.model.runtime.context
+        tools = min(len(codec.encode(spell(chat.tools)[: 10 * _LISTING])), _LISTING) + _MARKUP * bool(chat.tools)
+        tools += sum(len(codec.encode(m["content"][: 10 * context])) for m in messages if m["role"] == "system")
+        room = context - tools - min(chat.max_tokens or self._settings.max_tokens, context // 2)
+        first = len(messages) - 1
+        for place, message in reversed(list(enumerate(messages))):
+            text = " ".join(_texts([message]))
+            room -= _TURN + (context if codec.exceeds(text, context) else len(codec.encode(text)))
+            if room < 0 and messages[first]["role"] == "user":
+                break
+            first = place if message["role"] == "user" else first
+        instructions = [message for message in messages[:first] if message["role"] == "system"]
+        return instructions + messages[first:]
 
     def _offered(self, chat: Chat) -> Tools | None:
         mode, names, _ = chat.tool_choice

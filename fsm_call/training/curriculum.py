@@ -12,6 +12,7 @@ from fsm_call.encoder.tagger.slots import Slot
 from fsm_call.encoder.tagger.spans import Span
 from fsm_call.encoder.tagger.words import split_words
 from fsm_call.training.alignment import SEVERAL, Tagged
+from fsm_call.training.inventions import Inventions
 from fsm_call.training.phrases import Phrases
 from fsm_call.training.replies import Replies
 from fsm_call.training.speech.sentences import Sentences
@@ -78,7 +79,9 @@ class Curriculum:
         }
         self._rng, self._lexicon, self._acting, self._sentences = rng, lexicon, acting, Sentences(language, rng)
         self._joint = split_words(lexicon_of(language).language.links["and"])[0]
-        self._variations = Variations([*examples, *drawn], slots, kinds, lexicon, Phrases(language, rng), rng)
+        self._variations = Variations(
+            [*examples, *drawn], slots, kinds, lexicon, Phrases(language, rng), Inventions(lexicon, language, rng), rng
+        )
         self._replies = Replies(slots, self._sentences, rng)
         self._commands = self._cycle(commands)
         self._declined = self._cycle([example for example in examples if example.function is None])

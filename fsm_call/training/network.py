@@ -33,10 +33,11 @@ class TaggerNetwork(nn.Module):
         self.options = nn.Parameter(torch.zeros(options, dim + 1))
         self.literal = nn.Parameter(torch.tensor(4.0))
 
-    def encode(self, batch: Sequence[Sequence[str]]) -> Encoded:
+    def encode(self, batch: Sequence[Sequence[str]], in_bfloat16: bool = False) -> Encoded:
         ids_, cased_, first = map(self._padded, zip(*map(self.pieces.inputs, batch), strict=True))
         embedded = self.encoder.get_input_embeddings()(ids_.clamp(min=0)) + _rows(self.casing, cased_.clamp(min=0))
-        hidden = self.encoder(inputs_embeds=embedded, attention_mask=ids_ >= 0).last_hidden_state
+        with torch.autocast(embedded.device.type, torch.bfloat16, in_bfloat16):
+            hidden = self.encoder(inputs_embeds=embedded, attention_mask=ids_ >= 0).last_hidden_state.float()
         sentence = (hidden * (ids_ >= 0)[..., None]).sum(1) / (ids_ >= 0).sum(1, keepdim=True)
         at_words = hidden.gather(1, first.clamp(min=0)[..., None].expand(-1, -1, hidden.shape[-1]))
         return Encoded(at_words, sentence, first >= 0)

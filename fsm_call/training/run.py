@@ -87,7 +87,9 @@ class TrainingRun:
             self._slots[name] = with_templates(slots, name, drawer) if drawer else slots
         torch.manual_seed(seed)
         try:
-            network = TaggerNetwork(pretrained(AutoModel, checkpoint, dtype=torch.float32), pieces, self._slots)
+            # On such short texts the plain attention is the faster one, above all backward.
+            base = pretrained(AutoModel, checkpoint, dtype=torch.float32, attn_implementation="eager")
+            network = TaggerNetwork(base, pieces, self._slots)
         except Exception as error:  # transformers raises many kinds
             raise ModelError.loading(encoder, "encoder", error) from error
         if long := next((e for e in examples if not pieces.fits(split_words(e.prompt)[0])), None):

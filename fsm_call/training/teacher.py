@@ -6,8 +6,10 @@ import os
 import random
 import re
 import textwrap
+import threading
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +33,7 @@ from fsm_call.training.templates.files import Source, read_sources, templates_in
 from fsm_call.training.templates.wording import NOW, Wording
 from fsm_call.values.kinds import kind_of
 
-_ROUNDS = 3
+_ROUNDS, _AT_ONCE = 3, 8
 _RETRIES, _SECONDS = 5, 300.0
 _FEWEST = 8  # templates of a function
 _TASK = """\
@@ -89,6 +91,7 @@ class Teacher:
             base_url=url, api_key=os.environ.get("OPENAI_API_KEY") or "none", max_retries=_RETRIES, timeout=_SECONDS
         )
         self._url, self._model, self._compiled, self._say, self._takes_schemas = url, model, compiled, say, True
+        self._checking = threading.Lock()  # the compiled functions serve one thread at a time
 
     def _ask(self, messages: list[Any], **options: Any) -> Any:
         import openai
@@ -112,13 +115,13 @@ class Teacher:
         if not (names := [name for name in self._compiled.signatures if all(t.function != name for t in known)]):
             return
         self._say(f"sending all names, and the definitions of {', '.join(names)}, to {self._model} at {self._url}")
-        for name in names:
-            intent = self._intent(name)
-            if count := len(intent["data"][0]["sentences"]):
-                _append(path, name, intent)
-                self._say(f"{name}: {count} templates")
-            else:
-                logging.getLogger(__name__).warning("%s: the teacher wrote no valid template", name)
+        with ThreadPool(_AT_ONCE) as pool:  # unlike an executor, it doesn't hold up an interrupt
+            for name, intent in pool.imap_unordered(lambda name: (name, self._intent(name)), names):
+                if count := len(intent["data"][0]["sentences"]):
+                    _append(path, name, intent)
+                    self._say(f"{name}: {count} templates")
+                else:
+                    logging.getLogger(__name__).warning("%s: the teacher wrote no valid template", name)
         if not path.exists():
             raise ModelError(f"{self._url}: the teacher wrote no valid template; name a larger model")
 
@@ -130,8 +133,9 @@ class Teacher:
         for _ in range(_ROUNDS):
             form = {"type": "json_schema", "json_schema": {"name": "templates", "schema": self._schema(name)}}
             text = self._ask(messages, **{"response_format": form} if self._takes_schemas else {}).content or ""
-            if not (problems := self._keep_valid(name, text, kept)):
-                break
+            with self._checking:
+                if not (problems := self._keep_valid(name, text, kept)):
+                    break
             wish = "\n".join(["Reply in the same form, with only what mends these:", *problems[:12]])
             messages = [messages[0], {"role": "assistant", "content": text}, {"role": "user", "content": wish}]
         else:

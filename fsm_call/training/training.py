@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, normalize
 
 from fsm_call.encoder.tagger.slots import Slot, choice_words
@@ -13,9 +13,17 @@ from fsm_call.training.network import TaggerNetwork, log_partition
 
 BATCH = 16
 _SORTED_BATCHES = 16  # are drawn together and sorted by length, which spares most of the padding
-_ENCODER_RATE, _HEAD_RATE = 2e-4, 2e-3
+_ENCODER_RATE, _HEAD_RATE = 2.5e-4, 2e-3
+_FROZEN = 0.34  # of the layers, from the lowest
 _WARM_UP = 0.05
 _MARGIN = 1.0  # by which a right span must beat a wrong one before it stops teaching
+
+
+def _has_bfloat16(device: torch.device) -> bool:
+    """In hardware: emulated, it is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 class Trainer:
@@ -23,7 +31,12 @@ class Trainer:
         self._network, self._rng = network, rng
         self._classes = {name: index for index, name in enumerate([*slots, None, SEVERAL])}
         self._seed_choices(slots)
+        layers = next((list(part) for part in network.encoder.modules() if isinstance(part, nn.ModuleList)), [])
+        network.encoder.requires_grad_(not layers)
         network.encoder.get_input_embeddings().requires_grad_(False)  # or seen words would drift from unseen ones
+        for layer in layers[int(len(layers) * _FROZEN) :]:
+            layer.requires_grad_(True)
+        self._in_bfloat16 = _has_bfloat16(network.casing.device)
         body = [weight for weight in network.encoder.parameters() if weight.requires_grad]
         heads = [weight for name, weight in network.named_parameters() if not name.startswith("encoder.")]
         self._weights = body + heads
@@ -58,6 +71,8 @@ class Trainer:
         for group, rate in zip(self._optimiser.param_groups, (_ENCODER_RATE, _HEAD_RATE), strict=True):
             group["lr"] = rate * min(progress / _WARM_UP + 0.02, 1 - progress)
         self._optimiser.zero_grad()
+        # Only the gradient for letter case has to go back through the layers that aren't trained.
+        self._network.casing.requires_grad_(self._rng.random() < 0.25)
         self._loss(batch).backward()
         torch.nn.utils.clip_grad_norm_(self._weights, 1.0, foreach=True)
         self._optimiser.step()
@@ -65,7 +80,7 @@ class Trainer:
 
     def _loss(self, batch: list[Tagged]) -> Tensor:
         network, words = self._network, [example.words for example in batch]
-        encoded = network.encode(words)
+        encoded = network.encode(words, self._in_bfloat16)
         device = encoded.words.device
         functions = torch.tensor([self._classes[example.function] for example in batch], device=device)
         spans, options = network.span_scores(encoded, functions), network.option_scores(encoded, functions, words)

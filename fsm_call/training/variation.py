@@ -8,6 +8,7 @@ from fsm_call.encoder.tagger.slots import DERIVED, READ, Slot, choice_words
 from fsm_call.encoder.tagger.spans import Span
 from fsm_call.encoder.tagger.words import split_words
 from fsm_call.training.alignment import Tagged, has_implied_value
+from fsm_call.training.inventions import Inventions
 from fsm_call.training.phrases import Phrases
 from fsm_call.training.speech.sentences import mistyped
 from fsm_call.values.identifiers import spaced
@@ -15,9 +16,9 @@ from fsm_call.values.kinds import Kind
 
 # The chance of each change.
 _CROSS, _LOWER, _DROP, _SWAP = 0.2, 0.2, 0.03, 0.6
-_TYPO = 0.1
+_TYPO, _OTHER_WORD = 0.1, 0.05
 _MANY = 24  # distinct values
-_FOREIGN, _INVENT, _SPLICE, _STRAY, _NEW_NAME = 0.1, 0.15, 0.1, 0.15, 0.3
+_FOREIGN, _INVENT, _SPLICE, _STRAY, _NEW_NAME = 0.06, 0.22, 0.1, 0.15, 0.3
 
 
 class Variations:
@@ -28,11 +29,12 @@ class Variations:
         kinds: Mapping[str, Sequence[Kind | None]],
         lexicon: Sequence[str],
         phrases: Phrases,
+        inventions: Inventions,
         rng: random.Random,
     ) -> None:
         """`lexicon` has words that the encoder knows, to make up values from."""
         self._slots, self._lexicon, self._rng = slots, lexicon, rng
-        self._kinds, self._phrases = kinds, phrases
+        self._kinds, self._phrases, self._inventions = kinds, phrases, inventions
         self._values: dict[tuple[object, ...], list[list[str]]] = defaultdict(list)
         self._holders: dict[tuple[str | None, int], list[Tagged]] = defaultdict(list)
         for example in examples:
@@ -45,6 +47,12 @@ class Variations:
             for key, values in self._values.items()
             if key[1] == "text" and len({str(v).lower() for v in values}) > min(0.7 * len(values), _MANY)
         }
+        texts = {key: values for key, values in self._values.items() if key[1] == "text"}
+        self._countries = {key for key, values in texts.items() if inventions.are_countries(values)}
+        self._titles = {key for key, values in texts.items() if inventions.are_titles(values)}
+        self._open -= self._countries
+        # The fewer values it has been shown, the more it needs made-up ones.
+        self._invented = {key: _INVENT * (1 + (len({tuple(v) for v in values}) < 150)) for key, values in texts.items()}
         self._names = [value for key, values in self._values.items() if key in self._open for value in values]
 
     def vary(self, example: Tagged) -> Tagged:
@@ -53,7 +61,7 @@ class Variations:
             example = self._crossed(example)
         words, spans, options, done = list[str](), [], list(example.options), 0
         for span in example.spans:
-            words += [word for word in example.words[done : span.first] if rng.random() >= _DROP]
+            words += self._reworded(example.words[done : span.first])
             value, done = example.words[span.first : span.last + 1], span.last + 1
             if rng.random() < _SWAP and not self._is_constant(example, span):
                 value, option = self._swapped(example, span, value)
@@ -76,6 +84,13 @@ class Variations:
                 *rng.choice(["", "", ".", "?"]),
             ]
         return Tagged(words, example.function, tuple(spans), tuple(options))
+
+    def _reworded(self, words: list[str]) -> list[str]:
+        """Those between values. Real requests have words there that no example had."""
+        words = [word for word in words if self._rng.random() >= _DROP]
+        if len(words) > 1 and self._rng.random() < _OTHER_WORD * min(len(words), 4):
+            words.insert(self._rng.randrange(1, len(words)), self._inventions.plain_word())
+        return words
 
     def corrected(self, example: Tagged, apology: list[str]) -> Tagged:
         """With another value first, which the speaker takes back: at once, or at the end."""
@@ -127,14 +142,13 @@ class Variations:
         if slot.scales:
             return value, None
         value = rng.choice(self._values[key] or [value])
+        if key in self._countries:
+            return rng.choice([value, rng.choice(self._inventions.countries)]), None
         if key in self._open:
             if rng.random() < _FOREIGN:
                 value = rng.choice(self._names)
-            elif rng.random() < _INVENT:
-                made_up = [
-                    rng.choice(self._lexicon) if word.isalpha() and rng.random() < 0.6 else word for word in value
-                ]
-                value = [new.capitalize() if old.istitle() else new for old, new in zip(value, made_up, strict=True)]
+            elif rng.random() < self._invented[key]:
+                value = self._inventions.like(value, key in self._titles)
             elif rng.random() < _SPLICE:
                 other = rng.choice(self._values[key])
                 value = value[: rng.randint(1, len(value))] + other[rng.randrange(len(other)) :]

@@ -1,5 +1,7 @@
 import json
 import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
@@ -112,3 +114,61 @@ def test_several_calls_of_a_prompt_are_decided_and_executed(run, tmp_path):
     row = json.loads(result.stdout)
     assert row["status"] == "call" and all("result" in call for call in row["calls"])
     assert (tmp_path / "log").read_text() == "started Oslo Lima"
+
+
+def test_a_banner_a_server_without_tools_and_an_editors_variables(run, tmp_path):
+    bare = "from mcp.server import Server, stdio\nimport anyio\ns = Server('b')\nasync def main():\n"
+    bare += "  async with stdio.stdio_server() as ends: await s.run(*ends, s.create_initialization_options())\n"
+    bare += "anyio.run(main)"
+    loud = {"args": ["-c", f"print('Welcome!', flush=True){SERVER}"], "cwd": "${workspaceFolder}"}
+    result = run("Get the weather in Oslo", "--mcp", "--execute", servers={"a": loud, "b": {"args": ["-c", bare]}})
+    assert json.loads(result.stdout)["result"]["content"][0]["text"] == "rain in Oslo"
+    assert "b: has no tools" in result.stderr and "Traceback" not in result.stderr
+
+
+def test_the_time_out_can_be_changed(run):
+    silent = {"args": ["-c", "import sys; sys.stdin.read()"]}
+    result = run("Weather?", "--mcp", "--mcp-timeout", "0.2", servers={"a": silent})
+    assert result.exit_code == 2 and "timed out" in result.stderr.lower()
+
+
+class Remote(BaseHTTPRequestHandler):
+    """Drops the connection for Paris, and its results miss their schema."""
+
+    def do_POST(self):
+        asked = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        if (city := asked.get("params", {}).get("arguments", {}).get("city")) == "Paris":
+            return
+        tool = {
+            "name": "get_weather",
+            "description": "Get the weather in a city.",
+            "annotations": {"readOnlyHint": True},
+        }
+        tool["inputSchema"] = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}
+        server = {"capabilities": {"tools": {}}, "serverInfo": {"name": "r", "version": "1"}}
+        result = {
+            "initialize": server | {"protocolVersion": "2025-06-18"},
+            "tools/list": {"tools": [tool | {"outputSchema": {"type": "object", "required": ["degrees"]}}]},
+            "tools/call": {"content": [{"type": "text", "text": f"rain in {city}"}], "structuredContent": {}},
+        }.get(asked["method"])
+        answer = {"result": result} if result else {"error": {"code": -32601, "message": "unknown"}}
+        self.send_response(200 if "id" in asked else 202)
+        self.send_header("content-type", "application/json")
+        self.end_headers()
+        self.wfile.write(json.dumps({"jsonrpc": "2.0", "id": asked.get("id")} | answer).encode())
+
+    def log_message(self, *_):
+        pass
+
+
+def test_a_dropped_connection_fails_one_row_and_a_result_is_never_lost(run, tmp_path):
+    write_json(tmp_path / "in.json", [f"What is the weather in {city}?" for city in ("Paris", "Oslo")])
+    with ThreadingHTTPServer(("127.0.0.1", 0), Remote) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        remote = {"a": {"url": f"http://127.0.0.1:{server.server_port}/mcp"}}
+        result = run("--input", "in.json", "--output", "-", "--mcp", "--execute", servers=remote)
+        server.shutdown()
+    dropped, later = json.loads(result.stdout)
+    assert "may have run" in dropped["error"] and "error" not in later
+    assert later["result"]["content"][0]["text"] == "rain in Oslo"
+    assert "misses its outputSchema" in result.stderr and "Traceback" not in result.stderr

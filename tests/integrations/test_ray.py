@@ -14,7 +14,7 @@ from fsm_call.batch.answers import Answerer, Settings
 from fsm_call.batch.prompts import Record
 from fsm_call.compiler.sets import compile_set
 from fsm_call.integrations import ray as integration
-from tests.support import LEARNED_FUNCTIONS, TOOLS
+from tests.support import LEARNED_FUNCTIONS, SMOL, TOOLS, write_json
 
 os.environ |= {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 ray = pytest.importorskip("ray")
@@ -60,3 +60,27 @@ def test_map_batches_gives_the_local_calls(tiny_qwen):
     assert found == [
         (call.name, call.parameters) for call in fsm_call.Decoder(tiny_qwen, **options).decode_many(TOOLS, prompts(12))
     ]
+
+
+def test_extract_and_a_learned_folder_run_on_a_cluster(cli):
+    folder, prompts = ROOT / "tests/fixtures/learned-2", write_json("in.json", ["timer for 17 minutes"])
+    options = "--input", prompts, "--output", "-", "--ray", "local", "--workers", 1
+    called = cli("run", "--functions_definition", write_json("f.json", LEARNED_FUNCTIONS), "--model", folder, *options)
+    assert json.loads(called.stdout)[0]["parameters"] == {"minutes": 17}
+    schema = write_json(
+        "s.json", {"type": "object", "properties": {"minutes": {"type": "integer"}}, "required": ["minutes"]}
+    )
+    assert json.loads(cli("extract", "--schema", schema, "--model", SMOL, *options).stdout)[0]["value"] == {
+        "minutes": 17
+    }
+    assert os.environ["RAY_ENABLE_UV_RUN_RUNTIME_ENV"] == "0"
+
+
+def test_a_worker_that_waits_for_cores_is_named(tiny_qwen, monkeypatch):
+    def interrupt(message):
+        raise InterruptedError(message)
+
+    monkeypatch.setattr(integration, "_PATIENCE", 0.01)
+    monkeypatch.setattr(integration, "notice", interrupt)
+    with pytest.raises(InterruptedError, match=r"1 of 1 workers still wait for \d+ CPUs"):
+        list(integration.answers_on_cluster("local", 1, Settings(tiny_qwen), None, [(0, Record(0, "a"))]))

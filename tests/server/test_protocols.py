@@ -9,6 +9,7 @@ from openai.types.chat import ChatCompletion, ChatCompletionChunk
 from openai.types.responses import Response, ResponseStreamEvent
 from pydantic import TypeAdapter
 
+import fsm_call
 from fsm_call.server.errors import ApiError
 from fsm_call.server.response_store import ResponseStore
 from tests.support import client_of, speaking, tagged
@@ -128,3 +129,33 @@ def test_what_would_lose_the_conversation_is_refused(client):
 def test_headers(client):
     assert client.get("/v1/models", headers={"x-api-key": "", "authorization": "bearer k"}).is_success
     assert client.get("/v1/messages").headers["allow"] == "POST"
+
+
+@pytest.mark.parametrize("route", ["messages/count_tokens", "responses/input_tokens"])
+def test_counted_tokens_are_those_that_a_reply_reports(client, route):
+    body = BODIES[kind := route.partition("/")[0]]
+    counted = client.post(f"/v1/{route}", json={key: body[key] for key in body.keys() - {"max_tokens"}}).json()
+    assert counted["input_tokens"] == client.post(f"/v1/{kind}", json=body).json()["usage"]["input_tokens"] > 20
+
+
+def test_a_message_of_no_tokens_and_the_start_of_a_stream(client):
+    empty = anthropic.types.Message(**client.post("/v1/messages", json=BODIES["messages"] | {"max_tokens": 0}).json())
+    assert (empty.content, empty.stop_reason, empty.usage.output_tokens) == ([], "max_tokens", 0)
+    start, *_ = events_of(client.post("/v1/messages", json=BODIES["messages"] | {"stream": True}))
+    assert start["message"]["usage"]["input_tokens"] == empty.usage.input_tokens > 20
+
+
+def test_truncation_drops_the_oldest_turns_only_if_asked(tiny_qwen):
+    turns = [{"role": role, "content": "so and so " * 100} for role in ("user", "assistant")] * 8
+    body = {"input": [*turns, *ASKED], "max_output_tokens": 16}
+    with client_of(fsm_call.Decoder(tiny_qwen)) as short:
+        assert short.post("/v1/responses", json=body).status_code == 400
+        assert (
+            1000
+            < short.post("/v1/responses", json=body | {"truncation": "auto"}).json()["usage"]["input_tokens"]
+            < 2048
+        )
+
+
+def test_the_page_cannot_be_framed(client):
+    assert "frame-ancestors 'none'" in client.get("/").headers["content-security-policy"]

@@ -32,6 +32,7 @@ _RESPELLED |= {"type_": "type", "format_": "format"}
 _MEANT = {key.lower().lstrip("$"): key for key in sorted(_CONSTRAINTS)}
 _MEANT |= dict.fromkeys(("parameters", "params", "props", "arguments", "args", "fields", "property"), "properties")
 _MEANT |= {"min": "minimum", "max": "maximum"}
+_NOT_AS_IF_MISSING = ("additionalProperties", "not", "if", "contains")  # where an empty schema says something
 _WRAPPER = re.compile("(input_?)?schema|json|arguments", re.IGNORECASE)
 
 
@@ -125,7 +126,7 @@ class _Dialect:
         if key in _BRANCHES and isinstance(value, list):
             value = [{} if own == [] else own for own in value]
         if key in _NESTED:
-            return {} if value == [] and key == "additionalProperties" else self.standard(value, place, depth + 1)
+            return {} if value == [] and key in _NOT_AS_IF_MISSING else self.standard(value, place, depth + 1)
         return int(value) if key in _COUNTS and isinstance(value, str) and re.fullmatch("[0-9]{1,20}", value) else value
 
 
@@ -143,7 +144,7 @@ def _stands_for_nothing(key: str, value: Any) -> bool:
     if key == "const":
         return False
     if value == []:
-        return key not in ("enum", "required", "items", "prefixItems", "additionalProperties")
+        return key not in ("enum", "required", "items", "prefixItems", *_NOT_AS_IF_MISSING)
     if value == {}:
         return key in ("type", "enum", "required", "prefixItems", *_BRANCHES)
     return value is None or value == "" or (key == "multipleOf" and value == 0)

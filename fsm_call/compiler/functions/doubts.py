@@ -8,7 +8,7 @@ from typing import Any
 
 from fsm_call.jsontext import spell
 
-_UNCHECKED_FORMATS = {"regex": "can't be enforced, so any text passes"}
+_UNCHECKED_FORMATS = {"regex": "can't be enforced, so it is checked after decoding"}
 _UNCHECKED_FORMATS |= dict.fromkeys(("idn-hostname", "idn-email"), "is only enforced in outline")
 _OTHER_SYNTAX = re.compile(r"\[:[a-z]+:\]|(?<!\\)\{,[0-9]+\}|\A/\^.*/[a-z]*\Z")
 _MISFITS = {"string": (int, float, bool), "integer": (str,), "number": (str,), "boolean": (str,)}

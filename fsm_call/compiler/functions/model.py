@@ -26,6 +26,11 @@ class Function(BaseModel):
     effect: Effect | None = None  # if its definition says
     definition: Any = Field(default=None, exclude=True, repr=False)  # as the user gave it
 
+    @cached_property
+    def has_regex_format(self) -> bool:
+        """No automaton can enforce that one, so such a function's calls are checked after decoding."""
+        return '"format": "regex"' in spell(self.parameters)
+
     def as_tool(self) -> dict[str, Any]:
         return {"name": self.name, "description": self.description, "parameters": self.parameters}
 

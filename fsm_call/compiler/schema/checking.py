@@ -39,6 +39,13 @@ def _matching(source_of: Callable[[str], str]) -> _Check:
     return check
 
 
+def _check_regex(_: Any, __: str, instance: Any, ___: Any) -> Iterator[ValidationError]:
+    try:
+        _finder(instance if isinstance(instance, str) else "")
+    except (regex.error, RecursionError, OverflowError) as error:
+        yield ValidationError(f"{instance!r} is no regular expression: {error}")
+
+
 def _either(is_old: Callable[[Any, dict[str, Any]], bool], old: _Check | None, new: _Check | None) -> _Check:
     def check(validator: Any, value: Any, instance: Any, schema: dict[str, Any]) -> Any:
         chosen = old if is_old(value, schema) else new
@@ -79,7 +86,7 @@ _CHECKS = {
     "additionalItems": _either(_is_tuple, _OLD["additionalItems"], None),
     "required": _either(_is_flag, None, _NEW["required"]),
     "pattern": _matching(str),
-    "format": _matching(format_pattern),
+    "format": _either(lambda name, _: name == "regex", _check_regex, _matching(format_pattern)),
 }
 _Validator = extend(Draft202012Validator, {keyword: _unless_nullable(check) for keyword, check in _CHECKS.items()})
 

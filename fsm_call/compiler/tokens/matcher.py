@@ -1,5 +1,6 @@
 """One sequence's place in an automaton."""
 
+from collections import deque
 from typing import Any, Self
 
 import numpy as np
@@ -10,12 +11,13 @@ from fsm_call.compiler.dfa.machine import CALL, EFFECT, INCREMENT, MOST, NO_RULE
 from fsm_call.compiler.tokens import step as kernels
 from fsm_call.compiler.tokens.replay import DEPTH, FRAME, FULL, REGISTERS, TOP, Step
 from fsm_call.compiler.tokens.step import Floats
-from fsm_call.compiler.tokens.tables import DISTANCE, MASK, Tables
+from fsm_call.compiler.tokens.tables import DISTANCE, HEIGHT, MASK, Tables
 from fsm_call.compiler.tokens.vocabulary import Vocabulary, members
 from fsm_call.errors import InputError
 
 _DAMAGED = "the compiled tables lead to a dead end; compile the definitions again"
 _LONGEST_RUN = 4096
+_SEARCHED = 50_000  # places
 _STACK = 22  # words at first; it doubles as needed
 
 
@@ -166,9 +168,34 @@ class Cursor(Matcher):
 
     def closing(self) -> bytes:
         """The shortest text that finishes the call."""
-        if (text := self.closing_within(limits.SHORTEST_CALL)) is None:
+        if (text := self.closing_within(limits.SHORTEST_CALL)) is None and (text := self._searched_closing()) is None:
             raise InputError(f"the shortest valid call is over the limit of {limits.SHORTEST_CALL:,} bytes")
         return text
+
+    def _searched_closing(self) -> bytes | None:
+        """By breadth. The tables' distances mislead where it depends on the items so far which item is needed next."""
+        queue, seen, deepest = (
+            deque([(self.copy(), b"")]),
+            set[bytes](),
+            self.depth + self._step.states[:, HEIGHT].max(),
+        )
+        while queue and len(self._step.returns) and len(seen) < _SEARCHED:
+            cursor, text = queue.popleft()
+            if cursor.is_finished:
+                return text
+            for byte in dict.fromkeys(min(max(low, ord("a")), high) for low, high, _, _ in cursor.edges().tolist()):
+                if (
+                    (ahead := cursor.copy()).advance_text(bytes([byte]))
+                    and ahead.depth <= deepest
+                    and ahead.key() not in seen
+                ):
+                    seen.add(ahead.key())
+                    queue.append((ahead, text + bytes([byte])))
+        return None
+
+    @property
+    def depth(self) -> int:
+        return int(self._cursor[0, DEPTH])
 
     def closing_within(self, longest: int) -> bytes | None:
         atoms = np.empty(min(longest, limits.SHORTEST_CALL), np.int32)

@@ -29,6 +29,10 @@ def resolve(model: Name, parts: Part) -> Checkpoint:
     if name in bundled_encoders():
         return Checkpoint(name, bundled_encoders()[name])
     if os.path.isdir(name):
+        if not is_learned(name) and any(Path(name).glob("tagger-*.safetensors")):
+            raise InputError(
+                f"{Path(name, MANIFEST)}: is missing; copy the whole folder, or run `fsm-call learn` again"
+            )
         return resolve(read_manifest(name)["model"], parts) if is_learned(name) else Checkpoint(name, Path(name))
     if name.lower().endswith(".gguf"):
         return gguf_checkpoint(name, Path(name))

@@ -1,5 +1,6 @@
 """The regex tree of the calls to each function of a set."""
 
+import math
 from collections import defaultdict, deque
 from collections.abc import Callable
 from contextlib import suppress
@@ -36,6 +37,7 @@ from fsm_call.jsontext import spell
 
 _CONSTANTS = {value: Text(spell(value)) for value in (True, False, None)}
 _SHORT = 40  # a `maxLength` under this may leave a pattern or a format no room
+_COUNTED_FROM = 3000  # values; beyond these, a schema is counted before the slow building goes on
 _END = Text("}")
 _LIMITS = (TooComplex, RecursionError, TooLarge, PatternError)
 
@@ -65,6 +67,10 @@ class _Expands(InputError):
     """Past a limit."""
 
 
+class _Counted(Exception):
+    """A large schema was walked to its end with no scalar built, and is within the limit."""
+
+
 class CallTrees:
     """Builds the trees of one set, which share their equal strings, numbers, definitions and free-form values.
 
@@ -86,7 +92,8 @@ class CallTrees:
         self._definitions: dict[object, Values] = {}
         self._unwritable: list[str] = []
         self._few: float = FEW
-        self._steps = 0
+        self._steps, self._built_up_to = 0, float(_COUNTED_FROM)
+        self._combined: set[str] = set()  # items that several `contains` are tried on at once
 
     def of(self, function: Function, few: float = FEW) -> CallTree:
         """`uniqueItems` over so `few` values is enforced by states, and not by the stack."""
@@ -104,7 +111,7 @@ class CallTrees:
         place = f"{self._source}: {function.name}"
         skipped: set[tuple[int, str]] = set()
         omitted = []
-        self._steps = 0
+        self._steps, self._built_up_to, self._combined = 0, _COUNTED_FROM, set()
         known = self._definitions
         while True:
             reader = Reader(self._patterns, skipped, self._depth != limits.NO_DEPTH, known)
@@ -113,8 +120,10 @@ class CallTrees:
                 node = self._arguments(arguments, _Where(place))
                 self._definitions.update({} if skipped else reader.definitions)
                 break
+            except _Counted:
+                self._steps, self._built_up_to = 0, math.inf
             except (Refusal, InputError) as refusal:
-                if known:  # it might name a place in another function
+                if known and self._steps <= limits.SCHEMA_STEPS:  # it might name a place in another function
                     known, self._steps = {}, 0
                     continue
                 if isinstance(refusal, InputError):
@@ -125,6 +134,7 @@ class CallTrees:
                     raise InputError(f"{message}; pass --lenient to check it after decoding") from None
                 skipped.add((site.schema, site.keyword))
                 omitted.append(message.removeprefix(f"{self._source}: "))
+        self._unwritable = [where for where in self._unwritable if not where.startswith(tuple(self._combined))]
         unwritable = (f"{where}: no value satisfies its schema, so it is never written" for where in self._unwritable)
         warnings += tuple(note.removeprefix(f"{self._source}: ") for note in dict.fromkeys(unwritable))
         call = concat(Text(call_header(function.name, self._key) + "{"), node, _END)
@@ -138,6 +148,8 @@ class CallTrees:
             while self._unfilled:
                 part, shapes, where = self._unfilled.popleft()
                 part.body = self._guarded(partial(self._bodies, shapes, where, part.is_distinct), where)
+            if self._steps > self._built_up_to:
+                raise _Counted
             return node
         except Exception:  # no later function may meet a part that is half built
             self._unfilled.clear()
@@ -165,7 +177,7 @@ class CallTrees:
                 elif isinstance(shape, Object):
                     containers["{", False].append(shape)
                 else:
-                    options.append(self._scalar(shape))
+                    options.append(self._scalar(shape) if self._steps <= self._built_up_to else _CONSTANTS[None])
         except _LIMITS as error:
             raise _past_limit(error, where.place) from None
         node = union([*options, *(self._part(*kind, own, where) for kind, own in containers.items())])
@@ -200,6 +212,7 @@ class CallTrees:
             spelled: dict[Values, Node] = {}
             spell_value = partial(self._member, spelled, self._inside(shape, where))
             if isinstance(shape, Array):
+                self._combined.update([f"{where.place}[]"] * (len(shape.witnesses) > 1))
                 bodies += [array_node(part, spell_value, is_distinct) for part in resolve(shape)]
             else:
                 bodies += [object_node(part, spell_value) for part in resolve(closed(shape, where.level == 0))]

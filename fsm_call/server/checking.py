@@ -1,0 +1,62 @@
+"""For the page: what a form for each function needs, and which examples the tools take."""
+
+from typing import Any
+
+from fsm_call import jsontext
+from fsm_call.batch.examples import examples_of
+from fsm_call.batch.prompts import Prompts, Record, json_values, record_of
+from fsm_call.compiler.automaton import CompiledSet
+from fsm_call.compiler.conformity import checked
+from fsm_call.compiler.functions.read import read_functions
+from fsm_call.compiler.schema.parameters import Parameter
+from fsm_call.compiler.sets import compile_set
+from fsm_call.compiler.tokens.vocabulary import byte_vocabulary
+from fsm_call.errors import InputError
+from fsm_call.server.bodies import CheckBody
+
+
+def check(body: CheckBody, lenient: bool, depth: int) -> dict[str, Any]:
+    """Values are JSON texts, since JavaScript would round a large number."""
+    if not isinstance(definitions := jsontext.parse(body.tools, "tools"), list | dict):  # a string would be a path
+        raise InputError("tools: expected a list of functions")
+    compiled = compile_set(
+        read_functions(definitions, "tools", lenient),
+        byte_vocabulary(),
+        False,
+        lenient=lenient,
+        depth=depth,
+        is_derived=True,
+    )
+    records = (
+        [record_of(value, "examples", line) for line, value in json_values(body.examples, "examples")]
+        if body.examples.strip()
+        else []
+    )
+    return {
+        "functions": [
+            {"name": name, "fields": list(map(_field, f.parameters))} for name, f in compiled.signatures.items()
+        ],
+        "examples": [_example(record, compiled) for record in records],
+    }
+
+
+def _field(parameter: Parameter) -> dict[str, Any]:
+    return {
+        "name": parameter.name,
+        "description": parameter.description,
+        "required": parameter.is_required,
+        "choices": list(map(jsontext.spell, parameter.choices)),
+        "is_text": parameter.types == {"string"},
+    }
+
+
+def _example(record: Record, compiled: CompiledSet) -> dict[str, Any]:
+    found: dict[str, Any] = {"prompt": record.prompt, "now": record.now}
+    try:
+        (example,) = checked(examples_of(Prompts("examples", "", [record])), compiled)
+    except InputError as error:
+        return found | {"line": record.line, "error": str(error).removeprefix(f"examples: line {record.line}: ")}
+    calls = [
+        {"name": c.name, "values": [[k, jsontext.spell(v)] for k, v in c.parameters.items()]} for c in example.calls
+    ]
+    return found | {"calls": calls}
