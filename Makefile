@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --constraint constraints.txt
 export FSM_CALL_CACHE ?= $(CURDIR)/cache
 
-.PHONY: all run install test test-replay test-clients test-gguf bench bench-model bench-accuracy bench-commands bench-limits guard fuzz debug debug-print lint lint-strict clean re help
+.PHONY: all run install test test-slow test-wheel test-arm test-replay test-clients test-gguf bench bench-model bench-accuracy bench-commands bench-templates bench-arm bench-limits guard fuzz debug debug-print lint lint-strict clean re help
 
 all: run
 
@@ -14,6 +14,16 @@ install: .venv/.extras ## Install into .venv, with all extras and the test depen
 
 test: .venv/.extras ## Run the tests
 	$(BIN)/pytest $(ARGS)
+
+test-slow: .venv/.extras ## Run the tests that train, start clusters or build all kernels
+	$(BIN)/pytest -m slow $(ARGS)
+
+test-wheel: ## Use the wheel without torch in an empty environment, at the lowest and at the newest versions
+	PYTHON=$(PYTHON) tests/light_install.sh lowest
+	PYTHON=$(PYTHON) tests/light_install.sh newest
+
+test-arm: .downloads/arm64/packages ## Check the Arm kernels and a whole prompt; needs Debian and its qemu-user-static
+	benchmarks/robustness/arm_tests.sh .downloads/arm64
 
 test-replay: .venv/.extras ## Replay every expected call of the data sets through a model that is certain of it
 	$(BIN)/pytest tests/calling/test_replay.py -m replay $(ARGS)
@@ -28,7 +38,7 @@ bench: .venv/.peers ## Time steps and compiling beside the peers; needs no weigh
 	$(BIN)/python -m benchmarks $(ARGS) steps compiling conformance plots
 
 bench-model: .venv/.peers .venv/.gguf ## Time the whole product beside llama.cpp's server; docs/benchmarks.md says how to build that
-	$(BIN)/python -m benchmarks $(ARGS) llama_cpp starting throughput scaling serving parallel deciding shortlists
+	$(BIN)/python -m benchmarks $(ARGS) llama_cpp starting throughput scaling serving parallel deciding products
 
 bench-accuracy: .venv/.peers ## Score calls and decisions on BFCL; takes hours on a CPU
 	$(BIN)/python -m benchmarks $(ARGS) calls github penalties precision layout decisions opinions
@@ -36,10 +46,16 @@ bench-accuracy: .venv/.peers ## Score calls and decisions on BFCL; takes hours o
 bench-commands: .venv/.peers ## Score and time real commands, untaught and learned; the last part needs llama.cpp
 	$(BIN)/python -m benchmarks $(ARGS) commands learning phrases requests restraint names learned
 
+bench-templates: .venv/.peers ## Score what `learn` reaches from templates, Home Assistant's and a small teacher's among them
+	$(BIN)/python -m benchmarks $(ARGS) templates home_assistant teacher
+
+bench-arm: .venv/.extras ## Model the Arm products' cycles with llvm-mca 18 or later; LLVM_SUFFIX=-19 names Debian's
+	$(BIN)/python -m benchmarks $(ARGS) arm
+
 bench-limits: .venv/.extras ## Kill and resume runs, pass each limit, and run a million prompts
 	$(BIN)/python -m benchmarks $(ARGS) kills refusals long_files
 
-guard: .venv/.base ## Train the shipped weights that tell a command from a mention; takes about twenty minutes
+guard: .venv/.extras ## Train the shipped weights that tell a command from a mention; takes about twenty minutes
 	$(BIN)/python -m fsm_call.training.speech $(ARGS)
 
 FUZZ_SECONDS ?= 600
@@ -80,7 +96,7 @@ help: ## List the targets
 	touch $@
 
 .venv/.extras: .venv/.base
-	$(PIP) --editable '.[serve,mcp,ray,test]'
+	$(PIP) --editable '.[torch,teacher,serve,mcp,ray,test]'
 	touch $@
 
 # With its dependencies, xgrammar would pull in triton.
@@ -96,6 +112,9 @@ help: ## List the targets
 .venv/.gguf: .venv/.extras
 	$(PIP) --editable '.[gguf]' gguf
 	touch $@
+
+.downloads/arm64/packages:
+	benchmarks/robustness/arm_python.sh .downloads/arm64
 
 .venv/.fuzzer: .venv/.base
 	$(PIP) atheris

@@ -24,7 +24,7 @@ from fsm_call.models.checkpoint.files import Part
 from fsm_call.models.checkpoint.names import resolve
 from fsm_call.models.kernels.program import thread_count
 
-_SLOT_TOKENS = 2304  # the longest listing here and a reply; more would only add to llama.cpp's memory
+_SLOT_TOKENS = 2304  # Snips' listing and a reply
 LLAMA_OPTIONS = os.environ.get("LLAMA_OPTIONS", "").split()  # such as --no-repack, where its AMX code can't run
 _QUIET: Any = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 

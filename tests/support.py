@@ -2,6 +2,7 @@
 
 import copy
 import json
+import os
 import re
 import sys
 from decimal import Decimal, localcontext
@@ -42,7 +43,7 @@ ARM_FEATURES = {"sdot": "+neon,+dotprod", "smmla": "+neon,+dotprod,+i8mm"}
 COMMAND = [sys.executable, "-m", "fsm_call"]
 EXAMPLE_FUNCTIONS = ROOT / "data/input/functions_definition.json"
 EXAMPLE_PROMPTS = ROOT / "data/input/function_calling_tests.json"
-needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared is absent")
+needs_shared = pytest.mark.skipif(not SHARED.is_dir() and not os.environ.get("CI"), reason="../shared is absent")
 _TOKENS = [bytes([byte]) for byte in range(256)] + [b'{"', b'":', b'",', b' "', b'"}}', b"}}", b"name", b"ab", b"12"]
 SETTING = Place("UTC", "en_US").at("2026-03-10T09:00")  # a Tuesday
 BYTES = prepare(_TOKENS)

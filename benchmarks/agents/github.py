@@ -5,13 +5,22 @@ import time
 from pathlib import Path
 
 import fsm_call
+from benchmarks.accuracy.cases import Case
 from benchmarks.accuracy.commands import records
 from benchmarks.outside import SHARED
 from benchmarks.report import Table, share
 from benchmarks.workload import REFERENCE, short
+from fsm_call.batch.evaluate.cases import from_own
 from fsm_call.batch.evaluate.matching import equal_but_for_case
+from fsm_call.compiler.functions.read import read_functions
 
 MODELS = (REFERENCE,)
+
+
+def github_cases() -> list[Case]:
+    functions = [function.as_tool() for function in read_functions(SHARED / "tools" / "github.json").functions]
+    rows = records(Path(__file__).parent.parent / "data", "github_requests")
+    return [Case("", row["prompt"], functions, from_own(row["expected"], True)) for row in rows]
 
 
 def measure(model: str) -> list[Table]:

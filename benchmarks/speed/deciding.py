@@ -23,4 +23,4 @@ def measure(model: str) -> list[Table]:
         list(answerer.answers(records[1:]))
         seconds.append(time.perf_counter() - began)
     what = f"40 prompts with --decide ({seconds[1]:.1f} s) / without"
-    return [targets(f"Cost of deciding: {short(model)}", [target(what, seconds[1] / seconds[0], 2, False)])]
+    return [targets(f"Cost of deciding: {short(model)}", [target(what, seconds[1] / seconds[0], 1.5, False)])]

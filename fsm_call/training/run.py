@@ -42,7 +42,7 @@ from fsm_call.values.setting import Place
 _LEAST_STEPS, _MOST_STEPS, _STEPS_EACH = 900, 6300, 2
 _SURE = 0.8
 _SAMPLE = 40  # sentences of each function's templates that the folder keeps
-_WORTH = 40  # examples, for the number of steps, that a function's templates count as
+_WORTH = 60  # examples, for the number of steps, that a function's templates count as
 _EVEN = 100  # with so many examples of commands, they get half of what they can of the draws
 
 

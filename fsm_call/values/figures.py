@@ -9,7 +9,8 @@ from typing import Any
 
 import regex
 
-from fsm_call.values.moments import Clock, Day, Days, Moment, clock_at, full_year, is_possible
+from fsm_call.values.moment_rules import clock_at, full_year, is_possible
+from fsm_call.values.moments import Clock, Day, Days, Moment
 from fsm_call.values.numbers import Amount, Whole, written
 from fsm_call.values.setting import Setting
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import regex
 
-from fsm_call.values import moments, numbers
+from fsm_call.values import moment_rules, numbers
 from fsm_call.values.chart import Grammar, Item
 from fsm_call.values.languages import CODES
 from fsm_call.values.languages.table import Language
@@ -68,7 +68,7 @@ class Lexicon:
 
     @cached_property
     def grammar(self) -> Grammar:
-        return Grammar([*numbers.RULES, *moments.DATE_RULES, *moments.TIME_RULES, *self.language.rules])
+        return Grammar([*numbers.RULES, *moment_rules.DATE_RULES, *moment_rules.TIME_RULES, *self.language.rules])
 
     def _listed(self) -> Iterator[tuple[str, str, Any]]:
         from babel import Locale

@@ -9,7 +9,8 @@ from fsm_call.proposal import Span
 from fsm_call.values.chart import Item
 from fsm_call.values.figures import figures
 from fsm_call.values.lexicon import Lexicon, Token, language_of, lexicon_of, tokens_of
-from fsm_call.values.moments import Clock, Moment, dates_of, datetimes_of, in_part_of_day, times_of
+from fsm_call.values.moment_rules import in_part_of_day
+from fsm_call.values.moments import Clock, Moment, dates_of, datetimes_of, times_of
 from fsm_call.values.numbers import plain
 from fsm_call.values.setting import Conventions, Setting, conventions_of
 from fsm_call.values.units import DEGREE

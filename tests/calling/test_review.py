@@ -64,8 +64,8 @@ def test_the_instructions_and_the_context_support_a_value(certain):
 def test_a_call_that_the_model_did_not_open_must_add_something(certain, note, is_admitted):
     further, earlier = proposal(note=note), [proposal(note="first")]
     judge = review(certain, "Ship first and second to Oslo")
-    assert judge.admits(further, earlier)
-    assert judge.admits(replace(further, opening=0.4), earlier) == is_admitted
+    assert judge.admits(further, earlier, True)
+    assert judge.admits(replace(further, opening=0.4), earlier, True) == is_admitted
 
 
 @pytest.mark.parametrize(

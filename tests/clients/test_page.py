@@ -1,48 +1,124 @@
+"""The page, in Chromium."""
+
 import json
 import shutil
 
 import pytest
 
+from benchmarks.outside import ROOT
+from benchmarks.servers import our_server
 from fsm_call.batch.examples import read_examples
 from fsm_call.compiler.functions.call import Call
+from tests.support import GRANITE, write_json
 
 pytestmark = pytest.mark.clients
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
 MARKUP = "<img src=x onerror=document.title=1>"
+TIMER = "Set a timer for 10 minutes"
 
 
-def test_a_call_is_shown_corrected_and_downloaded(url, tmp_path):
-    from playwright.sync_api import expect, sync_playwright
+@pytest.fixture(scope="module")
+def expect():
+    from playwright.sync_api import expect
 
-    root, fetched = url.removesuffix("v1"), []
-    with sync_playwright() as driver:
-        page = driver.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET).new_page()
-        page.on("request", lambda request: fetched.append(request.url))
-        page.goto(root)
+    return expect
 
-        def run(prompt):
-            page.get_by_label("Command").fill(prompt)
-            with page.expect_response("**/decide", timeout=120_000):
-                page.get_by_role("button", name="Run").click()
 
-        run("Set a timer for 10 minutes")
-        expect(page.locator("#tokens")).to_have_text('{"name": "set_timer", "arguments": {"minutes": 10}}')
-        assert "10" in page.locator("#tokens .chosen").all_inner_texts()
-        assert "arguments" in "".join(page.locator("#tokens .forced").all_inner_texts())
-        expect(page.locator("#time")).to_contain_text("ms")
-        page.screenshot(path=tmp_path / "page.png")
-        page.locator("#call").fill('{"name": "set_timer", "parameters": {"minutes": 9007199254740993}}')
-        page.get_by_text("Keep as an example").click()
-        with page.expect_download() as download:
-            page.get_by_text("Download 1 example").click()
-        assert read_examples(download.value.path())[0].calls == (Call("set_timer", {"minutes": 2**53 + 1}),)
+@pytest.fixture(scope="module")
+def opened():
+    from playwright.sync_api import sync_playwright
 
-        page.locator("#tools").fill(json.dumps([{"name": MARKUP}]))
-        run(MARKUP)
-        expect(page.locator("#probabilities")).to_contain_text(MARKUP)
-        page.locator("#tools").fill(json.dumps([{"name": MARKUP, "parameters": 1}]))
-        run(MARKUP)
-        expect(page.get_by_role("alert")).to_contain_text(MARKUP)
-        assert not page.locator("img").count() and page.title() == "fsm-call"
-    assert all(address.startswith(root) for address in fetched)
+    with (
+        our_server(GRANITE, "--functions_definition", ROOT / "data/home/app.py") as server,
+        sync_playwright() as driver,
+    ):
+        yield (
+            driver.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET),
+            server.url.removesuffix("v1"),
+        )
+
+
+@pytest.fixture
+def page(opened):
+    (browser, root), fetched, faults = opened, [], []
+    found = browser.new_page()
+    found.on("request", lambda request: fetched.append(request.url))
+    found.on("pageerror", lambda error: faults.append(error))
+    found.goto(root)
+    yield found
+    assert all(address.removeprefix("blob:").startswith(root) for address in fetched) and not faults
+    found.close()
+
+
+def run(page, prompt):
+    page.get_by_label("Command").fill(prompt)
+    with page.expect_response("**/decide", timeout=180_000):
+        page.get_by_role("button", name="Run").click()
+
+
+def keep(page, **fields):
+    for name, text in fields.items():
+        page.get_by_label(name, exact=True).fill(text)
+    page.get_by_text("Keep as an example").click()
+
+
+def downloaded(page):
+    with page.expect_download() as download:
+        page.get_by_text("Download").click()
+    return {example.prompt: example.calls for example in read_examples(download.value.path())}
+
+
+def test_a_correction_is_checked_kept_and_outlasts_a_reload(page, expect):
+    run(page, TIMER)
+    expect(page.locator("#status")).to_have_text("Ready to call")
+    expect(page.locator("mark[title=minutes]")).to_contain_text("10")
+    keep(page, minutes="9000")
+    expect(page.get_by_role("alert")).to_contain_text("Not kept")
+    keep(page, minutes="11", label="tea")
+    expect(page.locator("#count")).to_have_text("1 example")
+    page.reload()
+    assert downloaded(page) == {TIMER: (Call("set_timer", {"minutes": 11, "label": "tea"}),)}
+    run(page, TIMER)
+    keep(page)  # the question whether to replace it is dismissed
+    expect(page.locator("#kept")).to_have_text("The earlier one stays.")
+    page.get_by_label("Command").fill("something else")
+    expect(page.get_by_text("Keep as an example")).to_be_hidden()
+
+
+def test_examples_are_imported_edited_and_deleted(page, expect, tmp_path):
+    rows = [{"prompt": MARKUP, "expected": None}, {"prompt": "bad", "expected": {"name": "fly", "parameters": {}}}]
+    rows.append({"prompt": "tea", "expected": {"name": "set_timer", "parameters": {"minutes": 3}}})
+    page.locator("#file").set_input_files(write_json(tmp_path / "e.json", rows))
+    expect(page.locator("#note")).to_contain_text("2 added")
+    page.locator("li", has_text="tea").get_by_text("Edit").click()
+    keep(page, minutes="4")
+    expect(page.locator("#examples")).to_contain_text("minutes: 4")
+    assert not page.locator("img").count() and page.title() == "fsm-call"
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.locator("li", has_text=MARKUP).get_by_text("Delete").click()
+    assert downloaded(page) == {"tea": (Call("set_timer", {"minutes": 4}),)}
+
+
+def test_it_asks_back_and_fits_a_phone(page, expect):
+    page.set_viewport_size({"width": 360, "height": 640})
+    run(page, "Start a countdown timer")
+    expect(page.locator("#question")).to_contain_text("minutes")
+    run(page, "12 minutes")
+    expect(page.get_by_label("minutes", exact=True)).to_have_value("12")
+    expect(page.locator("#status")).to_be_in_viewport()
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_own_tools_last_and_a_fault_in_them_has_its_line(page, expect):
+    page.get_by_text("Tools", exact=True).click()
+    page.locator("#tools").fill('[\n{"name": "a"},\n]')
+    page.locator("#tools").blur()
+    expect(page.get_by_role("alert")).to_contain_text("line")
+    page.locator("#tools").fill(tools := json.dumps([{"name": "count", "parameters": {"n": {"type": "integer"}}}]))
+    page.reload()
+    expect(page.locator("#tools")).to_have_value(tools)
+    run(page, "Count to 5")
+    keep(page, n=str(2**53 + 1))
+    expect(page.locator("#count")).to_have_text("1 example")
+    assert downloaded(page) == {"Count to 5": (Call("count", {"n": 2**53 + 1}),)}

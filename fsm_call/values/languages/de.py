@@ -4,7 +4,8 @@ from fractions import Fraction
 
 from fsm_call.values.chart import Rule
 from fsm_call.values.languages.table import Language, counted, from_easter, nth, on
-from fsm_call.values.moments import Clock, clock_at, shifted
+from fsm_call.values.moment_rules import clock_at, shifted
+from fsm_call.values.moments import Clock
 from fsm_call.values.numbers import Amount, Whole, in_unit, mixed, plain
 from fsm_call.values.units import CENT, DAY, DOLLAR, HOUR, MONTH, SECOND, UNITS, YEAR, Unit
 

@@ -4,7 +4,8 @@ from fractions import Fraction
 
 from fsm_call.values.chart import Rule
 from fsm_call.values.languages.table import Language, counted, from_easter, on
-from fsm_call.values.moments import Clock, Day, day_and_month, on_the_hour, shifted
+from fsm_call.values.moment_rules import day_and_month, on_the_hour, shifted
+from fsm_call.values.moments import Clock, Day
 from fsm_call.values.numbers import Whole, add_to_tens, decimal, mixed
 from fsm_call.values.units import CENT, DAY, DOLLAR, HOUR, MINUTE, SECOND, UNITS
 
