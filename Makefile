@@ -15,7 +15,7 @@ install: .venv/.extras ## Install into .venv, with all extras and the test depen
 test: .venv/.extras ## Run the tests
 	$(BIN)/pytest $(ARGS)
 
-test-slow: .venv/.extras ## Run the tests that train, start clusters or build all kernels
+test-slow: .venv/.extras ## Run the tests that train, start other processes or compare at length
 	$(BIN)/pytest -m slow $(ARGS)
 
 test-wheel: ## Use the wheel without torch in an empty environment, at the lowest and at the newest versions

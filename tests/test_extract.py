@@ -107,6 +107,7 @@ def test_the_commands(cli, tmp_path):
     assert 'under "schema"' in cli("extract", "Ada", *shared).stderr
 
 
+@pytest.mark.slow
 def test_a_schema_is_learned(tmp_path, monkeypatch):
     words = {"good": ["great", "lovely", "superb", "fine"], "bad": ["awful", "poor", "dreadful", "nasty"]}
     examples = [

@@ -17,8 +17,8 @@ from fsm_call.calling.review import Review
 from fsm_call.calling.second_opinions import SecondOpinions
 from fsm_call.calling.signals import DECISIVE, HOPELESS, Opinions, Signals
 from fsm_call.calling.weighing import Reviewed, without_a_call
+from fsm_call.compiler.functions.call import call_header
 from fsm_call.compiler.schema.parameters import Signature
-from fsm_call.compiler.schema.trees.calls import call_header
 from fsm_call.decoding.prompt.codec import Codec
 from fsm_call.decoding.prompt.formats import OPENING
 from fsm_call.decoding.scoring import Lookback, log_probabilities

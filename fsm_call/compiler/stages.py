@@ -12,8 +12,9 @@ from fsm_call.compiler.compiled_file import Compiled
 from fsm_call.compiler.dfa.build import build_dfa
 from fsm_call.compiler.dfa.machine import MixedLists, TooManyStates
 from fsm_call.compiler.dfa.walk import follow_text
+from fsm_call.compiler.functions.call import call_header
 from fsm_call.compiler.functions.model import FunctionSet
-from fsm_call.compiler.schema.trees.calls import CallTree, CallTrees, call_header
+from fsm_call.compiler.schema.trees.calls import CallTree, CallTrees
 from fsm_call.compiler.schema.trees.containers import AFTER_VALUE
 from fsm_call.compiler.schema.trees.distinct import FEASIBLE, FEW
 from fsm_call.compiler.tokens.index import TooManyWideStates, build_tables

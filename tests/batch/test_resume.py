@@ -9,6 +9,8 @@ from benchmarks.workload import prompts
 from fsm_call.batch.journal import Journal
 from tests.support import TOOLS, write_json
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("failure", [KeyboardInterrupt(), OSError(errno.ENOSPC, "No space left on device")])
 def test_resume_does_only_what_is_left(cli, tiny_qwen, monkeypatch, failure):

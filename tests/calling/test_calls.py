@@ -30,6 +30,7 @@ def test_an_escape_is_held_to_the_schema(scripted):
     assert call.parameters["v"].startswith("é") and "ü" not in call.parameters["v"]
 
 
+@pytest.mark.slow
 def test_granite_keeps_accents_and_reads_dates():
     decoder = fsm_call.Decoder(GRANITE)
     tools = [

@@ -37,6 +37,7 @@ def test_light_commands_never_import_torch(qwen, arguments):
 
 
 @needs_shared
+@pytest.mark.slow
 def test_the_42_sample_gets_its_names(cli):
     samples = SHARED / "samples"
     done = cli(

@@ -8,7 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from huggingface_hub import snapshot_download
+from huggingface_hub import hf_hub_download, list_repo_files
 
 import fsm_call
 from benchmarks.outside import ROOT
@@ -25,7 +25,8 @@ def test_make_run_from_empty_caches_gives_the_calls_of_a_whole_snapshot(cli, tmp
     assert not any(sign in done.stderr for sign in ("%|", "Loading weights"))
     assert all("unsure of" in line for line in done.stderr.splitlines() if "warning" in line)
 
-    whole = snapshot_download(SMOL, allow_patterns=["*.json", "*.txt", "*.jinja", "model.safetensors"])
+    names = [name for name in list_repo_files(SMOL) if re.fullmatch(r"[^/]*\.(json|txt|jinja)|model.safetensors", name)]
+    (whole,) = {Path(hf_hub_download(SMOL, name)).parent for name in names}
     files = ["--functions_definition", EXAMPLE_FUNCTIONS, "--input", EXAMPLE_PROMPTS]
     assert cli("run", *files, "--model", shutil.copytree(whole, "folder")).exit_code == 0
     rows, functions = json.loads(Path("fresh.json").read_text()), json.loads(EXAMPLE_FUNCTIONS.read_text())
@@ -68,6 +69,9 @@ import sys
 from fsm_call.batch.answers import Settings
 from fsm_call.cli.main import main
 from fsm_call.server.app import create_app
+import pytest
+
+pytestmark = pytest.mark.slow
 run = ["run", "start a timer for 3 minutes", "--functions_definition", {str(EXAMPLE_FUNCTIONS)!r}, "--device", "cpu"]
 for options in ([{SMOL!r}], [{SMOL!r}, "--decide"], [{str(ROOT / "tests/fixtures/learned-1")!r}]):
     main([*run, "--model", *options], standalone_mode=False)

@@ -49,6 +49,7 @@ def test_calls_follow_the_masked_softmax(qwen, qwen_tokens, schema):
     assert_follows(Counter("abcde".index(call.parameters["v"]) for call in calls), np.exp(LOGITS / 1.5))
 
 
+@pytest.mark.slow
 def test_a_thousand_hot_samples_are_valid(bytes_folder):
     class Noisy:
         encode, decode = staticmethod(lambda text: list(text.encode())), None

@@ -7,6 +7,8 @@ import pytest
 
 from tests.support import GRANITE, SMOL, write_json
 
+pytestmark = pytest.mark.slow
+
 SERVER = """
 import os, pathlib
 from mcp.server import MCPServer

@@ -16,6 +16,8 @@ from fsm_call.compiler.sets import compile_set
 from fsm_call.integrations import ray as integration
 from tests.support import LEARNED_FUNCTIONS, SMOL, TOOLS, write_json
 
+pytestmark = pytest.mark.slow
+
 os.environ |= {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 ray = pytest.importorskip("ray")
 

@@ -5,6 +5,8 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 import fsm_call
 from tests.support import SMOL, TOOLS
 
+pytestmark = pytest.mark.slow
+
 FUNCTIONS = [{"name": "f", "parameters": {"s": {"type": "string", "maxLength": 4}}}, *TOOLS[2:]]
 
 

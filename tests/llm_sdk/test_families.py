@@ -15,6 +15,8 @@ from llm_sdk.families import describe
 from llm_sdk.families.tensors import tensors
 from tests.support import GRANITE, SMOL, TORCH_CPU, tiny_model
 
+pytestmark = pytest.mark.slow
+
 TOKENS = list(range(7, 7000, 23))
 _GRANITE = {"num_local_experts": 0, "layer_types": ["attention"] * 2, "shared_intermediate_size": 48}
 _GRANITE |= {

@@ -72,6 +72,7 @@ def test_a_named_file_is_recompiled_if_outdated_and_refused_if_damaged(tmp_path,
         fsm_call.compile(path, BYTES)
 
 
+@pytest.mark.slow
 def test_corruptions_never_crash_or_read_out_of_bounds(tmp_path):
     """In a process of its own, where the kernels check every index."""
     code = "from benchmarks.robustness.fuzz import corrupt_many; print(corrupt_many(1000))"
@@ -81,6 +82,7 @@ def test_corruptions_never_crash_or_read_out_of_bounds(tmp_path):
     assert 20 < int(done.stdout) < 1000  # some load, and are decoded with
 
 
+@pytest.mark.slow
 def test_eight_processes_fill_one_empty_cache(empty_cache, bytes_folder):
     def run(_):
         return subprocess.run(

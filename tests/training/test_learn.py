@@ -11,6 +11,8 @@ from fsm_call.encoder.tagger import folder as folders
 from fsm_call.training import run, schedule
 from tests.support import SMOL, call_text, reply_to, write_json
 
+pytestmark = pytest.mark.slow
+
 ROOMS = ["kitchen", "hall", "attic"]
 LIGHT = {"room": {"enum": ROOMS}, "on": {"type": "boolean"}}
 FUNCTIONS = [

@@ -18,6 +18,8 @@ from tests.support import BYTES, COMMAND, SMOL
 APP = '''
 from typing import Literal
 
+pytestmark = pytest.mark.slow
+
 def light(room: Literal["hall", "attic"], on: bool):
     """Switch a light."""
 

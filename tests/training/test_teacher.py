@@ -92,6 +92,7 @@ def test_a_second_run_keeps_the_file_and_asks_for_the_rest(cli, endpoint):
     assert Path("sentences.yaml").read_text().startswith(mine) and list(written()) == ["light", "timer"]
 
 
+@pytest.mark.slow
 def test_learn_does_both_steps_and_keeps_only_valid_labels(cli, endpoint, monkeypatch):
     monkeypatch.setattr(run, "_MOST_STEPS", 60)
     log = write_json("log.json", [{"prompt": prompt} for prompt in ("nine minutes please", "forever", "hello")])

@@ -3,6 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from fsm_call.jsontext import spell
+
+
+def call_header(name: str, key: str = "arguments") -> str:
+    return f'{{"name": {spell(name)}, "{key}": '
+
 
 @dataclass(frozen=True)
 class Call:

@@ -17,9 +17,9 @@ from fsm_call.compiler.dfa.build import build_dfa
 from fsm_call.compiler.dfa.machine import ACCEPTS, Machine
 from fsm_call.compiler.dfa.reduce import distances
 from fsm_call.compiler.dfa.walk import follow_text
+from fsm_call.compiler.functions.call import call_header
 from fsm_call.compiler.regex import tree
 from fsm_call.compiler.regex.printer import to_regex
-from fsm_call.compiler.schema.trees.calls import call_header
 from fsm_call.compiler.tokens.matcher import Cursor
 
 _PROVABLE = 4000  # unrolled characters; interegular's time grows with the square

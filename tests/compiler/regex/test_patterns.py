@@ -60,6 +60,7 @@ def random_pattern(rng, depth=0):
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="Node.js is absent")
+@pytest.mark.slow
 def test_patterns_agree_with_node():
     rng = random.Random(0)
     fixed = [

@@ -9,6 +9,8 @@ import regex
 import fsm_call
 from tests.support import arguments_text, call_text, compile_value, is_valid, one_value, random_call, takes
 
+pytestmark = pytest.mark.slow
+
 KEYS = ["a", "b", "ab"]
 SCALARS = [None, True, False, 0, 1, 2, 3, -1, 6, 12, 0.5, -2.5, 1.25, "", "a", "b", "ab", "aab", "bbbb", 'é"']
 

@@ -104,6 +104,7 @@ def test_masks_of_distinct_items(qwen, qwen_tokens, items, text):
     assert matcher.allowed().tolist() == members(matcher.bitmask()).tolist() == wanted
 
 
+@pytest.mark.slow
 def test_every_state_on_a_path(qwen, qwen_tokens):
     automaton = fsm_call.compile(TOOLS, qwen, cache=False)
     text = '{"name": "order", "arguments": {"dish": "é\\n", "count": 12, "extras": ["é😀"], "tip": -1.5e+3}}'.encode()
@@ -139,6 +140,7 @@ def test_every_state_on_a_path(qwen, qwen_tokens):
         ),
     ],
 )
+@pytest.mark.slow
 def test_strings_and_counters(qwen, qwen_tokens, schema, texts):
     automaton = compile_value(schema, qwen)
     for text in texts:
@@ -178,6 +180,7 @@ def test_misuse_is_refused_and_changes_nothing(qwen):
 
 
 @needs_shared
+@pytest.mark.slow
 def test_the_wheel_gives_the_same_tokenizer(qwen):
     from transformers import AutoTokenizer
 

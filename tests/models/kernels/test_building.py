@@ -11,6 +11,8 @@ from fsm_call.models.kernels.building import machine_code
 from fsm_call.models.kernels.target import Target
 from tests.support import ARM_FEATURES, CPU_FEATURES
 
+pytestmark = pytest.mark.slow
+
 PLATFORMS = [("aarch64-unknown-linux-gnu", kind) for kind in ("generic", *ARM_FEATURES)] + [
     ("arm64-apple-darwin", "smmla")
 ]

@@ -14,6 +14,8 @@ from fsm_call.models.runtime import prefixes
 from fsm_call.models.stepwise import StepwiseRuntime
 from tests.support import EXAMPLE_FUNCTIONS, SMOL, TOOLS, TORCH_CPU, retune, tiny_model
 
+pytestmark = pytest.mark.slow
+
 PROMPTS = [
     "Order 3 'pad thai' with rice",
     "ping loudly",

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from fsm_call import limits
 from fsm_call.compiler.dfa.build import build_dfa
 from fsm_call.compiler.dfa.machine import TooManyStates
+from fsm_call.compiler.functions.call import call_header
 from fsm_call.compiler.functions.model import Function, FunctionSet
 from fsm_call.compiler.regex.ecma import PatternError
 from fsm_call.compiler.regex.tree import NOTHING, Labelled, Nested, Node, Text, TooLarge, concat, union
@@ -40,10 +41,6 @@ _SHORT = 40  # a `maxLength` under this may leave a pattern or a format no room
 _COUNTED_FROM = 3000  # values; beyond these, a schema is counted before the slow building goes on
 _END = Text("}")
 _LIMITS = (TooComplex, RecursionError, TooLarge, PatternError)
-
-
-def call_header(name: str, key: str = "arguments") -> str:
-    return f'{{"name": {spell(name)}, "{key}": '
 
 
 @dataclass(frozen=True)
