@@ -22,7 +22,7 @@ rm -r source
 env/bin/pip install --quiet --no-compile --constraint pins.txt "$(ls ./*.whl)[serve]"
 megabytes=$(du -s --block-size=MB env | tr -dc 0-9)
 echo "$1 versions: $megabytes MB"
-test "$megabytes" -lt 400
+test "$1" = lowest || test "$megabytes" -lt 400  # a new install gets the newest
 
 PATH=$work/env/bin:$PATH
 model=(--model HuggingFaceTB/SmolLM2-135M-Instruct)

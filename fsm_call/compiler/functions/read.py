@@ -1,10 +1,11 @@
 """Recognise each format of function definitions by its shape."""
 
 import difflib
+import marshal
 import os
 import re
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +37,26 @@ def read_functions(
     if isinstance(functions, str | os.PathLike):
         source = os.fspath(functions)
         functions = python_functions(source) if names_python(source) else load_document(source)
+    if plain := _as_bytes(functions):
+        return _read_plain(plain, source, keep_going, may_be_empty)
+    return _read(functions, source, keep_going, may_be_empty)
+
+
+def _as_bytes(functions: Any) -> bytes | None:
+    """The same bytes for the same data. None unless it is all of built-in types."""
+    try:
+        return plain if marshal.loads(plain := marshal.dumps(functions, 2)) == functions else None
+    except (ValueError, RecursionError):
+        return None
+
+
+@lru_cache(maxsize=4)
+def _read_plain(plain: bytes, source: str, keep_going: bool, may_be_empty: bool) -> FunctionSet:
+    """An app passes the same definitions with every request."""
+    return _read(marshal.loads(plain), source, keep_going, may_be_empty)
+
+
+def _read(functions: Any, source: str, keep_going: bool, may_be_empty: bool) -> FunctionSet:
     if isinstance(functions, dict) and any(_are_servers(functions.get(key)) for key in MCP_KEYS):
         raise InputError(f"{source}: lists MCP servers; pass --mcp to start them and list their tools")
     found, faults, warnings = dict[str, Function](), list[str](), list[str]()

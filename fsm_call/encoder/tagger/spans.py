@@ -22,19 +22,21 @@ class Reading(NamedTuple):
 
 def best_readings(scores: NDArray[np.float64], may_repeat: Sequence[bool]) -> list[Reading]:
     """Best first. No two spans overlap, and only a list's slot has several. `scores` is [first, last, slot]."""
-    beam = [Reading(0.0, ())]
+    # Each has its score, its spans, its last word, and a bit for each slot that is used up.
+    beam: list[tuple[float, tuple[Span, ...], int, int]] = [(0.0, (), -1, 0)]
     for span in sorted(_likely_spans(scores)):
-        longer = [
-            Reading(score + float(scores[span]), (*spans, span))
-            for score, spans in beam
-            if (not spans or spans[-1].last < span.first)
-            and (may_repeat[span.slot] or all(other.slot != span.slot for other in spans))
+        (first, last, slot), gain = span, float(scores[span])
+        bit = 0 if may_repeat[slot] else 1 << slot
+        beam += [
+            (own + gain, (*spans, span), last, used | bit)
+            for own, spans, end, used in beam
+            if end < first and not used & bit
         ]
+        beam.sort(reverse=True)
         # Readings that end early still have room for later spans, so they get places of their own.
-        every = sorted(beam + longer, reverse=True)
-        free = [reading for reading in every if not reading.spans or reading.spans[-1].last < span.first]
-        beam = list(dict.fromkeys([*every[:_BEAM], *free[:_BEAM]]))
-    return sorted(beam, reverse=True)[:_BEAM]
+        room = _BEAM - len([reading for reading in beam[:_BEAM] if reading[2] < first])
+        beam[_BEAM:] = [reading for reading in beam[_BEAM:] if reading[2] < first][:room]
+    return [Reading(score, spans) for score, spans, _, _ in beam[:_BEAM]]
 
 
 def _likely_spans(scores: NDArray[np.float64]) -> list[Span]:
@@ -47,4 +49,6 @@ def _likely_spans(scores: NDArray[np.float64]) -> list[Span]:
         after[first] = np.logaddexp.reduce(after[first + 1 :] + either[first, first:], initial=after[first + 1])
     marginals = before[:-1, None, None] + scores + after[None, 1:, None] - before[-1]
     best = np.argsort(-marginals, None)[:_CANDIDATES]
-    return [Span(*map(int, np.unravel_index(place, scores.shape))) for place in best if marginals.flat[place] > -20]
+    return list(
+        map(Span._make, np.transpose(np.unravel_index(best[marginals.flat[best] > -20], scores.shape)).tolist())
+    )

@@ -106,3 +106,10 @@ def test_faults_name_the_file_and_the_place(tmp_path, text, message):
     with pytest.raises(fsm_call.InputError) as caught:
         read_functions(path)
     assert str(caught.value).startswith(str(path)) and message in str(caught.value)
+
+
+def test_definitions_that_change_between_requests_are_read_again():
+    functions = [{"name": "f", "parameters": {"v": (schema := {"const": 1})}}]
+    for value in (1, True, 2, 1):
+        schema["const"] = value
+        assert repr(read_functions(functions).functions[0].parameters["properties"]["v"]["const"]) == repr(value)
