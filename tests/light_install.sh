@@ -10,8 +10,9 @@ export FSM_CALL_CACHE=$work/cache
 mkdir "$work/source"
 cp -r "$checkout"/{fsm_call,llm_sdk,pyproject.toml,README.md,LICENSE} "$work/source"
 cd "$work"
-"${PYTHON:-python3}" -m venv env
-env/bin/pip wheel --quiet --no-deps ./source
+"${PYTHON:-python3}" -m venv --without-pip env
+pip=("${PYTHON:-python3}" -m pip --quiet --python env/bin/python)
+"${PYTHON:-python3}" -m pip wheel --quiet --no-deps ./source
 env/bin/python - "$1" > pins.txt <<'END'
 import re, sys, tomllib
 project = tomllib.load(open("source/pyproject.toml", "rb"))["project"]
@@ -19,7 +20,7 @@ for needed in project["dependencies"] + project["optional-dependencies"]["serve"
     print(*re.match(r"(.+)>=([^,]+)", needed).groups(), sep="==")
 END
 rm -r source
-env/bin/pip install --quiet --no-compile --constraint pins.txt "$(ls ./*.whl)[serve]"
+"${pip[@]}" install --no-compile --constraint pins.txt "$(ls ./*.whl)[serve]"
 megabytes=$(du -s --block-size=MB env | tr -dc 0-9)
 echo "$1 versions: $megabytes MB"
 test "$1" = lowest || test "$megabytes" -lt 400  # a new install gets the newest

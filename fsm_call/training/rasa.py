@@ -29,7 +29,7 @@ def rasa_examples(source: Any, compiled: CompiledSet) -> list[Example] | None:
     if not isinstance(source, str | os.PathLike) or Path(source).suffix.lower() not in YAML_SUFFIXES:
         return None
     text = jsontext.decode(jsontext.read_bytes(Path(source), limits.PROMPT_FILE_BYTES), name := os.fspath(source))
-    if not re.search(r"^nlu:", text, re.M):
+    if not any(line.startswith("nlu:") for line in text.splitlines()):
         return None
     entries = yaml_text.parse(text, name)["nlu"]
     if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):

@@ -119,3 +119,8 @@ def test_a_broken_python_file_is_named(cli, bytes_folder, code, cause):
     Path("broken.py").write_text(code)
     done = cli("compile", "broken.py", "--model", bytes_folder)
     assert done.exit_code == 2 and "broken.py: " in done.stderr and cause in done.stderr
+
+
+def test_a_chat_models_reply_is_read_as_it_was_saved(tmp_path):
+    (path := tmp_path / "s.yaml").write_text(f"```yaml\n{FILE % '<wake>'}```\n", "utf-8-sig", newline="\r\n")
+    assert read_material(None, [path], compile_set(FUNCTIONS, BYTES), None, 0).drawer.draw("alarm").text.endswith(" me")

@@ -1,6 +1,7 @@
 """Read files of templates. `hassil` parses each sentence, rule and list."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -62,6 +63,7 @@ def read_sources(paths: Iterable[str | os.PathLike[str]]) -> Iterator[Source]:
             raise InputError(f"{path}: has no YAML file of sentences")
         for file in sorted(path.rglob("*.y*ml")) if path.is_dir() else [path]:
             text = jsontext.decode(jsontext.read_bytes(file, limits.DEFINITION_BYTES), str(file))
+            text = re.sub(r"(?m)^```\w*", "", text)  # as a chat model's reply has around it
             document = (jsontext if file.suffix.lower() == ".json" else yaml_text).parse(text, str(file))
             yield Source(str(file), document, yaml_text.lines_of_texts(text))
 
