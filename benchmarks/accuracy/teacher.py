@@ -20,7 +20,7 @@ MODELS = ("HuggingFaceTB/SmolLM2-1.7B-Instruct",)
 
 def measure(model: str) -> list[Table]:
     if not (timing := (written := DOWNLOADS / f"sentences-by-{short(model)}.yaml").with_suffix(".minutes")).exists():
-        with our_server(model, "--max-tokens", "600") as server:
+        with our_server(model, "--max-tokens", "400") as server:
             options = ["--functions_definition", HOME / "functions.json", "-o", written, "--teacher-model", model]
             began = time.perf_counter()
             subprocess.run(

@@ -28,7 +28,7 @@ from fsm_call.training.report import Learned, measure
 _BASELINE_CASES = 20
 _BASELINE_FROM = 2.0  # minutes; with less, loading the language model could take them all
 _HELD_UNTIL = 0.8  # of the training; after that what was held back joins it
-_GUESSED_FROM = 0.5  # and from here on, unlabelled requests do
+_GUESSED_FROM = 0.5  # and from here on, unlabelled requests do, and templates that were held back
 _EXAMPLES_A_SECOND = 25  # more would only be prepared, and never trained on
 _FEWEST_REAL, _GENERATED = 10, 200  # held-back commands
 
@@ -123,7 +123,7 @@ def teach(compiled: CompiledSet, material: Material, name: str, output: Path, pl
         notice(f"{len(material.unlabelled):,} records have no label; it is sure of its own for {len(guessed):,}")
     else:
         guessed = []
-    run.train([*kept, *guessed], first_drawer, _HELD_UNTIL, watch)
+    run.train([*kept, *guessed], first_drawer, _GUESSED_FROM if is_generated else _HELD_UNTIL, watch)
     so_far = run.snapshot(kept, Temperatures())
     so_far.tagger.temperatures = fit_temperatures(so_far.tagger, compiled.signatures, held)
     fitted = so_far.tagger.temperatures, fit_reluctance(so_far.tagger, held)
