@@ -106,10 +106,10 @@ def test_a_calibration_file_opens(version):
     assert all(calibration[key] == stored[key] for key in ("encoder", "is_command", "with_call", "function"))
 
 
-@pytest.mark.parametrize("version", [1, 2])
-def test_a_learned_folder_opens(monkeypatch, version):
+@pytest.mark.parametrize("folder", ["learned-1", "learned-2", "bundle-1"])
+def test_a_learned_folder_or_a_bundle_opens(monkeypatch, folder):
     monkeypatch.setattr("llm_sdk.loading.load_model", None)
-    decoder = fsm_call.Decoder(FIXTURES / f"learned-{version}")
+    decoder = fsm_call.Decoder(FIXTURES / folder)
     assert decoder.decode(LEARNED_FUNCTIONS, "timer for 17 minutes").to_dict() == {
         "name": "timer",
         "parameters": {"minutes": 17},
