@@ -1,9 +1,11 @@
 """Python functions and pydantic models as definitions. Pydantic makes the schemas."""
 
+import copy
 import inspect
 import re
 import typing
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 from pydantic import BaseModel, Field, PydanticUserError, TypeAdapter, ValidationError, create_model
@@ -14,20 +16,19 @@ from fsm_call.errors import InputError, PromptError
 from fsm_call.jsontext import spell
 
 _NO_SCHEMA = (PydanticUserError, NameError, TypeError, ValueError)
+_FIXED = {"builtins", "typing", "types", "datetime", "annotated_types"}  # modules
 _VARIADIC = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
 
 
 def describe(target: Callable[..., Any], source: str) -> dict[str, Any]:
-    from docstring_parser import parse
-
     name = getattr(target, "__name__", None)
     if not name or name == "<lambda>":
         raise InputError(f"{source}: {target!r} has no name to be called by")
     try:
-        schema = _model(target).model_json_schema()
+        schema = _parameters_schema(target)
     except _NO_SCHEMA as error:
         raise InputError(f"{source}: {name}: its signature has no JSON Schema: {str(error).splitlines()[0]}") from None
-    documentation = parse(inspect.cleandoc(target.__doc__ or ""))
+    documentation = _documentation(target.__doc__ or "")
     schema.pop("title", None)
     schema.pop("description", None)
     properties = schema.get("properties", {})
@@ -39,6 +40,37 @@ def describe(target: Callable[..., Any], source: str) -> dict[str, Any]:
             properties[parameter.arg_name].setdefault("description", parameter.description)
     description = re.sub(r"\s+", " ", documentation.description or "").strip()
     return {"name": name, "description": description, "parameters": schema, "annotations": getattr(target, MARK, {})}
+
+
+@lru_cache(maxsize=1024)
+def _documentation(docstring: str) -> Any:
+    from docstring_parser import parse
+
+    return parse(inspect.cleandoc(docstring))
+
+
+def _parameters_schema(target: Callable[..., Any]) -> dict[str, Any]:
+    """An app passes its functions with every request, and pydantic is slow beside a learned folder."""
+    if inspect.isfunction(target):
+        hints, parameters = typing.get_type_hints(target, include_extras=True), _parameters(target)
+        fields = [p.default for p in parameters if isinstance(p.default, FieldInfo)]
+        if all(map(_is_fixed, [*fields, *(hints.get(p.name) for p in parameters)])):
+            return copy.deepcopy(_kept_schema(target, repr((target.__name__, hints, parameters))))
+    return _model(target).model_json_schema()
+
+
+@lru_cache(maxsize=1024)
+def _kept_schema(target: Callable[..., Any], _signature: str) -> dict[str, Any]:
+    return _model(target).model_json_schema()
+
+
+def _is_fixed(hint: Any) -> bool:
+    """Whether its repr settles its schema. A user's own class or hook may give today's names."""
+    if isinstance(hint, FieldInfo):
+        return not hint.json_schema_extra
+    if typing.get_origin(hint):
+        return typing.get_origin(hint).__module__ in _FIXED and all(map(_is_fixed, typing.get_args(hint)))
+    return (hint if isinstance(hint, type) else type(hint)).__module__ in _FIXED and not inspect.isroutine(hint)
 
 
 def schema_of(annotation: Any) -> tuple[dict[str, Any], Callable[[Any], Any]]:

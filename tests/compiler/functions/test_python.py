@@ -82,3 +82,14 @@ def test_what_has_no_schema_or_no_function_is_refused():
         read_functions([opaque])
     with pytest.raises(TypeError, match="defined by a schema"):
         fsm_call.Call("f", {}).invoke()
+
+
+def test_a_function_whose_schema_changes_is_read_again():
+    def call(who: Annotated[str, Field(json_schema_extra=lambda schema: schema.update(enum=[*names]))]): ...
+
+    def light(room): ...
+
+    for names in (["a", "b"], ["b", "c"]):
+        light.__annotations__["room"] = Literal[tuple(names)]
+        schemas = [function.parameters["properties"] for function in read_functions([call, light]).functions]
+        assert schemas[0]["who"]["enum"] == schemas[1]["room"]["enum"] == names
