@@ -10,7 +10,7 @@ import fsm_call
 from benchmarks.accuracy.cases import answers
 from benchmarks.accuracy.commands import HOME, SNIPS, cases_in, records, right
 from benchmarks.outside import DOWNLOADS, ROOT
-from benchmarks.report import PAGE, Table, share, target, targets
+from benchmarks.report import Table, share, target, targets
 from benchmarks.workload import REFERENCE
 from fsm_call.calling.loading import load_engine
 from fsm_call.versions import source_digest
@@ -49,28 +49,9 @@ def _row(label: str, data: Path, folder: Path, minutes: float) -> tuple[list[Any
     return [label, minutes, share(count, len(sample)), helped], count / len(sample)
 
 
-def _plot(shares: list[float]) -> None:
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(5.5, 3), layout="constrained")
-    axes = figure.subplots()
-    axes.semilogx(_COUNTS, [100 * own for own in shares], marker="o")
-    axes.set_xticks(_COUNTS, [f"{count:,}" for count in _COUNTS])
-    axes.minorticks_off()
-    axes.set(
-        xlabel="examples, over 7 functions",
-        ylabel="whole calls right, %",
-        ylim=(0, 100),
-        title="Snips commands after learn",
-    )
-    axes.grid(alpha=0.3)
-    figure.savefig(PAGE.with_name("learning.png"), dpi=90)
-
-
 def measure() -> list[Table]:
     snips = {count: _row(f"Snips, {count:,}", SNIPS, *on_snips(count)) for count in _COUNTS}
     home, at_home = _row("home, 140", HOME, *learned(HOME, records(HOME, "examples")))
-    _plot([own for _, own in snips.values()])
     engine, sample = load_engine(on_snips(_COUNTS[-1])[0]), cases_in(SNIPS)
     called, stray = (
         [decision.call if decision.status == "call" else None for decision in answers(engine, own, engine.decide)]

@@ -51,6 +51,7 @@ def _row(server: Server, job: _Job, warming: Sequence[Case], is_alone: bool, is_
         rate = _TIMED / seconds
     timed, answers = (timed, answers) if is_alone else (job.sample[_TIMED + 1 :][:_TIMED], shared)
     calls = [answer.calls for answer in answers]
+    assert any(calls), "the server refused every request"
     names = sum(own[0][0] == case.wanted.calls[0].name for own, case in zip(calls, timed, strict=True) if own)
     return _Row(first, median, memory, rate, names, sum(map(Case.is_met_by, timed, calls)))
 
@@ -89,7 +90,7 @@ def compare(model: str, job: _Job) -> list[Table]:
 def jobs(name: str) -> list[_Job]:
     return [
         _Job(f"{name}, Snips", cases_in(SNIPS), 2304),
-        _Job(f"{name}, requests", cases_in(REQUESTS), 3584),
+        _Job(f"{name}, requests", cases_in(REQUESTS), 4608),
         _Job(f"{name}, GitHub", github_cases(), 30_720, False),
     ]
 
