@@ -8,6 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from huggingface_hub import hf_hub_download, list_repo_files
 
 import fsm_call
@@ -15,6 +16,8 @@ from benchmarks.outside import ROOT
 from fsm_call.batch.journal import Journal
 from fsm_call.cli.terminal import Progress
 from tests.support import EXAMPLE_FUNCTIONS, EXAMPLE_PROMPTS, SMOL, TOOLS, is_valid, write_json
+
+pytestmark = pytest.mark.slow
 
 
 def test_make_run_from_empty_caches_gives_the_calls_of_a_whole_snapshot(cli, tmp_path):
@@ -69,9 +72,6 @@ import sys
 from fsm_call.batch.answers import Settings
 from fsm_call.cli.main import main
 from fsm_call.server.app import create_app
-import pytest
-
-pytestmark = pytest.mark.slow
 run = ["run", "start a timer for 3 minutes", "--functions_definition", {str(EXAMPLE_FUNCTIONS)!r}, "--device", "cpu"]
 for options in ([{SMOL!r}], [{SMOL!r}, "--decide"], [{str(ROOT / "tests/fixtures/learned-1")!r}]):
     main([*run, "--model", *options], standalone_mode=False)

@@ -15,10 +15,10 @@ from fsm_call.integrations.bundle import write_bundle
 from fsm_call.training import run
 from tests.support import BYTES, COMMAND, SMOL
 
+pytestmark = pytest.mark.slow
+
 APP = '''
 from typing import Literal
-
-pytestmark = pytest.mark.slow
 
 def light(room: Literal["hall", "attic"], on: bool):
     """Switch a light."""

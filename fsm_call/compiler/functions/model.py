@@ -1,6 +1,6 @@
 """A function set, whatever format it came in."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from functools import cached_property
 from typing import Any, Literal
 
@@ -50,8 +50,14 @@ class FunctionSet(BaseModel):
         return isinstance(other, FunctionSet) and self.text == other.text
 
     def only(self, names: Container[str]) -> "FunctionSet":
-        kept = tuple(own for own in self.functions if own.name in names)
+        kept = tuple(function for function in self.functions if function.name in names)
         return FunctionSet(functions=kept, source=self.source, faults=self.faults)
+
+    def given_as(self, definitions: Iterable[Any]) -> "FunctionSet":
+        """The same set, with these objects as its functions' definitions."""
+        pairs = zip(self.functions, definitions, strict=True)
+        functions = tuple(function.model_copy(update={"definition": given}) for function, given in pairs)
+        return self.model_copy(update={"functions": functions, "by_name": {f.name: f for f in functions}})
 
     @cached_property
     def by_name(self) -> dict[str, Function]:

@@ -37,9 +37,10 @@ def read_functions(
     if isinstance(functions, str | os.PathLike):
         source = os.fspath(functions)
         functions = python_functions(source) if names_python(source) else load_document(source)
-    if plain := _as_bytes(functions):
-        return _read_plain(plain, source, keep_going, may_be_empty)
-    return _read(functions, source, keep_going, may_be_empty)
+    if not (plain := _as_bytes(functions)):
+        return _read(functions, source, keep_going, may_be_empty)
+    found = _read_plain(plain, source, keep_going, may_be_empty)  # from a copy, which the caller can't change
+    return found if found.faults or is_openapi(functions) else found.given_as(_entries(functions, source, 0))
 
 
 def _as_bytes(functions: Any) -> bytes | None:
