@@ -12,7 +12,7 @@ from fsm_call.training.speech.sentences import Sentences
 from fsm_call.values.identifiers import spaced
 
 # The chance of each kind of reply.
-_OTHER_REQUEST, _NO_ANSWER, _CORRECTION, _WHOLE = 0.1, 0.06, 0.15, 0.25
+_OTHER_REQUEST, _NO_ANSWER, _CORRECTION, _WHOLE = 0.1, 0.06, 0.22, 0.25
 
 
 class Replies:
@@ -52,8 +52,13 @@ class Replies:
             if rng.random() < 0.12:  # "the city is ..."
                 before = self._words("naming", spaced(slots[span.slot].parameter))
             words += [*(self._words("joint") if number else ()), *before]
-            spans.append(Span(len(words), len(words) + span.last - span.first, span.slot))
-            words += example.words[span.first : min(span.last + 1 + rng.choice([0, 0, 1, 2]), latest)]
+            value = example.words[span.first : span.last + 1]
+            after = example.words[span.last + 1 : min(span.last + 1 + rng.choice([0, 0, 1, 2]), latest)]
+            has_unit = slots[span.slot].kind == "number" and len(value) == 2 and value[1].isalpha()
+            if has_unit and value[0].isdecimal() and example.options[span.slot] == READ and rng.random() < 0.5:
+                value, after = value[:1], []  # the question or the last call already has the unit
+            spans.append(Span(len(words), len(words) + len(value) - 1, span.slot))
+            words += [*value, *after]
             options[span.slot] = example.options[span.slot]
         # The words that were kept may or may not imply a value that has no span.
         options = [
