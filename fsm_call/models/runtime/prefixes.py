@@ -5,6 +5,7 @@ from collections import OrderedDict
 from itertools import pairwise
 from typing import Any
 
+from fsm_call.heap import trim_heap
 from fsm_call.models.protocol import PrefixStorage, Runtime
 from fsm_call.store import cache
 from fsm_call.store.spill import Spill
@@ -61,6 +62,7 @@ class PrefixCache:
         else:
             self._keep(listing, self._compute(listing))
         self._forget_half_built(listing)
+        trim_heap()
 
     def _keep(self, listing: tuple[int, ...], prefix: Any) -> None:
         storage, self._listings[listing] = None if self._runtime.on_device else self._storage, prefix
