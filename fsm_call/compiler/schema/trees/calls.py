@@ -9,7 +9,6 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from fsm_call import limits
-from fsm_call.compiler.dfa.build import build_dfa
 from fsm_call.compiler.dfa.machine import TooManyStates
 from fsm_call.compiler.functions.call import call_header
 from fsm_call.compiler.functions.model import Function, FunctionSet
@@ -244,8 +243,12 @@ def _is_unwritable(values: Values, spelled: dict[Values, Node]) -> bool:
         return not any(isinstance(shape, Array | Object) for shape in values.shapes)
     shape, *others = values.shapes
     is_doubtful = isinstance(shape, String) and shape.keep and (shape.choices or (shape.most or _SHORT) < _SHORT)
+    if not is_doubtful or others:
+        return False
+    from fsm_call.compiler.dfa.build import build_dfa  # loads numba, which a learned command does without
+
     with suppress(TooManyStates):
-        return bool(is_doubtful and not others and not len(build_dfa([spelled[values]])[0].edges))
+        return not len(build_dfa([spelled[values]])[0].edges)
     return False
 
 
