@@ -9,6 +9,9 @@ from tests.support import GRANITE, SMOL, write_json
 
 pytestmark = pytest.mark.slow
 
+# SmolLM asks before it acts on some of these questions, and every row must reach the server.
+EXECUTE_FILE = "--input", "in.json", "--output", "-", "--mcp", "--execute", "--model", GRANITE
+
 SERVER = """
 import os, pathlib
 from mcp.server import MCPServer
@@ -53,9 +56,7 @@ def test_nothing_starts_or_runs_unasked(run, tmp_path):
 
 def test_calls_are_executed_in_order(run, tmp_path):
     write_json(tmp_path / "in.json", [f"What is the weather in {city}?" for city in ("San Francisco", "Paris", "Oslo")])
-    result = run(
-        "--input", "in.json", "--output", "-", "--mcp", "--execute", servers={"a": {}, "b": {"disabled": True}}
-    )
+    result = run(*EXECUTE_FILE, servers={"a": {}, "b": {"disabled": True}})
     _, failed, last = json.loads(result.stdout)
     assert result.exit_code == 1 and failed["result"]["isError"] and "get_weather failed" in failed["error"]
     assert last["result"]["content"] == [{"type": "text", "text": "rain in Oslo"}]
@@ -168,7 +169,7 @@ def test_a_dropped_connection_fails_one_row_and_a_result_is_never_lost(run, tmp_
     with ThreadingHTTPServer(("127.0.0.1", 0), Remote) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         remote = {"a": {"url": f"http://127.0.0.1:{server.server_port}/mcp"}}
-        result = run("--input", "in.json", "--output", "-", "--mcp", "--execute", servers=remote)
+        result = run(*EXECUTE_FILE, servers=remote)
         server.shutdown()
     dropped, later = json.loads(result.stdout)
     assert "may have run" in dropped["error"] and "error" not in later
