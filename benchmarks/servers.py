@@ -25,6 +25,7 @@ from fsm_call.models.checkpoint.names import resolve
 from fsm_call.models.kernels.program import thread_count
 
 _SLOT_TOKENS = 2304  # Snips' listing and a reply
+_TIMEOUT = 3600  # seconds; on two cores, llama.cpp reads GitHub's tools for over a quarter of an hour
 LLAMA_OPTIONS = os.environ.get("LLAMA_OPTIONS", "").split()  # such as --no-repack, where its AMX code can't run
 _QUIET: Any = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
@@ -61,7 +62,7 @@ class Server(NamedTuple):
                     calls.append((call["function"]["name"], json.loads(call["function"]["arguments"])))
             return Answer(time.perf_counter() - began, calls)
 
-        with httpx.Client(base_url=self.url, timeout=900) as client, ThreadPoolExecutor(clients) as threads:
+        with httpx.Client(base_url=self.url, timeout=_TIMEOUT) as client, ThreadPoolExecutor(clients) as threads:
             began = time.perf_counter()
             return list(threads.map(ask, sample)), time.perf_counter() - began
 
