@@ -1,7 +1,10 @@
-"""Judge a proposal. Only this step removes a value or a call, or marks a doubt.
+"""Judge a proposal: remove guessed values and needless further calls, and mark doubts.
 
 The rules are the same for the tagger and the language model. Review never rewrites a value, and never removes
 anything that its proposer was sure of. docs/decisions.md has an example of each rule.
+
+Other modules of this folder can change a call too: `learned` settles what the tagger could not, `dialogue` joins a
+reply to the call before it, and `weighing` and `reply` hold back calls and guessed required values.
 """
 
 import logging
