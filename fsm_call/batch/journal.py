@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import time
 import zlib
 from array import array
@@ -20,6 +21,14 @@ Row = dict[str, Any]
 
 def journal_path(output: Path) -> Path:
     return output.with_name(output.name + ".journal")
+
+
+def may_be_journal(path: Path) -> bool:
+    """Whether the file is absent, empty, or starts as a journal does, even one that was cut within its first line."""
+    if not path.exists():
+        return True
+    with path.open("rb") as file:
+        return bool(re.fullmatch(rb'[0-9a-f]{0,8}|[0-9a-f]{8} (\{"?)?', file.read(11)))
 
 
 def begun_with(journal: Path, setting: str) -> str | None:

@@ -12,7 +12,7 @@ from typing import BinaryIO
 
 from filelock import FileLock, Timeout
 
-from fsm_call.batch.journal import Row, journal_path
+from fsm_call.batch.journal import Row, journal_path, may_be_journal
 from fsm_call.errors import InputError
 from fsm_call.store.files import replacing
 
@@ -37,21 +37,24 @@ def journal_file(target: str, warn: Callable[[str], None] | None) -> Iterator[tu
         lock.acquire()
     except Timeout:
         raise InputError(f"{target}: another run is writing it") from None
+    kept = path.with_name(path.name + ".old")
     try:
+        if foreign := next((other for other in (path, kept) if not may_be_journal(other)), None):
+            raise InputError(f"{foreign}: is in the way, and is no journal; move it, or name another output")
         if warn and path.exists():
             # A run that was started without --resume by mistake should not cost the old one's results.
-            path.replace(kept := path.with_name(path.name + ".old"))
+            path.replace(kept)
             warn(f"warning: starting over; an unfinished run's journal is now {kept}")
         path.touch()
         with path.open("r+b") as file:
             yield file, str(path)
         path.unlink()
-        path.with_name(path.name + ".old").unlink(missing_ok=True)
+        kept.unlink(missing_ok=True)
     finally:
         with suppress(OSError):
             with path.open("rb") as file:
                 is_empty = not (file.readline() and file.readline())
-            if is_empty:
+            if is_empty and may_be_journal(path):
                 path.unlink()
         with suppress(OSError):
             os.unlink(lock.lock_file)

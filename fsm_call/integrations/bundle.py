@@ -21,13 +21,13 @@ from fsm_call.compiler.tokens.vocabulary import byte_vocabulary
 from fsm_call.encoder.guard import BASES, base_for, effect_of, speech_acts
 from fsm_call.encoder.tagger.folder import LearnedModel, read_folder, write_folder
 from fsm_call.errors import InputError
-from fsm_call.models.checkpoint.bundles import CACHE, FUNCTIONS, INDEX, Bundle, is_bundle
+from fsm_call.models.checkpoint.bundles import CACHE, FUNCTIONS, INDEX, Bundle, checksum_of, is_bundle, read_index
 from fsm_call.models.checkpoint.compact import compacted
 from fsm_call.models.checkpoint.files import POOLING, WEIGHTS, Checkpoint, Part
 from fsm_call.models.checkpoint.names import is_learned, read_manifest, resolve
 from fsm_call.models.checkpoint.tokenizer import Tokenizer
 from fsm_call.models.checkpoint.weights import Weights
-from fsm_call.store.files import check_writable, replacing_folder
+from fsm_call.store.files import check_writable, files_in, updating_folder
 
 _LANGUAGE_MODEL = "language-model"
 _INDIRECT = 0.2  # the probability of a question or a remark from which an example shows how one asks
@@ -42,14 +42,13 @@ class Written(NamedTuple):
 def write_bundle(output: Path, compiled: CompiledSet, model: str, has_language_model: bool) -> Written:
     if is_bundle(model):
         raise InputError(f"{model}: is a bundle; name the folder or the model that it was made from")
-    if output.is_file() or (output.is_dir() and not is_bundle(output) and any(output.iterdir())):
-        raise InputError(f"{output}: is neither empty nor a bundle; name another")
+    own = _own_files(output)
     check_writable(str(output.resolve().parent / f".{INDEX}"), [])
     learned = read_folder(Path(model)) if is_learned(model) else None
     if not has_language_model and (untaught := [n for n in compiled.signatures if not (learned and n in learned.seen)]):
         raise InputError(f"{model}: hasn't learned {', '.join(untaught)}, so the bundle needs a language model")
     examples = () if not learned else learned.examples if has_language_model else _indirect(learned, compiled)
-    with replacing_folder(output) as folder:
+    with updating_folder(output, own, INDEX) as folder:
         (folder / FUNCTIONS).write_text(compiled.stored.definitions, "utf-8")
         encoders = {name: f"encoders/{_plain(name)}" for name in _encoders_for(compiled, learned)}
         bases = {name: _write_encoder(name, folder / inside) for name, inside in encoders.items()}
@@ -65,17 +64,29 @@ def write_bundle(output: Path, compiled: CompiledSet, model: str, has_language_m
             )
         _write_compiled(folder, compiled, model if has_language_model else None)
         language_model = _copy_model(resolve(model, Part.ALL), folder) if has_language_model else None
-        files = sorted(path for path in folder.rglob("*") if path.is_file())
+        files = files_in(folder)
         bundle = Bundle(
             language_model=language_model,
             encoders=encoders,
             seen=dict(learned.seen) if learned else {},
-            files=[name for path in files if not (name := path.relative_to(folder).as_posix()).startswith(CACHE)],
+            files={name: checksum_of(folder / name) for name in files},
         )
         (folder / INDEX).write_text(bundle.model_dump_json(indent=1), "utf-8")
         return Written(
-            sum(path.stat().st_size for path in files), len(examples), len(learned.examples) if learned else 0
+            sum((folder / name).stat().st_size for name in files),
+            len(examples),
+            len(learned.examples) if learned else 0,
         )
+
+
+def _own_files(output: Path) -> list[str]:
+    """The files that an earlier `bundle` wrote there. A folder that holds something else and no bundle is refused."""
+    if not output.exists() or (output.is_dir() and all(path.name.startswith(".") for path in output.iterdir())):
+        return []
+    try:
+        return [INDEX, *read_index(output).files]
+    except InputError:
+        raise InputError(f"{output}: is neither empty nor a bundle; name another") from None
 
 
 def _plain(name: str) -> str:

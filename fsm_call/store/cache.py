@@ -89,7 +89,7 @@ def entries(kind: str) -> list[tuple[Path, os.stat_result]]:
     """Oldest first. Only files named as ours count, since the folder may hold others."""
     found = []
     for pattern in [
-        form % suffix for suffix in (_SUFFIX, _MAPPED_SUFFIX) for form in ("?" * 32 + "%s", ".*%s.*.partial")
+        form % suffix for suffix in (_SUFFIX, _MAPPED_SUFFIX) for form in ("[0-9a-f]" * 32 + "%s", ".*%s.*.partial")
     ]:
         for path in (folder() / kind).glob(pattern):
             with suppress(FileNotFoundError):  # another process may have removed it

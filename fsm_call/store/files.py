@@ -1,12 +1,14 @@
 """Checksummed safetensors files, and replacing a file all at once."""
 
+import filecmp
 import hashlib
 import json
 import mmap
 import os
 import secrets
+import shutil
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -43,15 +45,29 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def replacing_folder(path: Path) -> Iterator[Path]:
-    """The old folder stays until the new one is whole."""
+def updating_folder(path: Path, own: Collection[str], index: str) -> Iterator[Path]:
+    """A scratch folder whose files, once all are written, take the place of the `own` ones in `path`.
+
+    Every other file there stays. The `index` moves last, since it says what the folder holds.
+    """
     path = path.resolve()
     with tempfile.TemporaryDirectory(prefix=f".{path.name[:100]}.", suffix=".partial", dir=path.parent) as scratch:
-        (new := Path(scratch, "new")).mkdir()
-        yield new
-        if path.exists():
-            path.rename(Path(scratch, "old"))
-        new.rename(path)
+        yield Path(scratch)
+        names = files_in(Path(scratch))
+        for name in set(names) - set(own):
+            # An equal file is what an interrupted update left.
+            if os.path.lexists(path / name) and not filecmp.cmp(path / name, Path(scratch, name), shallow=False):
+                raise InputError(f"{path / name}: would be replaced, and fsm-call didn't write it; move it away")
+        for name in sorted(names, key=index.__eq__):
+            (path / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(Path(scratch, name), path / name)
+    for name in set(own) - set(names):
+        (path / name).unlink(missing_ok=True)
+
+
+def files_in(folder: Path) -> list[str]:
+    """The relative paths of all files under a folder."""
+    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
 
 
 def check_writable(target: str, inputs: Iterable[str | None]) -> None:

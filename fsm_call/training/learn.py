@@ -79,6 +79,8 @@ def check_output(output: Path) -> None:
     has_others = output.is_dir() and any(not path.name.startswith((".", "tagger-")) for path in output.iterdir())
     if output.is_file() or is_bundle(output) or (has_others and not is_learned(output)):
         raise InputError(f"{output}: is neither empty nor a folder that `learn` wrote; name another")
+    if is_learned(output) and read_manifest(output).get("format") != "fsm-call learned model":
+        raise InputError(f"{output / MANIFEST}: would be replaced, and `learn` didn't write it; name another folder")
     check_writable(str(output / MANIFEST), [])
 
 

@@ -100,6 +100,22 @@ def test_a_missing_file_is_named(place, cli, folder, file):
     assert done.exit_code == 2 and f"{lacking}: is missing" in done.stderr
 
 
+@pytest.mark.parametrize("damage", [lambda data: data[:-1000] + bytes(1000), lambda data: data[:1000]])
+def test_a_damaged_file_of_a_bundle_is_named(place, cli, damage):
+    (weights,) = shutil.copytree(place / "bundle", Path("copy")).glob("encoders/*/model.safetensors")
+    weights.write_bytes(damage(weights.read_bytes()))
+    done = cli("run", "hall light on", "--model", "copy")
+    assert done.exit_code == 2 and f"{weights}: is damaged" in done.stderr
+
+
+def test_a_rebuilt_bundle_keeps_what_else_is_in_its_folder(place, tmp_path):
+    (history := shutil.copytree(place / "bundle", tmp_path / "copy") / ".git").mkdir()
+    (history / "HEAD").write_text("main")
+    write_bundle(tmp_path / "copy", compile_set(place / "app.py", BYTES), str(place / "learned"), False)
+    assert (history / "HEAD").read_text() == "main"
+    assert fsm_call.Decoder(tmp_path / "copy").decode(place / "app.py", "hall light on").name == "light"
+
+
 def test_a_worse_result_never_replaces_a_folder(place, tmp_path, monkeypatch):
     folder = shutil.copytree(place / "learned", tmp_path / "copy")
     before = (folder / "manifest.json").read_text()

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections import ChainMap
 from collections.abc import Mapping
 from contextlib import suppress
@@ -22,11 +23,11 @@ from fsm_call.errors import InputError
 from fsm_call.models.checkpoint.bundles import Bundle, is_bundle, open_bundle
 from fsm_call.models.checkpoint.compact import Restored
 from fsm_call.models.checkpoint.files import Part
-from fsm_call.models.checkpoint.names import MANIFEST, read_manifest, resolve
+from fsm_call.models.checkpoint.names import MANIFEST, is_learned, read_manifest, resolve
 from fsm_call.models.checkpoint.weights import Weights
 from fsm_call.store.files import Damaged, StoredArrays, pack, replacing
 
-_WEIGHTS = "tagger-*.safetensors"
+_WEIGHTS = r"tagger-[0-9a-f]{16}\.safetensors"
 _TEXTS, _BODY = ("config", "tokenizer", "examples", "order"), "encoder."
 
 
@@ -60,7 +61,7 @@ class _Manifest(BaseModel):
     version: Literal[2] = 2
     model: str
     encoder: str
-    weights: Annotated[str, Field(pattern=r"^tagger-[0-9a-f]{16}\.safetensors$")]
+    weights: Annotated[str, Field(pattern=f"^{_WEIGHTS}$")]
     temperatures: Annotated[list[Annotated[float, Field(gt=0, allow_inf_nan=False)]], Field(min_length=3, max_length=3)]
     functions: dict[str, dict[str, Any]]
     slots: dict[str, list[Slot]]
@@ -86,17 +87,19 @@ def write_folder(folder: Path, learned: LearnedModel, model: str, body: Mapping[
     manifest = _Manifest(
         model=model,
         encoder=learned.encoder,
-        weights=_WEIGHTS.replace("*", hashlib.sha256(data).hexdigest()[:16]),
+        weights=f"tagger-{hashlib.sha256(data).hexdigest()[:16]}.safetensors",
         temperatures=list(learned.tagger.temperatures),
         functions=learned.functions,
         takes_replies=learned.takes_replies,
         slots={name: list(slots) for name, slots in learned.tagger.slots.items()},
     )
+    replaced = read_manifest(folder).get("weights") if is_learned(folder) else None
     for name, content in ((manifest.weights, data), (MANIFEST, manifest.model_dump_json(indent=1).encode())):
         with replacing(folder / name) as file:
             file.write(content)
-    for path in [*folder.glob(_WEIGHTS), *folder.glob(f".{_WEIGHTS}.*.partial")]:
-        if path.name != manifest.weights:
+    for path in folder.iterdir():
+        is_own = re.fullmatch(_WEIGHTS, path.name) and path.name == replaced != manifest.weights
+        if is_own or re.fullmatch(rf"\.{_WEIGHTS}\.[0-9a-f]{{8}}\.partial", path.name):
             with suppress(OSError):  # on Windows, an app may still have it open
                 path.unlink()
 
