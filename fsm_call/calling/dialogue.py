@@ -19,6 +19,7 @@ from fsm_call.compiler.narrowing import settle, subset, without_required
 from fsm_call.encoder.similarity import Similarity
 from fsm_call.errors import PromptError
 from fsm_call.jsontext import spell
+from fsm_call.judging.replies import is_assent, is_refusal
 from fsm_call.models.runtime.sequence import Work
 from fsm_call.proposal import Argument, Proposal
 from fsm_call.values.identifiers import spaced
@@ -113,22 +114,20 @@ class Dialogue:
 
     def _after_a_call(self, request: Request, previous: Previous) -> Work[Decision]:
         acts, function = acts_of(request), request.offered.outline.signatures[str(previous.name)]
-        is_yes, is_no = acts["agreement"] >= _PLAIN, acts["refusal"] >= _PLAIN
+        is_yes, is_no = is_assent(request.prompt, function=function.name), is_refusal(request.prompt)
         if (
             (is_yes or is_no)
             and len(previous.missing) == 1
             and field_of(function.parameters, previous.missing[0]).types == {"boolean"}
         ):
-            given = {previous.missing[0]: Argument(is_yes, max(acts["agreement"], acts["refusal"]), "previous")}
+            given = {previous.missing[0]: Argument(is_yes, 1.0, "previous")}
             return self._settled(request, _merged(previous, Proposal(function.name, given)))
         if (is_no and previous.is_open) or (
             acts["negation"] >= _PLAIN and effects(request, [function.name]) != {"reads"}
         ):
             return self._cancelled(request, acts["refusal"] + acts["negation"])
         if is_yes and previous.is_open:
-            decision = self._settled(
-                request, _merged(previous._replace(unsure=()), Proposal(function.name, {})), acts["agreement"]
-            )
+            decision = self._settled(request, _merged(previous._replace(unsure=()), Proposal(function.name, {})))
             return replace(decision, is_confirmed=decision.status == "call" and not previous.unsure)
         fresh, is_correction = None, acts["correction"] >= 0.5
         awaits_a_value = bool(previous.missing or previous.unsure or is_correction)
@@ -207,7 +206,7 @@ class Dialogue:
             mention.readings[0].readings[0] for mention in request.evidence[0].mentions if mention.sort == "amount"
         ]
         prompt = previous.prompt
-        if acts["agreement"] >= _PLAIN:
+        if is_assent(request.prompt):
             name = options[0]
         elif (
             numbers and numbers[0] in range(1, len(options) + 1) and len(request.prompt.split()) <= 3

@@ -1,0 +1,81 @@
+"""What a short reply means. It only counts as a yes or a no if the phrasebook accounts for every word of it."""
+
+from functools import cache
+
+import regex
+
+from fsm_call.judging.languages import phrasebook_of
+from fsm_call.values.identifiers import spaced
+from fsm_call.values.languages import CODES
+from fsm_call.values.lexicon import tokens_of
+
+Words = tuple[str, ...]
+# Question marks and trailing dots are not among these, since they take an assent back.
+_PUNCTUATION = regex.compile(r"[,!¡;\-–—\uFE0F\p{Emoji_Modifier}]|(?<!\.)\.(?!\.)")
+
+
+def words_of(text: str) -> Words:
+    """Without case, accents, apostrophes and plain punctuation. "Yesss" is "yes"."""
+    text = regex.sub(r"(\p{L})\1{2,}", r"\1", _PUNCTUATION.sub(" ", regex.sub("['’]", "", text)))
+    return tuple(token.key for token in tokens_of(text))
+
+
+@cache
+def _phrases(listed: str) -> frozenset[Words]:
+    return frozenset(filter(None, map(words_of, listed.split(","))))
+
+
+def _consists_of(words: Words, needed: str, allowed: str) -> bool:
+    """Whether the words are a run of these phrases, with at least one of the `needed`."""
+    if len(words) > 40:  # nobody's yes is that long, and the search is quadratic
+        return False
+    reached = {0: False}  # each place that some run ends at, and whether one such run has a needed phrase
+    for end in range(1, len(words) + 1):
+        for start, has_needed in list(reached.items()):
+            if (is_needed := words[start:end] in _phrases(needed)) or words[start:end] in _phrases(allowed):
+                reached[end] = reached.get(end, False) or has_needed or is_needed
+    return reached.get(len(words), False)
+
+
+def is_assent(reply: str, language: str = "en", function: str = "") -> bool:
+    """Whether a reply is assent and nothing else. It may name the `function`'s own action, as in "yes, delete it".
+
+    It is in one language, or mixes English with the `language` of the conversation.
+    """
+    words, kinds = words_of(reply), _kinds_of_action(function)
+    for codes in (*((code,) for code in CODES), ("en", language)):
+        books = list(map(phrasebook_of, codes))
+        verbs = [verb for book in books for kind in kinds for verb in book.verbs[kind].split(",")]
+        actions = [f"{verb} {thing}" for verb in verbs for book in books for thing in ("", *book.objects.split(","))]
+        assent, courtesy = ",".join(book.assent for book in books), ",".join(book.courtesy for book in books)
+        if _consists_of(words, ",".join([assent, *actions]), courtesy):
+            return not any(words in _phrases(book.irony) for book in books)
+    return False
+
+
+def _kinds_of_action(function: str) -> list[str]:
+    named = {(word,) for word in words_of(spaced(function))}
+    return [kind for kind, verbs in phrasebook_of("en").verbs.items() if named & _phrases(verbs)]
+
+
+def is_refusal(reply: str) -> bool:
+    """Whether a reply calls the matter off, as "no thanks" and "ok, cancel" do."""
+    books = map(phrasebook_of, CODES)
+    return any(_consists_of(words_of(reply), book.refusal, f"{book.courtesy},{book.assent}") for book in books)
+
+
+def is_skip(reply: str) -> bool:
+    """Whether a reply declines to give a value."""
+    return any(_consists_of(words_of(reply), book.skipping, book.courtesy) for book in map(phrasebook_of, CODES))
+
+
+def has_phrase(text: str, listed: str) -> bool:
+    words = words_of(text)
+    return any(
+        words[start : start + len(phrase)] == phrase for phrase in _phrases(listed) for start in range(len(words))
+    )
+
+
+def ends_with_phrase(text: str, listed: str) -> bool:
+    words = words_of(text)
+    return any(words[-len(phrase) :] == phrase for phrase in _phrases(listed))
