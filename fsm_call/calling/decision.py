@@ -108,6 +108,8 @@ class Previous(NamedTuple):
         except ValidationError as error:
             problem = error.errors()[0]
             raise InputError(f"{'.'.join(map(str, ('previous', *problem['loc'])))}: {problem['msg']}") from None
+        if fields.status in ABSTAINING:
+            return None
         is_open = fields.status != "call" or (fields.is_destructive and not fields.is_confirmed)
         return cls(
             fields.name, fields.parameters, fields.missing, fields.unsure, fields.options, fields.prompt, is_open

@@ -145,3 +145,8 @@ def test_extract_gives_null_for_what_the_text_lacks(decoder):
         "name": "Ada Byrne",
         "city": None,
     }
+
+
+def test_a_list_of_the_functions_leaves_nothing_open(decoder):
+    shown = {"status": "show_help", "options": [function.__name__ for function in APP], "prompt": "tea for 3 euros"}
+    assert talk(decoder, "ok", previous=shown).call is None
