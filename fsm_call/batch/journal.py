@@ -114,6 +114,11 @@ class Journal:
         self._append({"index": index, "row": row, "truncated": truncated} | ({"doubts": doubts} if doubts else {}))
         self._offsets[index] = offset
 
+    def note(self, index: int, row: Row) -> None:
+        """Put a row on the disk at once. It stands, and its prompt counts as done, unless `add` replaces it."""
+        self.add(index, row, False)
+        os.fsync(self._file.fileno())
+
     def rows(self) -> Iterator[tuple[Row, bool, str]]:
         """In the order of the input: each row, whether it was cut short, and its doubts."""
         for offset in self._offsets:

@@ -110,7 +110,8 @@ def answer_prompts(
             records = ((number, prompts.records[number]) for number in missing)
             answers = _answers(settings, automaton, records, ray, workers, verbose) if missing else iter(())
             if offer.servers and execute:
-                answers = offer.servers.executed(answers, missing, (lambda *_: None) if yes else _ask_at_terminal)
+                consent = (lambda *_: None) if yes else _ask_at_terminal
+                answers = offer.servers.executed(answers, missing, consent, journal.note)
             for answer in answers:
                 journal.add(answer.number, answer.row, answer.truncated, answer.doubts)
                 progress.tick()

@@ -7,6 +7,7 @@ import sys
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
 from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -23,6 +24,7 @@ try:
     from mcp import Client, StdioServerParameters, stdio_client
     from mcp.client.sse import sse_client
     from mcp.client.streamable_http import create_mcp_http_client, streamable_http_client
+    from mcp.shared.exceptions import ConnectionClosedError
 except ImportError:
     raise MissingExtra("mcp") from None
 
@@ -51,15 +53,20 @@ class _Connection:
         self._portal, self._entry, self._seconds = portal, entry, seconds
         self._stack, self._client = ExitStack(), None
 
-    def ask(self, question: Callable[..., Awaitable[Any]], *arguments: Any) -> Any:
-        """`question` gets the client first."""
+    def open(self) -> None:
+        """Connect, unless it is connected. A stdio server that has died is started again."""
         if not self._client:
             opening = self._portal.wrap_async_context_manager(_connected(self._entry, self._seconds))
             self._client = self._stack.enter_context(opening)
+
+    def ask(self, question: Callable[..., Awaitable[Any]], *arguments: Any) -> Any:
+        """`question` gets the client first."""
+        self.open()
         try:
             return self._portal.call(question, self._client, *arguments)
-        except Exception:
-            if self._entry.type == "sse":  # its one stream may be gone; the other transports recover or can't
+        except Exception as error:
+            has_died = not self._entry.url and isinstance(error, ConnectionClosedError)
+            if has_died or self._entry.type == "sse":  # whose one stream may be gone; streamable HTTP recovers
                 self.close()
             raise
 
@@ -89,17 +96,23 @@ class Servers:
         ]
         self.functions = read_functions(listed, source, keep_going=True)
 
-    def executed(self, answers: Iterable[Answer], order: Iterable[int], consent: Consent) -> Iterator[Answer]:
-        """`answers` are decisions. They run in the order of the prompts, since one may build on another."""
+    def executed(
+        self, answers: Iterable[Answer], order: Iterable[int], consent: Consent, note: Callable[[int, Row], None]
+    ) -> Iterator[Answer]:
+        """`answers` are decisions. They run in the order of the prompts, since one may build on another.
+
+        Before each call, `note` gets the row as it must stand if the run dies during that call.
+        """
         coming, ready = iter(answers), dict[int, Answer]()
         for number in order:
             while number not in ready:
                 answer = next(coming)
                 ready[answer.number] = answer
             answer = ready.pop(number)
-            yield answer if "error" in answer.row else answer._replace(row=self._run(answer.row, consent))
+            row = answer.row if "error" in answer.row else self._run(answer.row, consent, partial(note, number))
+            yield answer._replace(row=row)
 
-    def _run(self, row: Row, consent: Consent) -> Row:
+    def _run(self, row: Row, consent: Consent, note: Callable[[Row], None]) -> Row:
         """Consent is asked for all of a row's calls before the first of them runs."""
         if row["status"] != "call":
             return row | {"not_executed": f"the status is {row['status']}"}
@@ -108,6 +121,7 @@ class Servers:
             if _may_be_destructive(self._named[call["name"]][1]) and (refusal := consent(row["prompt"], call)):
                 return row | {"not_executed": f"{call['name']} may be destructive, and {refusal}"}
         for call in calls:
+            note(row | {"error": f"the run was stopped while {call['name']} was called, so it may have run"})
             call.update(self._invoke(call["name"], call["parameters"]))
             if "error" in call:
                 return row | {"error": call["error"]}
@@ -115,6 +129,10 @@ class Servers:
 
     def _invoke(self, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
         connection, tool = self._named[name]
+        try:
+            connection.open()
+        except Exception as error:  # the transports raise many kinds
+            return {"error": f"{name} did not run, since its server can't be reached: {_cause(error)}"}
         try:
             result = connection.ask(_call, tool.name, arguments)
         except Exception as error:  # the transports raise many kinds

@@ -1,11 +1,12 @@
 import json
+import subprocess
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from tests.support import GRANITE, SMOL, write_json
+from tests.support import COMMAND, GRANITE, SMOL, write_json
 
 pytestmark = pytest.mark.slow
 
@@ -18,7 +19,7 @@ from mcp.server import MCPServer
 from mcp.types import ToolAnnotations
 
 server, log = MCPServer("notes"), pathlib.Path(os.environ["LOG"])
-log.write_text("started")
+log.write_text(f"{log.read_text()} restarted" if log.exists() and os.environ.get("LETHAL") else "started")
 
 hints = ToolAnnotations.model_validate_json(os.environ["HINTS"])
 
@@ -26,6 +27,8 @@ hints = ToolAnnotations.model_validate_json(os.environ["HINTS"])
 def get_weather(city: str) -> str:
     log.write_text(f"{log.read_text()} {city}")
     assert city != "Paris"
+    if city == "Rome":
+        os.kill(os.getppid() if os.environ["LETHAL"] == "client" else os.getpid(), 9)
     return f"rain in {city}"
 
 server.run()
@@ -36,8 +39,12 @@ server.run()
 def run(cli, tmp_path, monkeypatch):
     monkeypatch.setenv("WHERE", str(tmp_path))
 
-    def command(*arguments, servers=None, hints='{"readOnlyHint": true}', **options):
-        entry = {"command": sys.executable, "args": ["-c", SERVER], "env": {"LOG": "${WHERE}/log", "HINTS": hints}}
+    def command(*arguments, servers=None, hints='{"readOnlyHint": true}', lethal="", **options):
+        entry = {
+            "command": sys.executable,
+            "args": ["-c", SERVER],
+            "env": {"LOG": "${WHERE}/log", "HINTS": hints, "LETHAL": lethal},
+        }
         write_json(
             tmp_path / "mcp.json", {"mcpServers": {name: entry | own for name, own in (servers or {"a": {}}).items()}}
         )
@@ -61,6 +68,24 @@ def test_calls_are_executed_in_order(run, tmp_path):
     assert result.exit_code == 1 and failed["result"]["isError"] and "get_weather failed" in failed["error"]
     assert last["result"]["content"] == [{"type": "text", "text": "rain in Oslo"}]
     assert (tmp_path / "log").read_text() == "started San Francisco Paris Oslo"
+
+
+def test_a_server_that_crashes_fails_one_row(run, tmp_path):
+    write_json(tmp_path / "in.json", [f"What is the weather in {city}?" for city in ("Rome", "Oslo")])
+    crashed, later = json.loads(run(*EXECUTE_FILE, lethal="server").stdout)
+    assert "may have run" in crashed["error"] and later["result"]["content"][0]["text"] == "rain in Oslo"
+    assert (tmp_path / "log").read_text() == "started Rome restarted Oslo"
+
+
+def test_a_call_that_may_have_run_is_never_repeated(run, tmp_path):
+    write_json(tmp_path / "in.json", [f"What is the weather in {city}?" for city in ("Rome", "Oslo")])
+    run("--help", lethal="client")  # it writes mcp.json
+    command = [*COMMAND, "run", "--functions_definition", "mcp.json", *EXECUTE_FILE, "--output", "out.json"]
+    assert subprocess.run(command, capture_output=True).returncode == -9
+    resumed = subprocess.run([*command, "--resume"], capture_output=True, text=True)
+    stopped, later = json.loads((tmp_path / "out.json").read_text())
+    assert resumed.returncode == 1 and "may have run" in stopped["error"] and stopped["error"] in resumed.stderr
+    assert "result" in later and (tmp_path / "log").read_text() == "started Rome restarted Oslo"
 
 
 def test_a_request_that_is_no_command_runs_nothing(run, tmp_path):
