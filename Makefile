@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --constraint constraints.txt
 export FSM_CALL_CACHE ?= $(CURDIR)/cache
 
-.PHONY: all run install test test-slow test-wheel test-arm test-replay test-clients test-gguf bench bench-model bench-accuracy bench-commands bench-templates bench-arm bench-limits guard fuzz debug debug-print lint lint-strict clean re help
+.PHONY: all run install test test-slow test-wheel test-arm test-replay test-clients test-gguf bench bench-model bench-accuracy bench-commands bench-templates bench-arm bench-limits checker fuzz debug debug-print lint lint-strict clean re help
 
 all: run
 
@@ -41,10 +41,10 @@ bench-model: .venv/.peers .venv/.gguf ## Time the whole product beside llama.cpp
 	$(BIN)/python -m benchmarks $(ARGS) llama_cpp starting throughput scaling serving parallel deciding products
 
 bench-accuracy: .venv/.peers ## Score calls and decisions on BFCL; takes hours on a CPU
-	$(BIN)/python -m benchmarks $(ARGS) calls github penalties precision layout decisions opinions
+	$(BIN)/python -m benchmarks $(ARGS) calls github penalties precision layout decisions
 
 bench-commands: .venv/.peers ## Score and time real commands, untaught and learned; the last part needs llama.cpp
-	$(BIN)/python -m benchmarks $(ARGS) commands learning phrases requests restraint names learned
+	$(BIN)/python -m benchmarks $(ARGS) apps commands learning phrases requests restraint names learned
 
 bench-templates: .venv/.peers ## Score what `learn` reaches from templates, Home Assistant's and a small teacher's among them
 	$(BIN)/python -m benchmarks $(ARGS) templates home_assistant teacher
@@ -55,8 +55,9 @@ bench-arm: .venv/.extras ## Model the Arm products' cycles with llvm-mca 18 or l
 bench-limits: .venv/.extras ## Kill and resume runs, pass each limit, and run a million prompts
 	$(BIN)/python -m benchmarks $(ARGS) kills refusals long_files
 
-guard: .venv/.extras ## Train the shipped weights that tell a command from a mention; takes about twenty minutes
-	$(BIN)/python -m fsm_call.training.speech $(ARGS)
+checker: .venv/.extras ## Train the shipped checkers; ARGS names more folders of examples. It takes hours without a GPU
+	$(BIN)/python -m fsm_call.training.checker english $(ARGS)
+	$(BIN)/python -m fsm_call.training.checker multilingual $(ARGS)
 
 FUZZ_SECONDS ?= 600
 fuzz: fuzz-patterns fuzz-definitions fuzz-compiled fuzz-phrases ## Fuzz the four readers for ten minutes each, with bounds checks on

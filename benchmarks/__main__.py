@@ -10,7 +10,7 @@ _FOLDERS = {
     "automaton": ("steps", "compiling", "conformance", "plots"),
     "speed": ("llama_cpp", "starting", "throughput", "scaling", "deciding", "learned", "names", "products", "arm"),
     "accuracy": ("calls", "penalties", "precision", "layout", "decisions", "commands", "learning")
-    + ("phrases", "requests", "restraint", "opinions", "templates", "home_assistant", "teacher"),
+    + ("phrases", "requests", "restraint", "apps", "templates", "home_assistant", "teacher"),
     "agents": ("serving", "parallel", "github"),
     "robustness": ("kills", "long_files", "refusals"),
 }

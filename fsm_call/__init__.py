@@ -4,9 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from fsm_call.calling.decision import Decision, Thresholds
+    from fsm_call.call import Call
     from fsm_call.compiler.automaton import Automaton
-    from fsm_call.compiler.functions.call import Call
     from fsm_call.compiler.functions.markers import destructive, read_only
     from fsm_call.compiler.sets import compile
     from fsm_call.compiler.tokens.matcher import Matcher
@@ -14,6 +13,8 @@ if TYPE_CHECKING:
     from fsm_call.errors import InputError, ModelError, PromptError
     from fsm_call.integrations.ray import RayDecoder
     from fsm_call.integrations.transformers import LogitsProcessor
+    from fsm_call.judging.decision import Decision
+    from fsm_call.judging.policy import Thresholds
     from fsm_call.training.learn import learn
 
 __all__ = [
@@ -41,8 +42,9 @@ _HOMES = {
     "learn": "training.learn",
     "Decoder": "decoder",
     **dict.fromkeys(("destructive", "read_only"), "compiler.functions.markers"),
-    "Call": "compiler.functions.call",
-    **dict.fromkeys(("Decision", "Thresholds"), "calling.decision"),
+    "Call": "call",
+    "Decision": "judging.decision",
+    "Thresholds": "judging.policy",
     "LogitsProcessor": "integrations.transformers",
     "RayDecoder": "integrations.ray",
     "Matcher": "compiler.tokens.matcher",

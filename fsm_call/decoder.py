@@ -13,17 +13,20 @@ from weakref import WeakKeyDictionary
 
 from fsm_call import limits
 from fsm_call.batch.examples import example_records, examples_of
-from fsm_call.calling.decision import Decision, Previous, Thresholds
+from fsm_call.call import Call
 from fsm_call.calling.engine import Engine
 from fsm_call.calling.loading import load_engine
-from fsm_call.calling.request import Options, Request, Tools
+from fsm_call.calling.request import Options, Request
+from fsm_call.calling.tools import Tools
 from fsm_call.compiler.automaton import CompiledSet
 from fsm_call.compiler.conformity import checked
-from fsm_call.compiler.functions.call import Call
 from fsm_call.compiler.functions.example import Example
 from fsm_call.compiler.functions.values import ValueForm, read_schema, schema_and_builder
 from fsm_call.errors import InputError, OtherVocabulary, PromptError
 from fsm_call.jsontext import spell
+from fsm_call.judging.decision import Decision
+from fsm_call.judging.policy import Thresholds
+from fsm_call.judging.state import state_of
 from fsm_call.notices import notice
 from fsm_call.values.setting import Place
 
@@ -184,12 +187,16 @@ class Decoder:
         context: Any = None,
         now: Now = None,
         previous: Any = None,
+        confirm: bool = True,
     ) -> Decision:
         """Whether to call, to ask back, or to treat the prompt as no command.
 
-        `previous` is the last decision, if the prompt may be the answer to it.
+        `previous` is the last decision, if the prompt may be the answer to it. Without `confirm`, a destructive call
+        has the status `call` at once.
         """
         with self._running:
             engine, tools = self._prepare(functions)
-            request = self._request(prompt, tools, context, now, thresholds=thresholds or Thresholds())
-            return engine.finish(engine.decide(replace(request, previous=Previous.of(previous))))
+            request = self._request(
+                prompt, tools, context, now, thresholds=thresholds or Thresholds(), confirms=confirm
+            )
+            return engine.finish(engine.decide(replace(request, previous=state_of(previous))))

@@ -1,33 +1,34 @@
-"""`python -m benchmarks.accuracy.calibrate` fits the weights that ship in fsm_call/calling/calibration.json."""
+"""`python -m benchmarks.accuracy.calibrate` fits the three stages of fsm_call/calling/calibration.json."""
 
 import json
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from benchmarks.accuracy.cases import Case, answers, cases
-from benchmarks.accuracy.commands import HOME, cases_in
+import numpy as np
+
+from benchmarks.accuracy import apps
+from benchmarks.accuracy.apps import request_of
+from benchmarks.accuracy.cases import PLACE, Case, answers, cases
+from benchmarks.accuracy.commands import cases_in
 from benchmarks.accuracy.kept_logits import keeping_engine
 from benchmarks.outside import spread
 from benchmarks.workload import FUNCTIONS, REFERENCE
 from fsm_call.batch.evaluate.cases import Expectation
-from fsm_call.batch.evaluate.matching import Expected
-from fsm_call.batch.evaluate.recalibration import refit
-from fsm_call.calling.calibration import SHIPPED, Calibration
+from fsm_call.batch.evaluate.conversations import Turn, read_conversations
+from fsm_call.batch.evaluate.matching import Expected, is_same
+from fsm_call.batch.evaluate.recalibration import Labelled, refit
+from fsm_call.batch.evaluate.regression import Pull, Sample, fit_weights
+from fsm_call.calling.calibration import SHIPPED, Calibration, load_calibration
 from fsm_call.calling.engine import Engine
-from fsm_call.calling.signals import Signals
-from fsm_call.encoder.similarity import CALL_FEATURES, FEATURES
+from fsm_call.calling.request import Request
+from fsm_call.judging.amendment import amended
+from fsm_call.judging.findings import Findings, Need, Signals
+from fsm_call.judging.state import IDLE
+from fsm_call.models.runtime.sequence import Work
+from fsm_call.values.setting import Place
 
 _DATA = Path(__file__).parent.parent / "data"
-# Knows nothing, so that a held-out fold really is unseen.
-BLANK = Calibration(
-    encoder="sentence-transformers/all-MiniLM-L6-v2",
-    is_command=[0] * len(FEATURES),
-    with_call=[0] * len(FEATURES + CALL_FEATURES),
-    with_lone_call=[0] * len(FEATURES + CALL_FEATURES),
-    function=(1, 0),
-    value=(0, 0, 0),
-)
+_PULL = Pull(1.0, 1.0)
 
 
 def _command_bars() -> list[Case]:
@@ -59,32 +60,69 @@ def _commands_and_others(requests: dict[str, list[str]], functions: Any) -> list
     return [Case(prompt, prompt, functions, wanted[kind]) for kind in wanted for prompt in requests[kind]]
 
 
-def _without_its_function(case: Case) -> Case:
-    """`irrelevance` only has sets of one, so without these any larger set would suggest a command."""
-    rest = [function for function in case.functions if function["name"] != case.wanted.calls[0].name]
-    return case._replace(functions=rest, wanted=Expectation([]))
-
-
 def fitting_cases() -> dict[str, list[Case]]:
-    public = {name: spread(cases(name), 100) for name in ("simple_python", "irrelevance", "multiple")}
-    public["multiple, less the right function"] = list(map(_without_its_function, public["multiple"][::2]))
-    return public | {
-        "command bars": _command_bars(),
-        "terse requests": _terse(),
-        "apps": _apps(),
-        "home commands": cases_in(HOME, "examples"),
-    }
+    """For the untaught stage, beside the apps."""
+    public = {name: spread(cases(name), 40) for name in ("simple_python", "irrelevance")}
+    own = {"command bars": _command_bars(), "terse requests": _terse(), "apps": _apps()}
+    return public | {name: spread(sample, 40) for name, sample in own.items()}
 
 
-def labelled(engine: Engine, sample: list[Case]) -> list[tuple[Signals, Expectation]]:
-    found = answers(engine, sample, partial(engine.decider.signals, thorough=True))
-    return [(signals, case.wanted) for signals, case in zip(found, sample, strict=True)]
+def labelled(engine: Engine, sample: list[Case], place: Place = PLACE) -> list[Labelled]:
+    def heard(request: Request) -> Work[tuple[Any, Findings]]:
+        yield from engine.decide(request, record := dict[Need, Findings]())
+        return engine.decider.case(request), record[Need("request", request.prompt)]
+
+    found = answers(engine, sample, heard, place)
+    return [Labelled(*own, case.wanted) for own, case in zip(found, sample, strict=True)]
+
+
+def _from_conversations(engine: Engine, app: Path) -> tuple[list[Labelled], list[Sample]]:
+    """Their first turns, and their replies. A reply is right if it sets values as the next expected call has them."""
+    openings, replies = [], []
+    for turns in read_conversations(str(app / "conversations.jsonl"), True):
+        state = IDLE
+        for number, turn in enumerate(turns):
+            request, record = request_of(engine, app, turn.record._replace(previous=state)), dict[Need, Findings]()
+            state = engine.finish(engine.decide(request, record)).state
+            case, wanted = engine.decider.case(request), [own for own in turns[number:] if own.wanted.calls][:1]
+            for need, findings in record.items():
+                if not number and turn.wanted.calls:
+                    openings.append(Labelled(case, findings, turn.wanted))
+                elif need.turn != "request" and findings.candidates and wanted:
+                    replies += filter(None, [_reply_sample(case, findings, wanted[0], wanted[0] is turn)])
+    return openings, replies
+
+
+def _reply_sample(case: Any, findings: Findings, wanted: Turn, is_last: bool) -> Sample | None:
+    (call,), draft = wanted.wanted.calls, case.state.drafts[-1]
+    is_another = draft.name != call.name or (case.state.stage == "after a call" and not wanted.replaces)
+    function, right = case.review.functions.signatures[draft.name], 0
+    for place, candidate in enumerate(findings.candidates, 1):
+        values = amended(draft, candidate.proposal, function, case.review.texts[0])[0].values
+        keys = call.arguments.keys() | values.keys() if is_last else candidate.proposal.arguments.keys()
+        if not (right or is_another) and all(is_same(values.get(key), call.arguments.get(key)) for key in keys):
+            right = place
+    if not (right or is_another):  # an earlier turn may be to blame, or a later one may mend it
+        return None
+    return np.array([[0.0] * len(Signals._fields), *(own.signals for own in findings.candidates)], float), right
+
+
+def fitted(requests: list[Labelled], replies: list[Sample]) -> Calibration:
+    """The checker's verdict alone is the prior, so that the cases must earn every other weight."""
+    alone = {"call": [float(name == "check") for name in Signals._fields], "command": [0, 1, 0, 0, 0, 0]}
+    prior = load_calibration(None).model_dump() | {"untaught": alone, "learned": alone}
+    prior["reply"] = alone | {"call": fit_weights(replies, alone["call"], _PULL)}
+    return refit(requests, Calibration.model_validate(prior), _PULL)
 
 
 def main() -> None:
-    every = [case for sample in fitting_cases().values() for case in sample]
-    fitted = refit(labelled(keeping_engine(REFERENCE), every), BLANK, from_scratch=True)
-    SHIPPED.write_text(json.dumps(fitted.model_dump()) + "\n")
+    untaught = keeping_engine(REFERENCE)
+    requests, replies = labelled(untaught, [case for sample in fitting_cases().values() for case in sample]), []
+    for app in apps.FITTED:
+        for engine in (apps.taught(app), untaught):
+            openings, own = _from_conversations(engine, app)
+            requests, replies = [*requests, *labelled(engine, cases_in(app), apps.PLACE), *openings], replies + own
+    SHIPPED.write_text(json.dumps(fitted(requests, replies).model_dump(exclude_none=True)) + "\n")
 
 
 if __name__ == "__main__":

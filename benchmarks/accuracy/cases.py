@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 from benchmarks.outside import bfcl, spread
 from fsm_call.batch.evaluate.cases import Expectation, from_bfcl
 from fsm_call.batch.evaluate.matching import pair_up
-from fsm_call.calling.decision import Previous
 from fsm_call.calling.engine import Engine
 from fsm_call.calling.request import Options, Request
 from fsm_call.errors import InputError
+from fsm_call.judging.state import state_of
 from fsm_call.models.runtime.sequence import Work
 from fsm_call.values.setting import Place
 
@@ -27,6 +27,7 @@ class Case(NamedTuple):
     wanted: Expectation
     now: str | None = None
     previous: Any = None
+    context: str | None = None
 
     def is_met_by(self, calls: list[tuple[str, Any]]) -> bool:
         return pair_up(calls, self.wanted.calls, lambda call, other: other.matches(*call))
@@ -51,13 +52,17 @@ def sample_of(category: str) -> list[Case]:
     return spread(cases(category), 100)
 
 
-def answers(engine: Engine, sample: list[Case], task: Callable[[Request], Work[Any]], **options: Any) -> list[Any]:
+def answers(
+    engine: Engine, sample: list[Case], task: Callable[[Request], Work[Any]], place: Place = PLACE, **options: Any
+) -> list[Any]:
     """What `task` gives for each case, or the InputError that ended it."""
 
     def start(case: Case) -> Work[Any]:
         tools = engine.tools(case.functions, is_recurring=False)
-        request = Request.of_prompt(case.prompt, tools, Options(**options), setting=PLACE.at(case.now or _USUAL_NOW))
-        return (yield from task(replace(request, previous=Previous.of(case.previous))))
+        request = Request.of_prompt(
+            case.prompt, tools, Options(**options), case.context, place.at(case.now or _USUAL_NOW)
+        )
+        return (yield from task(replace(request, previous=state_of(case.previous))))
 
     found = dict(engine.run(enumerate(map(start, sample))))
     if fault := next((e for e in found.values() if isinstance(e, Exception) and not isinstance(e, InputError)), None):

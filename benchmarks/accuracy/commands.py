@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +12,8 @@ from benchmarks.report import Table, share, target, targets
 from benchmarks.workload import REFERENCE, short
 from fsm_call.batch.evaluate.cases import from_own
 from fsm_call.batch.examples import read_examples
-from fsm_call.calling.decision import ABSTAINING, Thresholds
 from fsm_call.calling.engine import Engine
+from fsm_call.judging.decision import ABSTAINING, ACTING
 
 MODELS = (REFERENCE,)
 SNIPS, HOME = SHARED / "commands", ROOT / "data" / "home"
@@ -27,7 +26,9 @@ def records(folder: Path, name: str) -> list[dict[str, Any]]:
 def cases_in(folder: Path, name: str = "cases") -> list[Case]:
     functions = json.loads((folder / "functions.json").read_text())
     return [
-        Case("", row["prompt"], functions, from_own(row["expected"], True), row.get("now"), row.get("previous"))
+        Case(
+            "", row["prompt"], functions, from_own(row["expected"], True), *map(row.get, ("now", "previous", "context"))
+        )
         for row in records(folder, name)
     ]
 
@@ -54,11 +55,9 @@ def measure(model: str) -> list[Table]:
     shown = Engine(
         engine.model, engine.calibration, engine.tuning, None, read_examples(records(SNIPS, "examples")[:490])
     )
-    # A decision's call is a plain run's, so one run gives both.
-    signals = answers(engine, snips, partial(engine.decider.signals, thorough=True))
-    dropped = [own.decision(engine.calibration, Thresholds()).status in ABSTAINING for own in signals]
+    dropped = [own.status in ABSTAINING for own in answers(engine, snips, engine.decide)]
     declined = [own.status in ABSTAINING for own in answers(engine, cases_in(SNIPS, "off-topic-cases"), engine.decide)]
-    found = {"nothing": [own.calls[0].call for own in signals]}
+    found = {"nothing": [reply.calls[0] for reply in answers(engine, snips, engine.reply)]}
     found["`--examples`, 490"] = [reply.calls[0] for reply in answers(shown, snips, shown.reply)]
     rows, shares = [], []
     for label, calls in found.items():
@@ -66,7 +65,7 @@ def measure(model: str) -> list[Table]:
         rows.append([label, share(names, len(snips)), share(right(snips, calls), len(snips))])
         shares.append(right(snips, calls) / len(snips))
     at_home = answers(engine, home, engine.decide)
-    called = [decision.call if decision.status == "call" else None for decision in at_home]
+    called = [decision.call if decision.status in ACTING else None for decision in at_home]
     goals = [
         target("whole calls, with nothing", shares[0], 0.2),
         target("whole calls, with `--examples`", shares[1], 0.35),

@@ -13,6 +13,7 @@ from benchmarks.outside import DOWNLOADS, ROOT
 from benchmarks.report import Table, share, target, targets
 from benchmarks.workload import REFERENCE
 from fsm_call.calling.loading import load_engine
+from fsm_call.judging.decision import ACTING
 from fsm_call.versions import source_digest
 
 _COUNTS = (70, 490, 2065)
@@ -54,7 +55,7 @@ def measure() -> list[Table]:
     home, at_home = _row("home, 140", HOME, *learned(HOME, records(HOME, "examples")))
     engine, sample = load_engine(on_snips(_COUNTS[-1])[0]), cases_in(SNIPS)
     called, stray = (
-        [decision.call if decision.status == "call" else None for decision in answers(engine, own, engine.decide)]
+        [decision.call if decision.status in ACTING else None for decision in answers(engine, own, engine.decide)]
         for own in (sample, cases_in(SNIPS, "off-topic-cases"))
     )
     goals = [

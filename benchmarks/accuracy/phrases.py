@@ -20,15 +20,42 @@ SETS = {  # with each its locale and its goal
     "values/de.jsonl": ("de_DE", 0.75),
     "values/es.jsonl": ("es_ES", 0.75),
     "values/fr.jsonl": ("fr_FR", 0.75),
+    "values/periods-en.jsonl": ("en_US", 0.85),
+    "values/periods-de.jsonl": ("de_DE", 0.75),
+    "values/periods-es.jsonl": ("es_ES", 0.75),
+    "values/periods-fr.jsonl": ("fr_FR", 0.75),
 }
+
+
+_PERIODS = {"dates": ("date", date), "times": ("time", time_of_day), "date-times": ("datetime", datetime)}
+
+
+def _period_verdict(row: dict[str, Any], locale: str) -> tuple[bool | None, Any]:
+    """The same for a first and a last value. A marked phrase, or one with a part left over, counts as not read."""
+    (sort, parsed), text = _PERIODS[row["kind"]], row["text"]
+    mentions = [m for m in read(text, Place("UTC", locale).at(row["now"]), is_one_value=True) if not m.modifier]
+    starts, ends = (
+        [m for m in mentions if m.sort == sort and m.edge in edges] for edges in ((None, "start"), ("end",))
+    )
+    if len(starts) != 1 or len(ends) != 1:
+        return None, None
+    pieces = [span for m in (*starts, *ends) for span in (m.phrase or m.span, *m.borrows)]
+    before, after = text[: min(pieces)[0]], text[max(end for _, end in pieces) :]
+    if any(map(str.isalnum, after)) or any(map(str.isdigit, before)) or len(before.split()) > 2:
+        return None, None
+    values = [m.readings[0].replace(tzinfo=None) if sort == "datetime" else m.readings[0] for m in (*starts, *ends)]
+    return values in [list(map(parsed.fromisoformat, pair)) for pair in row["any_of"]], values
 
 
 def verdict(row: dict[str, Any], locale: str) -> tuple[bool | None, Any]:
     """Whether the likeliest reading of the whole phrase is among the row's values; None if there is no reading."""
     kind, text = row["kind"], row["text"]
+    if kind in _PERIODS:
+        return _period_verdict(row, locale)
     sort = {"date-time": "datetime", "seconds": "amount", "number": "amount"}.get(kind, kind)
     found = [m for m in read(text, Place("UTC", locale).at(row.get("now")), is_one_value=True) if m.sort == sort]
-    found = [mention for mention in found if not mention.is_vague] or found
+    found = [mention for mention in found if not (mention.is_derived or mention.is_period)]
+    found = [mention for mention in found if not (mention.is_vague or mention.half == "day")] or found
     whole = [
         m.readings[0]
         for m in found

@@ -12,9 +12,9 @@ from benchmarks.accuracy.learning import learned
 from benchmarks.outside import SHARED
 from benchmarks.report import Table, share, target, targets
 from benchmarks.workload import REFERENCE
-from fsm_call.calling.decision import ABSTAINING
 from fsm_call.calling.engine import Engine
 from fsm_call.calling.loading import load_engine
+from fsm_call.judging.decision import ABSTAINING, ACTING
 
 REQUESTS = SHARED / "requests"
 
@@ -53,7 +53,7 @@ def dialogue_goals(folder: Path) -> list[list[Any]]:
     lacking = [set(_schema(case).get("required", ())) - case.wanted.given["parameters"].keys() for case in cases]
     asked = [pair for pair in zip(answers(engine, cases, engine.decide), lacking, strict=True) if pair[1]]
     named = sum(set(decision.missing) == keys for decision, keys in asked)
-    called = sum(decision.status == "call" for decision, _ in asked)
+    called = sum(decision.status in ACTING for decision, _ in asked)
     answered = right(replies, [decision.call for decision in answers(engine, replies, engine.decide)])
     return [
         target(f"`missing` is exactly right, of {len(asked)} incomplete requests", named / len(asked), 0.85),

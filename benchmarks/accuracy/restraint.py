@@ -12,6 +12,7 @@ from benchmarks.report import Table, target, targets
 from benchmarks.workload import REFERENCE
 from fsm_call.calling.engine import Engine
 from fsm_call.calling.loading import load_engine
+from fsm_call.judging.decision import ACTING
 
 APPS = [SHARED / "restraint" / name for name in ("files", "house")]
 _COLUMNS = ("mentions that acted, of 100", "commands called rightly, of 100", "called wrongly")
@@ -21,9 +22,9 @@ def outcomes(engine: Engine, app: Path) -> Counter[str]:
     sample, counts = cases_in(app), Counter[str]()
     readers = {f["name"] for f in sample[0].functions if f.get("annotations", {}).get("readOnlyHint")}
     for case, decision in zip(sample, answers(engine, sample, engine.decide), strict=True):
-        if decision.status == "call" and case.wanted.calls:
+        if decision.status in ACTING and case.wanted.calls:
             counts[_COLUMNS[1 if right([case], [decision.call]) else 2]] += 1
-        elif decision.status == "call":
+        elif decision.status in ACTING:
             counts[_COLUMNS[0]] += decision.name not in readers
     return counts
 

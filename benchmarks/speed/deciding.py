@@ -24,4 +24,4 @@ def measure(model: str) -> list[Table]:
         list(answerer.answers(records[start + 20 : start + 60]))
         seconds.append(time.perf_counter() - began)
     what = f"40 prompts with --decide ({seconds[1]:.1f} s) / without"
-    return [targets(f"Cost of deciding: {short(model)}", [target(what, seconds[1] / seconds[0], 1.5, False)])]
+    return [targets(f"Cost of deciding: {short(model)}", [target(what, seconds[1] / seconds[0], 1.25, False)])]

@@ -8,15 +8,16 @@ from typing import Any, NamedTuple
 from fsm_call import limits
 from fsm_call.batch.journal import Row
 from fsm_call.batch.prompts import Record
-from fsm_call.calling.decision import Thresholds
 from fsm_call.calling.engine import Engine, Tuning
 from fsm_call.calling.loading import load_engine
 from fsm_call.calling.request import Options, Request
-from fsm_call.calling.signals import Signals
 from fsm_call.compiler.automaton import CompiledSet
 from fsm_call.compiler.functions.example import Example
 from fsm_call.compiler.functions.values import ValueForm
 from fsm_call.errors import InputError, ModelError
+from fsm_call.judging.findings import Findings, Need
+from fsm_call.judging.judge import Case
+from fsm_call.judging.policy import Thresholds
 from fsm_call.models.runtime.sequence import Work
 from fsm_call.values.setting import Place, Setting
 
@@ -41,6 +42,7 @@ class Settings:
     now: str | None = None  # None is the clock
     timezone: str | None = None
     locale: str | None = None
+    yes: bool | None = None  # a destructive call needs no confirmation
 
     def setting(self, now: str | None = None) -> Setting:
         return Place(self.timezone, self.locale).at(now or self.now)
@@ -70,7 +72,7 @@ class Answer(NamedTuple):
     number: int  # of the record, from 0
     row: Row
     truncated: bool = False
-    signals: Signals | None = None
+    hearing: tuple[Case, Findings] | None = None  # of a request on its own, to fit a calibration on
     doubts: str = ""  # for standard error, since a plain row has no place for them
 
 
@@ -84,12 +86,15 @@ class Answerer:
             max_calls=settings.max_calls or 1,
             max_tokens=settings.max_tokens,
             thresholds=settings.thresholds or Thresholds(),
+            confirms=not settings.yes,
         )
 
-    def answers(self, records: Iterable[tuple[int, Record]], thorough: bool = False) -> Iterator[Answer]:
-        """As they finish. `thorough` gathers a decision's signals to fit a calibration on."""
+    def answers(self, records: Iterable[tuple[int, Record]], keeps_findings: bool = False) -> Iterator[Answer]:
+        """The answers as they finish."""
         records = self.engine.read_ahead(records, lambda entry: entry[1].prompt)
-        for (number, record), result in self.engine.run((entry, self._answer(*entry, thorough)) for entry in records):
+        for (number, record), result in self.engine.run(
+            (entry, self._answer(*entry, keeps_findings)) for entry in records
+        ):
             if isinstance(result, ModelError | OSError):  # every other prompt would meet it too
                 raise result
             if isinstance(result, Exception):
@@ -97,7 +102,7 @@ class Answerer:
                 result = Answer(number, _row(record) | {"error": cause})
             yield result
 
-    def _answer(self, number: int, record: Record, thorough: bool) -> Work[Answer]:
+    def _answer(self, number: int, record: Record, keeps_findings: bool) -> Work[Answer]:
         settings, engine, tools = self._settings, self.engine, self._shared
         if record.functions is not None:
             if not record.functions.functions:
@@ -109,18 +114,18 @@ class Answerer:
         )
         request = replace(request, previous=record.previous)
         if settings.thresholds:
-            signals = (
-                (yield from engine.decider.signals(request, thorough)) if thorough and not record.previous else None
+            decision = yield from engine.decide(request, gathered := dict[Need, Findings]())
+            findings = (
+                gathered.get(Need("request", record.prompt))
+                if keeps_findings and record.previous.stage == "idle"
+                else None
             )
-            calibration = engine.calibration
-            decision = (
-                signals.decision(calibration, settings.thresholds) if signals else (yield from engine.decide(request))
-            )
+            hearing = findings and (engine.decider.case(request), findings)
             found, calls = decision.to_dict(), [decision.call, *decision.further] if decision.call else []
             if settings.max_calls and calls:
                 found = {key: value for key, value in found.items() if key not in ("name", "parameters")}
                 found["calls"] = [call.to_dict() | call.doubts() for call in calls]
-            return Answer(number, _row(record) | found, any(call.truncated for call in calls), signals)
+            return Answer(number, _row(record) | found, any(call.truncated for call in calls), hearing)
         calls = (yield from engine.reply(request)).calls
         found = {"calls": [call.to_dict() for call in calls]} if settings.max_calls else calls[0].to_dict()
         found = {"value": settings.schema.value_of(calls[0]), **calls[0].doubts()} if settings.schema else found

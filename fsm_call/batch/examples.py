@@ -10,12 +10,12 @@ from typing import Any
 from pydantic_core import PydanticSerializationError, to_jsonable_python
 
 from fsm_call.batch.prompts import Prompts, Record, read_prompts, record_of
-from fsm_call.calling.decision import ABSTAINING
-from fsm_call.compiler.functions.call import Call
+from fsm_call.call import Call
 from fsm_call.compiler.functions.example import Example
 from fsm_call.compiler.functions.values import ValueForm
 from fsm_call.errors import InputError
 from fsm_call.jsontext import spell
+from fsm_call.judging.decision import ABSTAINING
 
 _FORMS = 'null, {"name", "parameters"} or a list of those'
 

@@ -64,6 +64,12 @@ def _migrated(header: Any, origin: dict[str, Any]) -> Any:
     return header | {"version": VERSION, "origin": stored}
 
 
+def _holds(row: Row, origin: dict[str, Any]) -> bool:
+    """Whether a stored row is still right. An unconfirmed destructive call of an earlier release is not."""
+    is_unconfirmed = row.get("status") == "call" and row.get("is_destructive") and not row.get("is_confirmed")
+    return not is_unconfirmed or bool(origin.get("yes") or origin.get("execute"))
+
+
 class Journal:
     """Only each row's offset is kept in memory."""
 
@@ -91,7 +97,7 @@ class Journal:
             )
         place = end = len(first)
         for line in self._file:
-            if (entry := _value(line)) and 0 <= entry["index"] < len(self._offsets):
+            if (entry := _value(line)) and 0 <= entry["index"] < len(self._offsets) and _holds(entry["row"], origin):
                 self._offsets[entry["index"]], end = place, place + len(line)
             place += len(line)
         return end

@@ -13,10 +13,10 @@ from typing import Any, NamedTuple
 
 from fsm_call import jsontext, limits
 from fsm_call.batch.tables import DELIMITERS, TITLE_ROWS, columns_of, table_rows
-from fsm_call.calling.decision import Previous
 from fsm_call.compiler.functions.model import FunctionSet
 from fsm_call.compiler.functions.read import YAML_SUFFIXES, read_functions
 from fsm_call.errors import InputError
+from fsm_call.judging.state import IDLE, State, state_of
 from fsm_call.values.setting import parse_now
 
 _BLANK = re.compile(r"[ \t\r\n]*")
@@ -53,7 +53,7 @@ class Record(NamedTuple):
     extra: dict[str, Any] | None = None  # what `eval` and examples read
     context: str | None = None  # such as the open document
     now: str | None = None
-    previous: Previous | None = None
+    previous: State = IDLE
 
 
 class Prompts(NamedTuple):
@@ -187,7 +187,7 @@ def record_of(value: Any, name: str, line: int) -> Record:
     if not isinstance(context := fields.get("context"), str | None):
         context = json.dumps(context, ensure_ascii=False)
     try:
-        previous = Previous.of(fields.get("previous"))
+        previous = state_of(fields.get("previous"))
     except InputError as error:
         raise InputError(f"{name}: line {line}: {error}") from None
     now = _now(fields.get("now"), name, line)

@@ -1,18 +1,18 @@
 """From a request to the language model's proposals, and through review to its calls."""
 
-from collections.abc import Callable, Mapping, Sequence
+import logging
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import takewhile
 from os.path import commonprefix
 
+from fsm_call.call import Call
 from fsm_call.calling.focus import Focus, Focuser
 from fsm_call.calling.guidance import SHOWN, Guidance
 from fsm_call.calling.listing import Allowed, Listing
 from fsm_call.calling.request import Options, Reply, Request
-from fsm_call.calling.review import Review
 from fsm_call.compiler.automaton import CompiledSet
-from fsm_call.compiler.functions.call import Call
 from fsm_call.compiler.functions.example import Example
 from fsm_call.decoding.dfa_constraint import Shortcuts
 from fsm_call.decoding.drafting.continuations import Continuations
@@ -40,7 +40,6 @@ from fsm_call.proposal import Proposal
 from fsm_call.values.evidence import Evidence
 
 _DESCRIBED = 200  # characters of the description of a function that isn't shown whole
-Leanings = Callable[[list[str]], Mapping[str, float]]
 
 
 @dataclass
@@ -56,6 +55,7 @@ class Turn:
     refocus: Callable[[str], Work["Turn"]] | None = None  # opens the same turn under another function's listing
 
     def propose(self) -> Work[Proposal]:
+        """Decode one call. If the model names a function that it wasn't shown whole, the turn moves to that listing."""
         before, name = self.writer.sequence.written, None
         budget = self.options.max_tokens - (len(before) if self.options.is_budget_shared else 0)
         while isinstance(proposal := (yield from self.writer.write(budget, name, self.focus.name)), str):
@@ -100,20 +100,24 @@ class Caller:
         self._shortcuts = shortcuts
 
     def calls(self, request: Request, turn: Turn, opening: float = 1.0) -> Work[Reply]:
-        """Those of a turn that has opened a call. `opening` is the probability that the model would have by itself."""
-        review = self._guidance.review(request)
-        proposals, is_cut = yield from self.proposals(request, turn, review, opening)
-        return turn.reply(list(map(review.call, proposals)), is_cut)
+        """The calls of a turn that has opened one. `opening` is the probability that the model would have by itself."""
+        proposals, is_cut = yield from self.proposals(request, turn, opening)
+        return turn.reply([self._guidance.plain_call(request, proposal) for proposal in proposals], is_cut)
 
-    def proposals(
-        self, request: Request, turn: Turn, review: Review, opening: float = 1.0
-    ) -> Work[tuple[list[Proposal], bool]]:
-        """Up to the first that review doesn't admit, and whether the budget ended in one that the model wanted."""
-        proposals: list[Proposal] = []
+    def proposals(self, request: Request, turn: Turn, opening: float = 1.0) -> Work[tuple[list[Proposal], bool]]:
+        """The model's calls up to the first that review doesn't admit, and whether the budget cut a wanted one."""
+        proposals, review = list[Proposal](), self._guidance.review(request)
         bias = 0.0 if request.options.sampling.temperature else self._weights.more_bias
         while True:
             proposal = replace((yield from turn.propose()), opening=opening)
-            if not review.admits(proposal, proposals, self.format.is_native):
+            if proposal.is_truncated and proposals and request.options.is_budget_shared:
+                return proposals, opening > 0.5  # an agent would run it, with the filler that closed it
+            made = [*request.calls_so_far, *(Call(other.name, other.values) for other in proposals)]
+            if not review.admits(proposal, made, self.format.is_native):
+                if opening > 0.5:
+                    logging.getLogger(__name__).warning(
+                        "left out a further call to %s, which added nothing", proposal.name
+                    )
                 return proposals, proposal.is_truncated and opening > 0.5
             proposals.append(proposal)
             is_full = len(proposals) == request.options.max_calls or turn.writer.sequence.room < 2 * SMALLEST_REPLY
@@ -121,13 +125,13 @@ class Caller:
                 return proposals, False
             opening = chance
 
-    def begin(self, request: Request, opens_call: bool = True, leanings: Leanings = lambda _: {}) -> Work[Turn]:
+    def begin(self, request: Request, opens_call: bool = True) -> Work[Turn]:
         """Choose what the model is shown, and open its turn."""
         compiled, several = request.offered.compiled, request.options.max_calls > 1
         request.check(self._model.runtime.context)
         index = self._guidance.index(compiled)
         focus = yield from self._focuser.focus(
-            request, lambda: len(self.listing(compiled, several).prompter.prefix), index.votes(request.prompt), leanings
+            request, lambda: len(self.listing(compiled, several).prompter.prefix), index.votes(request.prompt)
         )
         if several and self.format.is_native and self.format.between is None:
             notice("this model's chat template allows one call a turn")
@@ -148,7 +152,7 @@ class Caller:
         return (yield from under(focus.name))
 
     def open(self, request: Request, name: str, allowed: CompiledSet, examples: Sequence[Example] = ()) -> Work[Turn]:
-        """For a request whose function is settled."""
+        """Open the model's turn for a request whose function is settled."""
         listing = self.listing(request.offered.outline, False, name, (name,))
         return (yield from self._open(request, listing, allowed, examples, Focus(name, {name: 0.0}), listing))
 
@@ -192,14 +196,14 @@ class Caller:
     def _listing(
         self, compiled: CompiledSet, several: bool, whole: str | None = None, names: tuple[str, ...] = ()
     ) -> Listing:
-        """Of these `names`, with the parameters of one; or of all the functions, each with its parameters."""
+        """The listing of these `names`, with the parameters of the `whole` one. By default, of every function whole."""
         functions, names = compiled.functions.by_name, names or tuple(compiled.signatures)
         shown = [whole] if whole else names
         tools = {
             name: functions[name].as_tool() | {"parameters": shown_schema(functions[name].parameters)} for name in shown
         }
         return Listing(
-            self.prompter([tools.get(name) or brief(name, functions[name].description) for name in names], several),
+            self.prompter([tools.get(name) or _brief(name, functions[name].description) for name in names], several),
             [compiled.signatures[name] for name in shown],
             names,
         )
@@ -214,5 +218,6 @@ class Caller:
             return Prompter(self._codec, self._model.template, self.format, tools, several)
 
 
-def brief(name: str, description: str) -> Tool:
+def _brief(name: str, description: str) -> Tool:
+    """A function as a listing shows it when another one is in focus."""
     return {"name": name, "description": description[:_DESCRIBED]}

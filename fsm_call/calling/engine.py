@@ -11,14 +11,15 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from fsm_call import limits
 from fsm_call.calling.calibration import Calibration
 from fsm_call.calling.calls import Caller
-from fsm_call.calling.decide import Decider
-from fsm_call.calling.decision import Decision
-from fsm_call.calling.dialogue import Dialogue
+from fsm_call.calling.decide import Decider, Record
+from fsm_call.calling.finding import Finder
 from fsm_call.calling.focus import Focuser, ListingSize
 from fsm_call.calling.guidance import Guidance
 from fsm_call.calling.learned import LearnedProposer
+from fsm_call.calling.opinions import UntaughtProposer
 from fsm_call.calling.reply import Replier
-from fsm_call.calling.request import Reply, Request, Tools
+from fsm_call.calling.request import Reply, Request
+from fsm_call.calling.tools import Tools
 from fsm_call.compiler.automaton import Automaton, CompiledSet
 from fsm_call.compiler.functions.example import Example
 from fsm_call.compiler.functions.model import FunctionSet
@@ -30,6 +31,7 @@ from fsm_call.decoding.dfa_constraint import Shortcuts
 from fsm_call.decoding.penalties import Weights
 from fsm_call.decoding.prompt.codec import Codec
 from fsm_call.encoder.similarity import Similarity
+from fsm_call.judging.decision import Decision
 from fsm_call.models.checkpoint.files import UNLIMITED
 from fsm_call.models.lazy import deferred
 from fsm_call.models.protocol import Model
@@ -57,7 +59,7 @@ class Tuning:
 
 
 class Engine:
-    """`tools` may be called from any thread; the rest from one at a time."""
+    """The models and the stages around them. `tools` may be called from any thread, and the rest from one at a time."""
 
     def __init__(
         self,
@@ -80,10 +82,10 @@ class Engine:
         self.caller: Caller = make(
             lambda: Caller(model, self.codec, focuser, guidance, tuning.weights, tuning.shortcuts)
         )
-        self.decider: Decider = make(lambda: Decider(self.caller, self.codec, similarity, guidance, calibration, model))
+        untaught = UntaughtProposer(self.caller, self.codec, similarity, guidance, calibration)
         self.learned = LearnedProposer(learned, self.caller, similarity) if learned else None
-        self._dialogue = Dialogue(self.caller, self.decider, self.learned, similarity, guidance, calibration)
-        self._replier = Replier(self.caller, self.decider, self.learned, self._dialogue, guidance, self.codec, model)
+        self.decider = Decider(Finder(untaught, self.learned, guidance, calibration), guidance, calibration)
+        self._replier = Replier(self.caller, untaught, self.learned, self.decider, guidance, self.codec, model)
         self._context = UNLIMITED if learned or is_lazy else model.runtime.context
         self._sets: OrderedDict[tuple[object, ...], CompiledSet] = OrderedDict()
         self._remembering = threading.Lock()
@@ -91,7 +93,7 @@ class Engine:
     def tools(
         self, functions: Any, is_recurring: bool = True, lenient: bool = False, depth: int = limits.NO_DEPTH
     ) -> Tools:
-        """`functions` is anything that `compile` takes. The sets that were used last stay compiled."""
+        """The tools for anything that `compile` takes. The sets that were used last stay compiled."""
         is_made = isinstance(functions, Automaton | CompiledSet)
         if not self.learned and (is_made or is_compiled(functions)):
             functions = known = compile_set(functions, self.codec.vocabulary)
@@ -145,14 +147,10 @@ class Engine:
     def reply(self, request: Request) -> Work[Reply]:
         """Calls or text, as the request's `tool_choice` has it."""
         request.check(self._context)
-        if request.previous and (decision := (yield from self._dialogue.decide(request))).call:
-            if not decision.missing:
-                return Reply(calls=[decision.call, *decision.further])
-            return (yield from self._dialogue.completed_by_guesses(request, decision.call))
         return (yield from self._replier.reply(request))
 
     def name(self, request: Request) -> Work[str]:
-        """Of the function that `reply` would call first."""
+        """The name of the function that `reply` would call first."""
         request.check(self._context)
         taggings = self.learned.tag_each(request) if self.learned else []
         return (
@@ -161,12 +159,12 @@ class Engine:
             else (yield from (yield from self.caller.begin(request)).writer.name())
         )
 
-    def decide(self, request: Request) -> Work[Decision]:
+    def decide(self, request: Request, record: Record | None = None) -> Work[Decision]:
         request.check(self._context)
-        return (yield from self._dialogue.decide(request))
+        return (yield from self.decider.decide(request, record))
 
     def run(self, works: Iterable[tuple[Any, Work[Any]]]) -> Iterator[tuple[Any, Any]]:
-        """In shared batches. Gives each key with its result or its error, as they finish."""
+        """Run some works in shared batches, and yield each one's key with its result or its error, as they finish."""
         for job in self.scheduler.run(Job(work, key) for key, work in works):
             yield job.key, job.result
 

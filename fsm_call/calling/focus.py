@@ -20,7 +20,7 @@ from fsm_call.errors import ModelError
 from fsm_call.models.protocol import Model
 from fsm_call.models.runtime.sequence import Pause, Work
 from fsm_call.notices import notice
-from fsm_call.values.lexicon import joints
+from fsm_call.values.lexicon import clauses_of
 
 COSINE = 16.0  # a cosine of 1 counts as this many words of a request that a function explains
 _VOTE = 2.0  # and so does the examples' whole vote
@@ -54,9 +54,8 @@ class Focuser:
         request: Request,
         whole_tokens: Callable[[], int],
         votes: Mapping[str, float],
-        leanings: Callable[[list[str]], Mapping[str, float]],
     ) -> Work[Focus]:
-        """`leanings` gives what else speaks for some of the best few, in words."""
+        """Choose the function to show whole, and its rivals. `votes` has each one's share of the nearest examples."""
         compiled, size = request.offered.compiled, self._size
         has_spoken = any(message["role"] == "assistant" for message in request.messages)
 
@@ -79,7 +78,6 @@ class Focuser:
         if is_bare and len(request.messages) > 2 and request.messages[-3]["role"] == "user":  # a reply to a question
             fits = self._fits(compiled, f"{request.earlier_prompts} {request.prompt}", not is_whole)
         fits = {name: fit + _VOTE * votes.get(name, 0.0) for name, fit in fits.items()}
-        fits |= {name: fits[name] + more for name, more in leanings(_best(fits, 3, _FAR)).items()}
         if is_whole:
             return Focus(None, dict.fromkeys(fits, 0.0) if request.follows_result else fits)
         if has_spoken:  # the next step of a task may be any function that is near, or that was just called
@@ -100,12 +98,7 @@ class Focuser:
     def _wishes(self, request: Request) -> list[str]:
         """The best function for each clause, where a request may ask for several things."""
         text, compiled = request.prompt, request.offered.compiled
-        edges = [
-            0,
-            *(edge for joint in joints(text, request.setting.conventions.language) for edge in joint),
-            len(text),
-        ]
-        clauses = [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+        clauses = [text[slice(*span)] for span in clauses_of(text, request.setting.conventions.language)]
         clauses = [clause for clause in clauses if len(clause.split()) >= _CLAUSE_WORDS][:_CLAUSES]
         asking = [
             c

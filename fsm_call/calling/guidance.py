@@ -5,16 +5,18 @@ from functools import lru_cache
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from fsm_call.call import Call
 from fsm_call.calling.request import Request
-from fsm_call.calling.review import Review
 from fsm_call.compiler.automaton import CompiledSet
 from fsm_call.compiler.conformity import checked
 from fsm_call.compiler.functions.example import Example
-from fsm_call.compiler.schema.parameters import Parameter
 from fsm_call.encoder.examples import ExampleIndex
 from fsm_call.encoder.similarity import Similarity
+from fsm_call.judging.review import Review
 from fsm_call.models.checkpoint.template import Message
 from fsm_call.notices import notice
+from fsm_call.proposal import Proposal
+from fsm_call.signature import Parameter
 from fsm_call.values.evidence import Evidence
 from fsm_call.values.notes import with_notes
 from fsm_call.values.setting import Setting
@@ -33,12 +35,18 @@ class Guidance:
     def __init__(self, instructions: str | None, examples: Sequence[Example], similarity: Similarity) -> None:
         self.instructions = instructions
         self.examples = examples
-        self._similarity = similarity
+        self.similarity = similarity
         self._examples_by_set: WeakKeyDictionary[CompiledSet, Sequence[Example]] = WeakKeyDictionary()
         self.index = lru_cache(maxsize=32)(self._index)
 
     def review(self, request: Request) -> Review:
-        return Review(request, self.instructions)
+        background = Evidence("\n".join(filter(None, [self.instructions, request.context])), request.setting)
+        certain = request.options.thresholds.choice
+        return Review(request.offered.functions, request.evidence, background, certain, request.is_extraction)
+
+    def plain_call(self, request: Request, proposal: Proposal) -> Call:
+        """The call for a caller that always gets one, with its doubts marked."""
+        return request.offered.finished(self.review(request).call(proposal))
 
     def teach(self, compiled: CompiledSet, examples: Callable[[], Sequence[Example]]) -> None:
         """Give one set examples of its own that were checked, before its first request."""
@@ -48,12 +56,12 @@ class Guidance:
     def _index(self, compiled: CompiledSet) -> ExampleIndex:
         """One decoder may meet several sets, so examples of other functions are only set aside."""
         if compiled in self._examples_by_set:
-            return ExampleIndex(self._examples_by_set[compiled], self._similarity)
+            return ExampleIndex(self._examples_by_set[compiled], self.similarity)
         usable = [example for example in self.examples if all(c.name in compiled.signatures for c in example.calls)]
         if len(usable) < len(self.examples):
             first = next(example for example in self.examples if example not in usable)
             notice(f"{first.place}: its function is not on offer, so examples like it are not used")
-        return ExampleIndex(checked(usable, compiled), self._similarity)
+        return ExampleIndex(checked(usable, compiled), self.similarity)
 
     def brief(
         self, request: Request, examples: Sequence[Example] = (), parameters: Sequence[Parameter] = ()

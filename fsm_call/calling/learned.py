@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from fsm_call.calling.calls import Caller, Turn
-from fsm_call.calling.request import Request, Tools
-from fsm_call.calling.restraint import is_asked_for
-from fsm_call.calling.weighing import Intent
+from fsm_call.calling.opinions import Opinion, log_odds_of
+from fsm_call.calling.request import Request
+from fsm_call.calling.tools import Tools
 from fsm_call.compiler.automaton import CompiledSet
 from fsm_call.compiler.conformity import call_text, in_declared_order
 from fsm_call.compiler.functions.example import Example
@@ -22,10 +22,13 @@ from fsm_call.decoding.words import Words, spelled
 from fsm_call.encoder.examples import ExampleIndex
 from fsm_call.encoder.similarity import Similarity
 from fsm_call.encoder.tagger.slots import Slot, slots_by_schema
+from fsm_call.judging.findings import Need
+from fsm_call.judging.references import referents_of, with_referents
 from fsm_call.models.runtime.sequence import Work
 from fsm_call.notices import notice
 from fsm_call.proposal import Argument, Proposal, Span, label
 from fsm_call.values.evidence import Evidence
+from fsm_call.values.kinds import field_of, kind_of
 from fsm_call.values.lexicon import joints
 
 if TYPE_CHECKING:  # the kernels are only imported once there is a tagger
@@ -54,7 +57,7 @@ class LearnedProposer:
         self._coverage = lru_cache(maxsize=32)(self._compare)
 
     def _compare(self, compiled: CompiledSet) -> _Coverage:
-        """Descriptions, `required` and the values of enums may change, since the tagger only marks words."""
+        """What the tagger knows of a set. Descriptions, `required` and enums may change, since it only marks words."""
         now, slots = compiled.signatures, self.model.tagger.slots
         known = [name for name in now if name in slots and _layout(slots_by_schema(now[name])) == _layout(slots[name])]
         changes = {"new": now.keys() - slots.keys(), "changed": (now.keys() & slots.keys()) - set(known)}
@@ -75,12 +78,11 @@ class LearnedProposer:
             return None
         tools, (start, end) = request.offered, within or (0, len(request.prompt))
         evidence = Evidence(" " * start + request.prompt[start:end], request.setting) if within else request.evidence[0]
-        return self.model.tagger.tag(
-            scored, Filler(tools.outline.signatures[scored.name], evidence, tools.lists.get(scored.name, {}))
-        )
+        function, lists = tools.outline.signatures[scored.name], tools.lists.get(scored.name, {})
+        return self.model.tagger.tag(scored, Filler(function, evidence, lists, is_reply=bool(question)))
 
     def tag_each(self, request: Request) -> list["Tagging"]:
-        """One for each call that may be made. None leave the whole request to the language model."""
+        """A tagging for each call that may be made. An empty list leaves the whole request to the language model."""
         outline = request.offered.outline
         known, seen, _, _ = self._coverage(outline)
         if not known or request.messages[-1]["role"] != "user" or not (tagging := self._tag(request, known)):
@@ -99,7 +101,7 @@ class LearnedProposer:
         return parts[: request.options.max_calls]
 
     def _parts(self, request: Request, within: Span, depth: int = 3) -> list["Tagging"]:
-        """Of a request for several things. It is cut where the piece before is most surely one command."""
+        """The taggings of a request for several things. It is cut where the piece before is most surely one command."""
         known, (start, end) = self._coverage(request.offered.outline).known, within
         found, lone = [], []
         for left, right in joints(request.prompt[start:end], request.setting.conventions.language)[:_JOINTS]:
@@ -109,7 +111,8 @@ class LearnedProposer:
             if not (first and rest):
                 continue
             chance = first.is_command * first.sureness * rest.is_command * (rest.is_several or rest.sureness)
-            found += [(chance, first, rest, start + right)] * (chance >= _UNSURE and not first.is_several)
+            if chance >= _UNSURE and not first.is_several:
+                found.append((chance, first, rest, start + right))
             lone += [a for a, b in ((first, rest), (rest, first)) if b.is_command < _UNSURE < a.is_command]
         if not found:  # the other words may only be small talk
             return [part for part in lone if not part.is_several][:1]
@@ -117,30 +120,49 @@ class LearnedProposer:
         others = [rest] if not rest.is_several else self._parts(request, (cut, end), depth - 1) if depth else []
         return [first, *others] if others else []
 
-    def tag_reply(self, request: Request, name: str, asked: Sequence[str] | None) -> "Tagging | None":
-        """For one function: as an answer about these parameters, or with None as a request of its own."""
+    def opinion(self, request: Request, need: Need) -> Work[Opinion | None]:
+        """The tagger's view of a text. None leaves it to the other proposers."""
+        taggings = [self._tag_for(request, need)] if need.name else self.tag_each(request)
+        if not (taggings and (tagging := taggings[0])):
+            return None
+        parts = list(filter(None, taggings))
+        proposals = [part.proposal for part in parts] if need.name else []
+        for part in () if need.name else parts:
+            proposals.append((yield from self._for_a_decision(request, part)))
+        # What the tagger gives to functions that aren't on offer counts against a command.
+        offered = [need.name] if need.name else request.offered.outline.signatures
+        chances = {name: sum(part.functions.get(name, 0.0) for part in parts) / len(parts) for name in offered}
+        share = max(sum(chances.values()), 1e-12)
+        command = 0.0 if need.name and need.turn == "request" else log_odds_of(min(p.is_command for p in parts) * share)
+        functions = {name: chance / share for name, chance in chances.items()}
+        return Opinion(
+            proposals, functions, command, is_learned=True, requests=tagging.parts if tagging.is_several else ()
+        )
+
+    def _tag_for(self, request: Request, need: Need) -> "Tagging | None":
+        """The tagging of a text whose function is settled."""
         from fsm_call.encoder.tagger.tagging import question_words
 
-        if name not in self._coverage(request.offered.outline).seen or (
-            asked is not None and not self.model.takes_replies
-        ):
+        name, is_reply = str(need.name), need.turn != "request"
+        if name not in self._coverage(request.offered.outline).seen or (is_reply and not self.model.takes_replies):
             return None
-        return self._tag(request, [name], () if asked is None else question_words(name, asked))
+        return self._tag(request, [name], question_words(name, need.asked) if is_reply else ())
 
-    def is_asked_for(self, request: Request, names: Sequence[str]) -> float:
-        """A tagger that takes replies was also trained on mentions."""
-        return is_asked_for(request, names, self._coverage(request.offered.outline).examples, self.model.takes_replies)
+    def proposal_for(self, request: Request, name: str) -> Proposal | None:
+        """The tagger's values for a function that wasn't its first choice."""
+        tagging = self._tag_for(request, Need("request", request.prompt, name))
+        return tagging and tagging.proposal
 
-    def intent(self, request: Request, taggings: Sequence["Tagging"]) -> Intent:
-        """What the tagger gives to functions that aren't on offer counts against a command."""
-        offered, tagging = request.offered.outline.signatures, taggings[0]
-        chances = {name: float(np.mean([part.functions.get(name, 0.0) for part in taggings])) for name in offered}
-        share = max(sum(chances.values()), 1e-12)
-        is_command = min(part.is_command for part in taggings) * share
-        if tagging.is_several:
-            names = list(tagging.parts) or [tagging.proposal.name]
-            return Intent(is_command, {name: names.count(name) / len(names) for name in offered}, names[-1])
-        return Intent(is_command, {name: chance / share for name, chance in chances.items()})
+    def _for_a_decision(self, request: Request, tagging: "Tagging") -> Work[Proposal]:
+        """A decision can ask, so the language model only writes what has no words and no choices to try."""
+        function, tagged = request.offered.outline.signatures[tagging.proposal.name], tagging.proposal
+        open_keys = self._unsettled(request, tagging, may_lack=True) - tagged.rejected.keys()
+        parameters = [field_of(function.parameters, key) for key in open_keys]
+        if not self.model.has_language_model or all(
+            p.choices or p.names or kind_of(p) and not p.is_numeric for p in parameters
+        ):
+            return replace(tagged, absences=tagged.absences | dict.fromkeys(open_keys, 0.5))
+        return (yield from self.propose(request, tagging, may_lack=True))[0]
 
     def propose(
         self, request: Request, tagging: "Tagging", may_lack: bool = False
@@ -149,9 +171,11 @@ class LearnedProposer:
 
         If the call `may_lack` required values, the language model isn't asked to make them up.
         """
-        tools, tagged, unsettled = request.offered, tagging.proposal, self._unsettled(request, tagging, may_lack)
+        tools, referents = request.offered, referents_of(None, request.context, request.offered.functions)
+        tagged = with_referents(tagging.proposal, request.evidence[0], referents, tools.functions)
+        unsettled = self._unsettled(request, tagging._replace(proposal=tagged), may_lack)
         name, text = tagged.name, call_text(tools.outline, tagged.name, tagged.values)
-        is_valid = tools.outline.accepts(text) or may_lack and without_required(tools.outline).accepts(text)
+        is_valid = tools.accepts(name, tagged.values) if may_lack else tools.outline.accepts(text)
         if is_valid and not unsettled:
             return tagged, None
         if not self.model.has_language_model:
@@ -176,17 +200,24 @@ class LearnedProposer:
         for key, argument in written.arguments.items():
             if key in values and values[key] == argument.value:
                 argument = tagged.arguments[key]
+            elif key in tagged.rejected and key not in tagging.derived:  # its words name nothing on offer
+                argument = argument._replace(probability=0.0, span=None, items=())
             elif key not in tagging.derived and not argument.span:  # the tagger saw no sign of it
                 argument = argument._replace(presence=min(argument.presence, 1 - tagged.absences.get(key, 0.0)))
             arguments[key] = argument._replace(is_overruled=True) if key in forbidden else argument
         absences = tagged.absences | written.absences | dict.fromkeys([*forbidden, *tagging.derived], 0.0)
         absences |= {key: 1 - argument.probability for key, argument in tagged.arguments.items() if key in unsettled}
         absences = {key: probability for key, probability in absences.items() if key not in arguments}
-        return replace(written, arguments=arguments, absences=absences), turn
+        rejected = {key: span for key, span in tagged.rejected.items() if key not in arguments}
+        return replace(written, arguments=arguments, absences=absences, rejected=rejected, source="tagger"), turn
 
     def _unsettled(self, request: Request, tagging: "Tagging", may_lack: bool) -> set[str]:
-        """What the tagger can't write, what the call needs, and what the request mentions but no example had."""
-        outline, proposal, unsettled = request.offered.outline, tagging.proposal, set(tagging.derived)
+        """The parameters for the language model: those the tagger can't write, or that no example had, or that lack."""
+        outline, proposal, unsettled = (
+            request.offered.outline,
+            tagging.proposal,
+            tagging.derived - tagging.proposal.arguments.keys(),
+        )
         _, seen, _, keys = self._coverage(outline)
         for parameter in outline.signatures[proposal.name].parameters:
             if parameter.name in proposal.arguments:
@@ -209,7 +240,7 @@ class LearnedProposer:
 
 
 def filled_in(tools: Tools, proposal: Proposal, may_lack: bool = False) -> Proposal:
-    """Made valid with no language model: what it can't have goes, and what it lacks gets the shortest value."""
+    """A proposal made valid with no language model: invalid values go, and lacking ones get the shortest value."""
     whole, name = subset(tools.outline, (proposal.name,)), proposal.name
     whole = without_required(whole) if may_lack else whole
     valid = {key: value for key, value in proposal.values.items() if settle(whole, name, {key: value})}
@@ -220,17 +251,18 @@ def filled_in(tools: Tools, proposal: Proposal, may_lack: bool = False) -> Propo
         for key, value in values.items()
     }
     absences = proposal.absences | dict.fromkeys(proposal.arguments, 0.0)
-    return Proposal(name, arguments, {key: chance for key, chance in absences.items() if key not in arguments})
+    absences = {key: chance for key, chance in absences.items() if key not in arguments}
+    return Proposal(name, arguments, absences, source="tagger")
 
 
 def _is_one_wish(parts: Sequence["Tagging"]) -> bool:
-    """As "I need a car. I'll pick it up at six" is: one function, and no parameter with two values."""
+    """Whether some parts make up one call, as "I need a car. I'll pick it up at six" do."""
     given = {(key, a.span or label(a.value)) for part in parts for key, a in part.proposal.arguments.items()}
     return len({part.proposal.name for part in parts}) == 1 and len(given) == len(dict(given))
 
 
 def _layout(slots: Sequence["Slot"]) -> set[tuple[object, ...]]:
-    """A list of names may become any string, and the other way round."""
+    """What must stay the same for a tagger to fill some slots. A list of names may become any string, and back."""
     return {
         (
             slot.path,

@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import cached_property, lru_cache
 
 from fsm_call.compiler.automaton import CompiledSet
-from fsm_call.compiler.schema.parameters import Signature
 from fsm_call.compiler.sets import with_key
 from fsm_call.compiler.tokens.vocabulary import Vocabulary
 from fsm_call.decoding.dfa_constraint import DfaConstraint, Shortcuts
@@ -15,6 +14,7 @@ from fsm_call.decoding.prompt.codec import Codec
 from fsm_call.decoding.prompt.formats import CallFormat
 from fsm_call.decoding.prompt.prompter import Prompter
 from fsm_call.decoding.scanner import NAMED
+from fsm_call.signature import Signature
 from fsm_call.values.kinds import every_leaf
 
 

@@ -3,15 +3,15 @@
 from dataclasses import replace
 from itertools import pairwise
 
+from fsm_call.call import Call
+from fsm_call.calling.agents import is_asked_for
 from fsm_call.calling.calls import Caller
 from fsm_call.calling.decide import Decider
-from fsm_call.calling.decision import Previous
-from fsm_call.calling.dialogue import Dialogue
 from fsm_call.calling.guidance import Guidance
-from fsm_call.calling.learned import LearnedProposer
-from fsm_call.calling.questions import asking_for
+from fsm_call.calling.learned import LearnedProposer, filled_in
+from fsm_call.calling.opinions import UntaughtProposer
 from fsm_call.calling.request import Options, Reply, Request, called_in
-from fsm_call.compiler.conformity import call_text
+from fsm_call.compiler.narrowing import settle, subset
 from fsm_call.decoding.free_text import FreeText
 from fsm_call.decoding.loop import Generator
 from fsm_call.decoding.picking import Argmax, Picker
@@ -22,9 +22,12 @@ from fsm_call.decoding.sampling import Sampler, Sampling
 from fsm_call.decoding.text_stream import TextStream
 from fsm_call.encoder.profiles import flattened
 from fsm_call.jsontext import spell
+from fsm_call.judging.confidence import chance
+from fsm_call.judging.state import IDLE, Draft, State
 from fsm_call.models.lazy import deferred
 from fsm_call.models.protocol import Model
 from fsm_call.models.runtime.sequence import Open, TokenSequence, Work
+from fsm_call.proposal import Argument, Proposal
 from fsm_call.values.identifiers import spaced
 
 _PREAMBLE = 24  # tokens
@@ -35,90 +38,109 @@ class Replier:
     def __init__(
         self,
         caller: Caller,
-        decider: Decider,
+        untaught: UntaughtProposer,
         learned: LearnedProposer | None,
-        dialogue: Dialogue,
+        decider: Decider,
         guidance: Guidance,
         codec: Codec,
         model: Model,
     ) -> None:
-        self._caller = caller
-        self._decider = decider
-        self._learned = learned
-        self._dialogue = dialogue
-        self._guidance = guidance
-        self._codec = codec
+        self._caller, self._untaught, self._learned, self._decider = caller, untaught, learned, decider
+        self._guidance, self._codec = guidance, codec
         self._without_tools = deferred(lambda: Prompter(codec, model.template, caller.format, []))
         self._markup = deferred(lambda: Markup(codec, caller.format))
 
     def reply(self, request: Request) -> Work[Reply]:
-        choice = request.options.tool_choice if request.tools else "none"
-        if choice != "none" and self._learned and (reply := (yield from self._by_tagger(request, self._learned))):
-            if reply.calls or reply.text:
-                return reply
-            if not self._learned.model.has_language_model:
-                return Reply("")
-        elif choice == "required":
-            return (yield from self._caller.calls(request, (yield from self._caller.begin(request))))
-        elif choice == "auto":
+        """Calls or text, as the request's `tool_choice` has it."""
+        choice, learned = request.options.tool_choice if request.tools else "none", self._learned
+        if (
+            choice != "none"
+            and learned
+            and not (request.follows_result or request.is_extraction)
+            and request.previous == IDLE
+        ):
+            request = replace(request, previous=(yield from self._state_after(request)))
+        if choice == "required":
+            return (yield from self._calls(request))
+        if choice == "auto" and learned and (request.previous != IDLE or learned.tag_each(request)):
+            reply = yield from self._decided(request)
+        elif choice == "auto" and not (learned and request.follows_result and not learned.model.has_language_model):
             reply = yield from (self._by_model if self._caller.format.chooses_itself else self._by_encoder)(request)
-            least, calls = request.options.thresholds.reject, reply.calls if reply else []
-            asked = [call for call in calls if self._decider.is_asked_for(request, [call.name]) >= least]
-            if reply and (asked or not calls):
-                return replace(reply, calls=asked)
+            reply = reply and self._only_asked_for(request, reply)
+        else:
+            reply = None
+        if reply or (choice == "auto" and learned and not learned.model.has_language_model):
+            return reply or Reply("")
         return (yield from self._value(request) if request.options.answer_schema else self._text(request))
 
-    def _by_tagger(self, request: Request, learned: LearnedProposer) -> Work[Reply | None]:
-        """An empty reply if no call is wanted, and None if the language model must judge."""
-        may_ask = request.options.tool_choice == "auto" and not request.options.answer_schema
-        if request.follows_result:
-            return None if learned.model.has_language_model else Reply()
-        if previous := (yield from self._previous(request)):
-            decision = yield from self._dialogue.decide(replace(request, previous=previous))
-            if decision.call and not decision.missing:
+    def _calls(self, request: Request) -> Work[Reply]:
+        """At least one whole call, whatever the doubts about it."""
+        if request.previous != IDLE and (decision := (yield from self._decider.decide(request))).call:
+            if decision.missing:
+                return (yield from self._completed_by_guesses(request, decision.call))
+            if decision.state != request.previous:  # or else the text was no answer
                 return Reply(calls=[decision.call, *decision.further])
-            if request.options.tool_choice == "auto" and (decision.missing or decision.status == "not_a_command"):
-                return self._asking(request, decision.question if may_ask else None)
-        if not (taggings := learned.tag_each(request)):
-            return None
-        if request.options.tool_choice == "auto":
-            is_wanted = learned.intent(request, taggings).is_command * learned.is_asked_for(
-                request, [t.proposal.name for t in taggings]
-            )
-            if is_wanted < request.options.thresholds.reject:
-                return Reply()
-        review, calls, turn = self._guidance.review(request), [], None
+        if not (self._learned and (taggings := self._learned.tag_each(request))):
+            return (yield from self._caller.calls(request, (yield from self._caller.begin(request))))
+        calls, turn = [], None
         for tagging in taggings:
-            proposal, turn = yield from learned.propose(request, tagging, may_lack=may_ask)
-            calls.append(review.call(proposal))
-        if may_ask and (lacking := next((call for call in calls if call.missing), None)):
-            return self._asking(request, asking_for(request.offered.outline.signatures[lacking.name], lacking.missing))
+            proposal, turn = yield from self._learned.propose(request, tagging)
+            calls.append(self._guidance.plain_call(request, proposal))
         return turn.reply(calls) if turn else Reply(calls=calls)
 
-    def _asking(self, request: Request, question: str | None) -> Reply:
-        if question and request.options.on_text:
-            request.options.on_text(question)
-        return Reply(question)
+    def _completed_by_guesses(self, request: Request, call: Call) -> Work[Reply]:
+        """A call with a guess for each value that it lacks. The guesses stay in `missing`."""
+        known = {key: Argument(value, 1.0, "previous") for key, value in call.parameters.items()}
+        if self._learned and not self._learned.model.has_language_model:
+            return Reply(
+                calls=[self._guidance.plain_call(request, filled_in(request.offered, Proposal(call.name, known)))]
+            )
+        every = subset(request.offered.compiled, (call.name,))
+        turn = yield from self._caller.open(
+            request, call.name, (whole := settle(every, call.name, call.parameters)) or every
+        )
+        written = yield from turn.propose()
+        written = replace(written, arguments=written.arguments | known) if whole else written
+        return turn.reply([self._guidance.plain_call(request, written)])
 
-    def _previous(self, request: Request) -> Work[Previous | None]:
-        """From the history: the last call, carried through the messages that the user has sent since."""
-        previous, asked = None, [place for place, message in enumerate(request.messages) if message["role"] == "user"]
-        outline, options = request.offered.outline, replace(request.options, max_calls=1)
+    def _decided(self, request: Request) -> Work[Reply | None]:
+        """The calls of a decision, or its question. None if it has neither. Confirming is the client's job here."""
+        decision = yield from self._decider.decide(replace(request, options=replace(request.options, confirms=False)))
+        if decision.call and decision.status == "call":
+            return Reply(calls=[decision.call, *decision.further])
+        if not decision.question or request.options.answer_schema:
+            return None
+        if request.options.on_text:
+            request.options.on_text(decision.question)
+        return Reply(decision.question)
+
+    def _state_after(self, request: Request) -> Work[State]:
+        """Where the history leaves the dialogue: after its last call, and the messages that the user has sent since."""
+        state, asked = IDLE, [place for place, message in enumerate(request.messages) if message["role"] == "user"]
+        options = replace(request.options, max_calls=1, confirms=False)
         for start, end in list(pairwise(asked))[-_REMEMBERED:]:
             if calls := [call for message in request.messages[start:end] for call in called_in(message)]:
                 name, arguments = calls[-1]["name"], calls[-1]["arguments"]
-                is_known = (
-                    name in outline.signatures
-                    and isinstance(arguments, dict)
-                    and outline.accepts(call_text(outline, name, arguments))
-                )
-                previous = Previous(name, arguments, is_open=False) if is_known else None
+                is_known = isinstance(arguments, dict)
+                state = State(stage="after a call", drafts=(Draft(name=name, values=arguments),)) if is_known else IDLE
             elif request.messages[start]["content"].strip():
-                earlier = replace(request, messages=[request.messages[start]], options=options, previous=previous)
-                decision = yield from self._dialogue.decide(earlier)
+                earlier = replace(request, messages=[request.messages[start]], options=options, previous=state)
+                decision = yield from self._decider.decide(earlier)
                 # The assistant made no call, so whatever it said was a question about this one.
-                previous = Previous.of(replace(decision, status="clarify_arguments")) if decision.call else None
-        return previous
+                is_unmade = decision.status == "call"
+                state = (
+                    decision.state.model_copy(update={"stage": "awaiting a confirmation"})
+                    if is_unmade
+                    else decision.state
+                )
+        return state
+
+    def _only_asked_for(self, request: Request, reply: Reply) -> Reply | None:
+        """A model's reply without the calls that the user didn't ask for. None if it had no others."""
+        least = self._decider.case(request).least if reply.calls else 0.0
+        learned = self._learned.model if self._learned else None
+        asked = [call for call in reply.calls if is_asked_for(request, call, learned, least)]
+        return replace(reply, calls=asked) if asked or not reply.calls else None
 
     def _by_model(self, request: Request) -> Work[Reply | None]:
         """The model writes freely, and the automaton takes over if it opens a call."""
@@ -133,15 +155,15 @@ class Replier:
         return replace(reply, text=None if options.answer_schema else said.text or None)
 
     def _by_encoder(self, request: Request) -> Work[Reply | None]:
-        """For a model that wasn't trained to choose."""
+        """The calls of a model that wasn't trained to choose, if the encoder takes the request for a command."""
         thresholds, earlier = request.options.thresholds, request.earlier_prompts
         # After a result the request still fits, though it may be done, so a further call needs more.
         least = thresholds.accept if request.follows_result else thresholds.reject
-        is_command = (yield from self._decider.is_command(request, request.prompt)) >= least
+        is_command = chance((yield from self._untaught.command(request, request.prompt))) >= least
         if not is_command:
             if request.follows_result or not earlier:
                 return None
-            if (yield from self._decider.is_command(request, f"{earlier} {request.prompt}")) < least:
+            if chance((yield from self._untaught.command(request, f"{earlier} {request.prompt}"))) < least:
                 return None
         reply = yield from self._caller.calls(request, (yield from self._caller.begin(request)), opening=0.0)
         # "And in Rome?" gives a value, and "Thanks" doesn't.
@@ -149,17 +171,20 @@ class Replier:
         return reply if reply.calls and (is_command or any(map(request.evidence[0].find, values))) else None
 
     def _value(self, request: Request) -> Work[Reply]:
+        """A reply whose text is a value of the request's schema."""
         schema = request.options.answer_schema
         assert schema
         options = replace(request.options, tool_choice="required", max_calls=1, answer_schema=None)
-        reply = yield from self.reply(replace(request, tools=schema.tools, options=options, is_extraction=True))
+        reply = yield from self.reply(
+            replace(request, tools=schema.tools, options=options, is_extraction=True, previous=IDLE)
+        )
         text = spell(schema.form.value_of(reply.calls[0]))
         if options.on_text:
             options.on_text(text)
         return replace(reply, text=text, calls=[], source=reply.calls[0])
 
     def _text(self, request: Request, is_strict: bool = False) -> Work[Reply]:
-        """A model that was trained with tools keeps them in view, or it would not know its own calls."""
+        """A reply in free text. A model that was trained with tools keeps them in view, to know its own calls."""
         if request.tools and self._caller.format.is_native:
             sequence = (yield from self._caller.begin(request, opens_call=False)).writer.sequence
         else:

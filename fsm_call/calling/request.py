@@ -1,40 +1,26 @@
 """What the command line, the library and the server all turn their input into, and what they get back."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import takewhile
 from typing import Any, Literal, NamedTuple
 
 from fsm_call import limits
-from fsm_call.calling.decision import Previous, Thresholds
-from fsm_call.compiler.automaton import CompiledSet
-from fsm_call.compiler.functions.call import Call
-from fsm_call.compiler.functions.model import FunctionSet
+from fsm_call.call import Call
+from fsm_call.calling.tools import Tools
 from fsm_call.compiler.functions.values import ValueForm
 from fsm_call.decoding.loop import Watch
 from fsm_call.decoding.sampling import Sampling
 from fsm_call.errors import PromptError
 from fsm_call.jsontext import spell
+from fsm_call.judging.policy import Thresholds
+from fsm_call.judging.state import IDLE, State
 from fsm_call.models.checkpoint.template import Message
 from fsm_call.values.evidence import Evidence
 from fsm_call.values.setting import Place, Setting
 
 _FOLLOW_UP = 8  # words
-
-
-class Tools(NamedTuple):
-    """The functions on offer."""
-
-    given: FunctionSet  # equal sets share their tables, but not their callables
-    outline: CompiledSet  # for a learned folder, over bytes and less the long enums in `lists`; otherwise `compiled`
-    lists: dict[str, dict[str, tuple[str, ...]]]  # by function and parameter
-    compile: Callable[[], CompiledSet]
-    is_recurring: bool  # a later command is likely to offer them again, so their caches go to disk
-
-    @property
-    def compiled(self) -> CompiledSet:
-        return self.compile()
 
 
 class AnswerSchema(NamedTuple):
@@ -51,6 +37,7 @@ class Options:
     max_tokens: int = limits.DEFAULT_TOKENS
     is_budget_shared: bool = False  # `max_tokens` is for all the calls, and not for each
     thresholds: Thresholds = Thresholds()
+    confirms: bool = True  # a destructive call gets the status "confirm" first
     on_text: Callable[[str], None] | None = None  # gets a text reply as it is written
     sampling: Sampling = Sampling()
     stop: tuple[str, ...] = ()  # each ends a reply in free text
@@ -86,7 +73,7 @@ class Request:
     context: str | None = None  # background for the last message
     setting: Setting = field(default_factory=Place().at)
     is_extraction: bool = False  # its function stands for a schema, whose values a text may lack
-    previous: Previous | None = None  # the decision that it answers
+    previous: State = IDLE  # that the last decision left
 
     @classmethod
     def of_prompt(
@@ -116,6 +103,10 @@ class Request:
     def prompt(self) -> str:
         """What the user asked last."""
         return str(next(message["content"] for message in reversed(self.messages) if message["role"] == "user"))
+
+    def about(self, prompt: str) -> "Request":
+        """The same request with another text, or itself."""
+        return self if prompt == self.prompt else replace(self, messages=[{"role": "user", "content": prompt}])
 
     @property
     def earlier_prompts(self) -> str:

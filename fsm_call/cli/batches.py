@@ -87,7 +87,7 @@ def answer_prompts(
     if resume:  # the default model may have been another when the run began, and the time was
         model, now = (begun_with(journal_path(Path(output)), key) for key in ("model", "now"))
         settings = replace(settings, model=settings.model or model, now=settings.now or now)
-    settings = replace(settings, now=settings.setting().now.isoformat())
+    settings = replace(settings, now=settings.setting().now.isoformat(), yes=yes or None)
     prompts = read_prompts(source) if source else one_prompt(prompt or "")
     settings, automaton = prepare(settings, offer.functions, prompts)
     if execute and (own := next((record for record in prompts.records if record.functions), None)):
@@ -100,7 +100,7 @@ def answer_prompts(
         say(f"warning: {output} exists, and will be replaced")
 
     with journal_file(output, warn=None if resume else say) as (file, name):
-        origin = _origin(settings, automaton, prompts) | {"execute": execute or None}
+        origin = _origin(settings, automaton, prompts) | ({"execute": True, "yes": None} if execute else {})
         journal = Journal(file, name, origin, len(prompts.records), resume)
         missing = journal.missing()
         progress = Progress(len(prompts.records), len(prompts.records) - len(missing))

@@ -13,7 +13,7 @@ from fsm_call.errors import InputError
 from fsm_call.jsontext import spell
 
 if TYPE_CHECKING:
-    from fsm_call.calling.decision import Decision
+    from fsm_call.judging.decision import Decision
 
 
 @click.command()
@@ -23,13 +23,13 @@ if TYPE_CHECKING:
 def chat(functions_definition: str, mcp: bool, **options: Any) -> None:
     """Type requests and answers, and see what an app would call or ask. It runs no function. Ctrl-D ends it."""
     from fsm_call.batch.prompts import Prompts
-    from fsm_call.calling.decision import Previous
     from fsm_call.calling.request import Options, Request
+    from fsm_call.judging.state import IDLE
 
     offer = offer_of(functions_definition, mcp)
     settings, automaton = prepare(settings_from(options, decide=True), offer.functions, Prompts("chat", "", []))
     assert settings.thresholds
-    engine, previous = settings.engine(), None
+    engine, previous = settings.engine(), IDLE
     tools = engine.tools(automaton)
     wishes = Options(max_calls=settings.max_calls or 1, max_tokens=settings.max_tokens, thresholds=settings.thresholds)
     while line := _next_line():
@@ -42,7 +42,7 @@ def chat(functions_definition: str, mcp: bool, **options: Any) -> None:
             say(f"error: {error}")
             continue
         click.echo(printable(_answer(decision)))
-        previous = Previous.of(decision)
+        previous = decision.state
 
 
 def _next_line() -> str:
@@ -57,4 +57,4 @@ def _answer(decision: "Decision") -> str:
     if not decision.call:
         return f"I can do these: {', '.join(decision.options)}" if decision.options else "Nothing to do."
     calls = "; ".join(f"{call.name} {spell(call.parameters)}" for call in (decision.call, *decision.further))
-    return f"Really {calls}?" if decision.is_destructive and not decision.is_confirmed else f"call: {calls}"
+    return f"call, in place of the last: {calls}" if decision.replaces else f"call: {calls}"

@@ -20,7 +20,9 @@ from fsm_call.cli.terminal import StatusLine, printable, say
 @click.option("-o", "--output", metavar="FOLDER", required=True, help="Where to write what --model then takes.")
 @compiling
 @click.option("--encoder", metavar="M", help="The sentence encoder to train; name another for other languages.")
-@click.option("--minutes", type=click.FloatRange(0, min_open=True), help="The most time to take.  [default: 5 to 19]")
+@click.option(
+    "--minutes", type=click.FloatRange(0, min_open=True), help="The most time to take.  [default: all that it needs]"
+)
 @click.option("--device", help="Where to train: cpu, cuda or mps.  [default: cuda if it works, else cpu]")
 @click.option("--seed", type=click.IntRange(0, 2**63 - 1), default=0)
 def learn(

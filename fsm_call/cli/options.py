@@ -119,7 +119,7 @@ def settings_from(
     from fsm_call import jsontext
     from fsm_call.batch.answers import Settings
     from fsm_call.batch.examples import read_examples
-    from fsm_call.calling.decision import Thresholds
+    from fsm_call.judging.policy import Thresholds
 
     if options["reject_below"] > options["clarify_from"]:
         raise click.UsageError("--reject-below must not be above --clarify-from")

@@ -14,13 +14,13 @@ _CALLS, _VALUES = "data/output/function_calls.json", "data/output/values.json"
 @batch_options(_CALLS)
 @answering
 @click.option("--execute", is_flag=True, help="With --mcp, decide, and invoke each call whose status is `call`.")
-@click.option("--yes", is_flag=True, help="With --execute, invoke tools that may be destructive without asking.")
+@click.option("--yes", is_flag=True, help="With --decide or --execute, take every destructive call as confirmed.")
 def run(functions_definition: str, mcp: bool, **options: Any) -> None:
     """Answer a file of prompts, or one PROMPT on standard output. A file named - is standard input or output."""
     if options["execute"] and not mcp:
         raise click.UsageError("--execute needs --mcp")
-    if options["yes"] and not options["execute"]:
-        raise click.UsageError("--yes needs --execute")
+    if options["yes"] and not (options["execute"] or options["decide"]):
+        raise click.UsageError("--yes needs --decide or --execute")
     answer_prompts(offer_of(functions_definition, mcp), functions_definition, _CALLS, **options)
 
 

@@ -16,9 +16,9 @@ from fsm_call.compiler.tokens.vocabulary import Vocabulary, byte_vocabulary
 from fsm_call.limits import NO_DEPTH, PRINTED_DEPTH
 
 if TYPE_CHECKING:
-    from fsm_call.compiler.schema.parameters import Signature
     from fsm_call.compiler.schema.trees.calls import CallTree, CallTrees
     from fsm_call.compiler.tokens.matcher import Cursor, Matcher
+    from fsm_call.signature import Signature
 
 
 class _Signatures(Mapping[str, "Signature"]):
@@ -30,11 +30,11 @@ class _Signatures(Mapping[str, "Signature"]):
 
     def __getitem__(self, name: str) -> Signature:
         if name not in self._known:
-            from fsm_call.compiler.schema.parameters import Signature, parameters_of
+            from fsm_call.compiler.schema.parameters import signature_of
 
-            description, arguments = self._functions[name].description, self._tree(name).arguments
+            arguments = self._tree(name).arguments
             with self._building:  # shapes are worked out on first use
-                self._known[name] = Signature(name, description, parameters_of(arguments))
+                self._known[name] = signature_of(self._functions[name], arguments)
         return self._known[name]
 
     def __contains__(self, name: object) -> bool:

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
+from fsm_call.call import Call
 from fsm_call.compiler.automaton import CompiledSet
-from fsm_call.compiler.functions.call import Call
 from fsm_call.compiler.functions.example import Example
 from fsm_call.compiler.narrowing import without_required
 from fsm_call.compiler.schema.floats import may_hold

@@ -35,24 +35,21 @@ def settle(
         return None
 
 
+def loosened(schema: Any) -> Any:
+    """A function's schema with none of its parameters required."""
+    if not isinstance(schema, dict):
+        return schema
+    changes: dict[str, Any] = {}
+    if isinstance(schema.get("allOf"), list):
+        changes["allOf"] = list(map(loosened, schema["allOf"]))
+    if isinstance(declared := schema.get("properties"), dict):
+        changes["properties"] = declared | {key: True for key in schema.get("required") or () if key not in declared}
+    return {key: inner for key, inner in schema.items() if key != "required"} | changes
+
+
 @lru_cache(maxsize=64)
 def without_required(whole: CompiledSet) -> CompiledSet:
     """The same calls, and those that lack some of their parameters."""
-
-    def loosened(schema: Any) -> Any:
-        if not isinstance(schema, dict):
-            return schema
-        parts = {"allOf": list(map(loosened, schema["allOf"]))} if isinstance(schema.get("allOf"), list) else {}
-        declared = (
-            {
-                "properties": schema["properties"]
-                | {key: True for key in schema.get("required") or () if key not in schema["properties"]}
-            }
-            if isinstance(schema.get("properties"), dict)
-            else {}
-        )
-        return {key: inner for key, inner in schema.items() if key != "required"} | parts | declared
-
     functions = tuple(f.model_copy(update={"parameters": loosened(f.parameters)}) for f in whole.functions.functions)
     return whole if functions == whole.functions.functions else _compiled(whole, functions, whole.is_cached)
 

@@ -8,11 +8,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from fsm_call.call import call_header
 from fsm_call.compiler.compiled_file import Compiled
 from fsm_call.compiler.dfa.build import build_dfa
 from fsm_call.compiler.dfa.machine import MixedLists, TooManyStates
 from fsm_call.compiler.dfa.walk import follow_text
-from fsm_call.compiler.functions.call import call_header
 from fsm_call.compiler.functions.model import FunctionSet
 from fsm_call.compiler.schema.trees.calls import CallTree, CallTrees
 from fsm_call.compiler.schema.trees.containers import AFTER_VALUE

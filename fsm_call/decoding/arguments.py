@@ -7,15 +7,16 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from fsm_call.compiler.schema.parameters import Signature
 from fsm_call.compiler.tokens.vocabulary import Vocabulary
 from fsm_call.decoding.loop import Output, Picked
 from fsm_call.decoding.overruling import changes_a_value
 from fsm_call.decoding.scanner import Member, leads_to, members
 from fsm_call.jsontext import spell
 from fsm_call.proposal import Argument, label
+from fsm_call.signature import Signature
 from fsm_call.values.evidence import Evidence
-from fsm_call.values.kinds import field_of, leaves
+from fsm_call.values.kinds import field_of
+from fsm_call.values.linking import grounded
 
 
 def arguments_of(
@@ -39,15 +40,12 @@ def arguments_of(
             for wish in output.wishes
             if changes_a_value(output.text, wish)
         )
-        sources = [request.find(*leaf) for leaf in leaves(value, field_of(function.parameters, name))]
-        spans = [source.span for source in sources if source]
-        arguments[name] = Argument(
-            value,
-            options.get(label(value), probability),
-            "language model",
-            (min(spans)[0], max(end for _, end in spans)) if spans and all(sources) else None,
-            is_overruled,
-            any(source and source.is_ambiguous for source in sources),
+        argument = grounded(
+            Argument(value, probability, "language model"), field_of(function.parameters, name), request
+        )
+        arguments[name] = argument._replace(
+            probability=options.get(label(value), probability),
+            is_overruled=is_overruled,
             presence=_presence(*parts[name][0], vocabulary) if parts[name] else 1.0,
             options=options,
         )

@@ -8,10 +8,10 @@ import json
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from fsm_call.compiler.schema.parameters import Signature
 from fsm_call.decoding.drafting.spans import unused_numbers
 from fsm_call.decoding.scanner import Scalar, punctuation
 from fsm_call.decoding.words import Words, spelled, stems_of
+from fsm_call.signature import Signature
 from fsm_call.values.identifiers import spaced
 
 

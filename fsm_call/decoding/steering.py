@@ -10,10 +10,10 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from fsm_call.compiler.schema.parameters import Signature
 from fsm_call.decoding.penalties import Weights
 from fsm_call.decoding.scanner import NAMED, Scanner, leads_to, name_in, scalars
 from fsm_call.jsontext import spell
+from fsm_call.signature import Signature
 from fsm_call.values.evidence import Evidence
 from fsm_call.values.kinds import is_today, kind_of, parameter_at
 

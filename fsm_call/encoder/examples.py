@@ -1,6 +1,6 @@
 """Which of a user's examples are nearest to a request, and what that says of it."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -11,7 +11,6 @@ from fsm_call.encoder.similarity import Similarity
 
 _VOTERS = 5
 _SHARPNESS = 20.0  # logits for each unit of cosine
-_TWIN = 0.75
 _UNRELATED = 0.3  # a cosine below this is no evidence for a function
 
 
@@ -37,15 +36,6 @@ class ExampleIndex:
             return []
         vectors = self._similarity.embed([example.prompt for example in pool]) if where else self._vectors
         return [pool[index] for index in np.argsort(self._similarity.cosines(vectors, prompt), kind="stable")[-count:]]
-
-    def twin(self, prompt: str, names: Collection[str]) -> str | None:
-        """The prompt of an example of these functions that says nearly the same."""
-        nearest = [e.prompt for e in self.nearest(prompt, 1, lambda example: example.calls[0].name in names)]
-        return (
-            nearest[0]
-            if nearest and self._similarity.cosines(self._similarity.embed(nearest), prompt)[0] > _TWIN
-            else None
-        )
 
     def votes(self, prompt: str) -> dict[str, float]:
         """Each function's share of the nearest examples. Far ones abstain, so the shares may sum to less than 1."""

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from fsm_call.compiler.schema.parameters import Signature
+from fsm_call.signature import Signature
 from fsm_call.values.identifiers import spaced
 
 
@@ -56,15 +56,6 @@ def profile(function: Signature) -> Profile:
     needed = sum(parameter.is_required and parameter.is_numeric for parameter in function.parameters)
     is_closed = len(closed) == len(function.parameters)
     return Profile([summary, *(f"{summary} ({text})" for text in meanings)], details, is_closed, needed)
-
-
-def call_in_words(function: Signature, arguments: dict[str, Any]) -> list[str]:
-    """The description with each argument, and the name with the bare values."""
-    named = ", ".join(f"{spaced(name)} {flattened(value)}" for name, value in arguments.items())
-    return [
-        f"{function.description or spaced(function.name)} {named}",
-        f"{spaced(function.name)} {flattened(arguments)}",
-    ]
 
 
 def flattened(value: Any) -> str:

@@ -2,12 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors.numpy import load_file
 
 from fsm_call.encoder.bert import Bert, is_bert
 from fsm_call.errors import ModelError, needing
@@ -19,7 +17,6 @@ from fsm_call.models.checkpoint.tokenizer import Tokenizer
 from fsm_call.models.checkpoint.weights import Weights
 from fsm_call.models.protocol import Floats
 from fsm_call.notices import notice
-from fsm_call.versions import source_digest
 
 LONGEST = 256  # tokens; what such models are trained on
 _BATCH = 64
@@ -67,9 +64,11 @@ class _OtherEncoder:
         return [self._model(inputs_embeds=torch.tensor(text)[None]).last_hidden_state[0].numpy() for text in texts]
 
 
-class _Updated(Mapping[str, NDArray[Any]]):
-    def __init__(self, base: Arrays, update: Path) -> None:
-        self._base, self._update = base, load_file(update)
+class Updated(Mapping[str, NDArray[Any]]):
+    """An encoder's weights, with low-rank changes to its matrices."""
+
+    def __init__(self, base: Arrays, update: Arrays) -> None:
+        self._base, self._update = base, update
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         up, down = (self._update.get(name.replace(".weight", factor)) for factor in (".up", ".down"))
@@ -87,8 +86,8 @@ class _Updated(Mapping[str, NDArray[Any]]):
 class Encoder:
     """It follows the pooling, the prefixes and the length that a sentence-transformers checkpoint declares."""
 
-    def __init__(self, name: str, update: Path | None = None, is_int8: bool = True) -> None:
-        """`update` is a file of low-rank changes to its weights."""
+    def __init__(self, name: str, update: Arrays | None = None, version: object = None, is_int8: bool = True) -> None:
+        """`update` has low-rank changes to its weights, and `version` tells that from other updates."""
         checkpoint = resolve(name, Part.TOKENIZER | Part.WEIGHTS | Part.POOLING)
         pooling, limits, usage = map(checkpoint.settings, POOLING)
         modes = [key.removeprefix("pooling_mode_") for key, is_on in pooling.items() if is_on and "mode_" in key]
@@ -99,17 +98,19 @@ class Encoder:
         default = prompts.get(usage.get("default_prompt_name", ""), "")
         self.request_prefix: str = prompts.get("query", default)
         self.document_prefix: str = prompts.get("document") or prompts.get("passage", default)
-        self._tokenizer = Tokenizer(checkpoint).backend
-        self._tokenizer.enable_truncation(min(limits.get("max_seq_length") or LONGEST, checkpoint.context))
-        self._tokenizer.encode_special_tokens = True  # a text that spells one is text
+        self.tokenizer = Tokenizer(checkpoint).backend
+        self.tokenizer.enable_truncation(min(limits.get("max_seq_length") or LONGEST, checkpoint.context))
+        self.tokenizer.encode_special_tokens = True  # a text that spells one is text
         weights: Arrays = Restored(Weights(checkpoint))
-        weights = _Updated(weights, update) if update else weights
-        identity = str(checkpoint.folder.resolve()), checkpoint.fingerprint, update and source_digest(update)
+        weights = Updated(weights, update) if update else weights
+        identity = (
+            None if update and not version else (str(checkpoint.folder.resolve()), checkpoint.fingerprint, version)
+        )
         self.tokens = token_encoder(checkpoint.settings("config.json"), weights, identity, is_int8)
         trim_heap()
 
     def ids(self, text: str) -> list[int]:
-        return list(self._tokenizer.encode(text).ids)
+        return list(self.tokenizer.encode(text).ids)
 
     def pooled(self, texts: Sequence[str]) -> Floats:
         """[texts, dim]"""

@@ -1,6 +1,5 @@
 """How well each function fits a request, by a small sentence encoder. It picks listings and detects non-commands."""
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
@@ -10,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fsm_call.compiler.automaton import CompiledSet
-from fsm_call.compiler.schema.parameters import Signature
 from fsm_call.encoder.candidates import WordIndex
-from fsm_call.encoder.profiles import Profile, call_in_words, flattened, profile
+from fsm_call.encoder.profiles import Profile, profile
 from fsm_call.encoder.scale import fit_scale
 from fsm_call.errors import ModelError
+from fsm_call.values.figures import count_figures
 
 Table = NDArray[np.float64]
 FEATURES = (
@@ -28,15 +27,7 @@ FEATURES = (
     "lead",  # its cosine over the median of the nearest; a terse command is low with all, but has a clear best
     "opening",  # the summary's cosine with the first words, which say what is wanted; the rest may only share the topic
 )
-CALL_FEATURES = (
-    "described call",  # cosine with the description and the decoded arguments
-    "named call",  # cosine with the name and the decoded values
-    "weakest",  # the lowest log probability of a required value
-)
 _CLOSEST, _RIVALS = 3, 8
-_SENTENCES = 3
-_SPLIT_WORDS = 24  # a longer request isn't searched for a second one
-_APART = 0.2  # how much nearer each part must be to its own function than to the other's
 _OPENING = 6  # words
 EMBEDDED, _CANDIDATES = (
     256,
@@ -144,7 +135,7 @@ class Similarity:
         every[:, starts] = -np.inf
         summary, opening = np.maximum.reduceat(every, starts, axis=1)
         cosines = (summary + details) / 2
-        given, length = len(re.findall(r"\d+(?:[.,]\d+)*", request)), np.log(max(len(request.split()), 1) / 10)
+        given, length = count_figures(request), np.log(max(len(request.split()), 1) / 10)
         nearest, rows = np.argsort(-cosines, kind="stable")[:_RIVALS], []
         leads = cosines - np.median(cosines[nearest])
         for index in nearest[:_CLOSEST]:
@@ -153,34 +144,3 @@ class Similarity:
             fit, lead = summary[index], leads[index]
             rows.append([1, fit, details[index], is_closed, is_closed * fit, lacking, length, lead, opening[index]])
         return Match(np.array(rows, np.float64), cosines)
-
-    def by_sentence(self, functions: CompiledSet, request: str) -> list[Match]:
-        """Nothing for one sentence, or for so many that most are background."""
-        sentences = re.split(r"(?<=[\w)]{2}[.?!;])\s+", request.strip())
-        is_worth_it = 1 < len(sentences) <= _SENTENCES and len(functions.signatures) > 1
-        return [self.match(functions, sentence) for sentence in sentences] if is_worth_it else []
-
-    def left_over(
-        self, functions: CompiledSet, request: str, name: str, arguments: dict[str, Any], weights: Sequence[float]
-    ) -> str | None:
-        """Another function that the request's first or last words ask for, if no value of the call is among them."""
-        words, names = request.split(), list(functions.signatures)
-        values = set(re.findall(r"\w+", flattened(arguments).lower()))
-        used = [place for place, word in enumerate(words) if values.intersection(re.findall(r"\w+", word.lower()))]
-        cuts = range(2, len(words) - 1) if len(words) <= _SPLIT_WORDS and len(names) > 1 else ()
-        pairs = [(words[cut:], words[:cut]) for cut in cuts if cut > max(used, default=0)]
-        pairs += [(words[:cut], words[cut:]) for cut in cuts if cut <= min(used, default=len(words))]
-        texts = [(" ".join(spare), " ".join(rest)) for spare, rest in pairs]
-        if texts:
-            self.embed([text for pair in texts for text in pair])  # in one batch
-        for spare, rest in texts:
-            part, other = self.match(functions, spare), self.match(functions, rest).cosines
-            second, called = int(part.cosines.argmax()), names.index(name)
-            is_apart = min(part.cosines[second] - part.cosines[called], other[called] - other[second]) >= _APART
-            if is_apart and part.best(weights) @ weights > 0:
-                return names[second]
-        return None
-
-    def echoes(self, request: str, function: Signature, arguments: dict[str, Any]) -> Table:
-        """The request's cosines with a call. Where no function fits, the values are made up or out of place."""
-        return self.cosines(self.embed_descriptions(call_in_words(function, arguments)), request)

@@ -14,11 +14,10 @@ from safetensors.numpy import save_file
 from fsm_call.calling.calibration import load_calibration
 from fsm_call.compiler.automaton import CompiledSet
 from fsm_call.compiler.compiled_file import to_bytes
-from fsm_call.compiler.functions.example import Example
-from fsm_call.compiler.narrowing import outlined, without_required
+from fsm_call.compiler.narrowing import outlined
 from fsm_call.compiler.sets import cache_path, compile_set
 from fsm_call.compiler.tokens.vocabulary import byte_vocabulary
-from fsm_call.encoder.guard import BASES, base_for, effect_of, speech_acts
+from fsm_call.encoder.checker.network import BASES, base_for
 from fsm_call.encoder.tagger.folder import LearnedModel, read_folder, write_folder
 from fsm_call.errors import InputError
 from fsm_call.models.checkpoint.bundles import CACHE, FUNCTIONS, INDEX, Bundle, checksum_of, is_bundle, read_index
@@ -30,7 +29,6 @@ from fsm_call.models.checkpoint.weights import Weights
 from fsm_call.store.files import check_writable, files_in, updating_folder
 
 _LANGUAGE_MODEL = "language-model"
-_INDIRECT = 0.2  # the probability of a question or a remark from which an example shows how one asks
 
 
 class Written(NamedTuple):
@@ -47,7 +45,7 @@ def write_bundle(output: Path, compiled: CompiledSet, model: str, has_language_m
     learned = read_folder(Path(model)) if is_learned(model) else None
     if not has_language_model and (untaught := [n for n in compiled.signatures if not (learned and n in learned.seen)]):
         raise InputError(f"{model}: hasn't learned {', '.join(untaught)}, so the bundle needs a language model")
-    examples = () if not learned else learned.examples if has_language_model else _indirect(learned, compiled)
+    examples = () if not learned else learned.examples if has_language_model else ()
     with updating_folder(output, own, INDEX) as folder:
         (folder / FUNCTIONS).write_text(compiled.stored.definitions, "utf-8")
         encoders = {name: f"encoders/{_plain(name)}" for name in _encoders_for(compiled, learned)}
@@ -93,22 +91,12 @@ def _plain(name: str) -> str:
     return re.sub(r"^\W|[^\w.-]", "_", Path(name).name, flags=re.ASCII)
 
 
-def _indirect(learned: LearnedModel, compiled: CompiledSet) -> tuple[Example, ...]:
-    """With no language model to show them to, only those matter that ask for an action by a remark or a question."""
-    acting = {name for name, function in compiled.functions.by_name.items() if effect_of(function) != "reads"}
-    commands = [example for example in learned.examples if example.calls and example.calls[0].name in acting]
-    acts = (speech_acts(example.prompt, None) for example in commands)
-    return tuple(
-        e for e, chances in zip(commands, acts, strict=True) if chances["remark"] + chances["question"] > _INDIRECT
-    )
-
-
 def _encoders_for(compiled: CompiledSet, learned: LearnedModel | None) -> list[str]:
-    """The one for similarity, and the guard's for each language that a tenth of the texts are in."""
+    """The one for similarity, and the checker's for each language that a tenth of the texts are in."""
     texts = [e.prompt for e in learned.examples] if learned else [f.description for f in compiled.functions.functions]
     bases = Counter(base_for(text, None) for text in texts)
-    guards = [BASES[base] for base, count in bases.items() if count >= len(texts) / 10]
-    return list(dict.fromkeys([learned.encoder if learned else load_calibration(None).encoder, *guards]))
+    checkers = [BASES[base] for base, count in bases.items() if count >= len(texts) / 10]
+    return list(dict.fromkeys([learned.encoder if learned else load_calibration(None).encoder, *checkers]))
 
 
 def _write_encoder(name: str, folder: Path) -> Weights:
@@ -135,7 +123,7 @@ def _write_compiled(folder: Path, compiled: CompiledSet, model: str | None) -> N
     sets = [
         compile_set(own, byte_vocabulary(), **options) for own in (compiled.functions, outlined(compiled.functions)[0])
     ]
-    sets += [without_required(sets[1]), *([compile_set(compiled.functions, model, **options)] if model else [])]
+    sets += [compile_set(compiled.functions, model, **options)] if model else []
     (entries := folder / CACHE / "compiled").mkdir(parents=True)
     for stored in (found.stored for found in sets):
         (entries / cache_path(stored).name).write_bytes(to_bytes(replace(stored, model="")))

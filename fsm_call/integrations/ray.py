@@ -66,7 +66,7 @@ class _Worker:
             self._answerer = self._answerer or Answerer(settings, automaton)
         except (InputError, ModelError) as error:  # raised, it would be wrapped in a traceback
             return error
-        return [answer._replace(signals=None) for answer in self._answerer.answers(chunk)]
+        return [answer._replace(hearing=None) for answer in self._answerer.answers(chunk)]
 
 
 def answers_on_cluster(

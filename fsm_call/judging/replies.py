@@ -1,13 +1,18 @@
 """What a short reply means. It only counts as a yes or a no if the phrasebook accounts for every word of it."""
 
+from collections.abc import Sequence
 from functools import cache
+from typing import Any
 
 import regex
 
 from fsm_call.judging.languages import phrasebook_of
+from fsm_call.values.evidence import Evidence
 from fsm_call.values.identifiers import spaced
 from fsm_call.values.languages import CODES
-from fsm_call.values.lexicon import tokens_of
+from fsm_call.values.lexicon import lexicon_of
+from fsm_call.values.names import names_of
+from fsm_call.values.words import tokens_of
 
 Words = tuple[str, ...]
 # Question marks and trailing dots are not among these, since they take an assent back.
@@ -58,10 +63,33 @@ def _kinds_of_action(function: str) -> list[str]:
     return [kind for kind, verbs in phrasebook_of("en").verbs.items() if named & _phrases(verbs)]
 
 
-def is_refusal(reply: str) -> bool:
-    """Whether a reply calls the matter off, as "no thanks" and "ok, cancel" do."""
-    books = map(phrasebook_of, CODES)
-    return any(_consists_of(words_of(reply), book.refusal, f"{book.courtesy},{book.assent}") for book in books)
+def is_refusal(reply: str, is_bare: bool = False) -> bool:
+    """Whether a reply calls the matter off, as "no thanks" and "ok, cancel" do. A bare one is just the word for no."""
+    return any(
+        _consists_of(
+            words_of(reply), book.no if is_bare else f"{book.no},{book.refusal}", f"{book.courtesy},{book.assent}"
+        )
+        for book in map(phrasebook_of, CODES)
+    )
+
+
+def picked(reply: Evidence, options: Sequence[Any]) -> Any:
+    """The option that a short reply names: by its place, as "the second one" does, or by a word of its own."""
+    around, lexicon = reply.surroundings, lexicon_of(reply.language)
+    if len(around.keys) > 5 or has_phrase(reply.text, f"{around.cues.denials},?"):
+        return None
+    if all(isinstance(option, str) and option[:1].isalpha() for option in options):
+        named = names_of(tuple(options)).mentioned_in(reply.text, by_any_word=True)
+        if len(meant := set(options).intersection(*(name.names for name in named))) == 1 and named:
+            return meant.pop()
+    places = [place for key in around.keys for place in lexicon.meanings(key, "ordinal")]
+    book = phrasebook_of(reply.language)
+    places += [len(options)] * has_phrase(reply.text, book.last)
+    is_dated = any(lexicon.meanings(key, kind) for key in around.keys for kind in ("month", "day_name"))
+    is_only_a_place = not is_dated and all(
+        lexicon.knows(k) or has_phrase(k, f"{book.last},{book.courtesy}") for k in around.keys
+    )
+    return options[places[0] - 1] if len(places) == 1 and places[0] <= len(options) and is_only_a_place else None
 
 
 def is_skip(reply: str) -> bool:

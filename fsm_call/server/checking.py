@@ -8,11 +8,11 @@ from fsm_call.batch.prompts import Prompts, Record, json_values, record_of
 from fsm_call.compiler.automaton import CompiledSet
 from fsm_call.compiler.conformity import checked
 from fsm_call.compiler.functions.read import read_functions
-from fsm_call.compiler.schema.parameters import Parameter
 from fsm_call.compiler.sets import compile_set
 from fsm_call.compiler.tokens.vocabulary import byte_vocabulary
 from fsm_call.errors import InputError
 from fsm_call.server.bodies import CheckBody
+from fsm_call.signature import Parameter
 
 
 def check(body: CheckBody, lenient: bool, depth: int) -> dict[str, Any]:

@@ -8,9 +8,9 @@ from functools import partial
 from typing import Any, cast
 
 from fsm_call.batch.answers import Settings
-from fsm_call.calling.decision import Previous, Thresholds
 from fsm_call.calling.engine import Tuning
-from fsm_call.calling.request import AnswerSchema, Options, Reply, Request, Tools, called_in
+from fsm_call.calling.request import AnswerSchema, Options, Reply, Request, called_in
+from fsm_call.calling.tools import Tools
 from fsm_call.compiler.functions.model import FunctionSet
 from fsm_call.compiler.functions.read import read_functions
 from fsm_call.compiler.functions.values import read_schema
@@ -23,6 +23,8 @@ from fsm_call.encoder.similarity import EMBEDDED
 from fsm_call.errors import InputError
 from fsm_call.heap import trim_heap
 from fsm_call.jsontext import spell
+from fsm_call.judging.policy import Thresholds
+from fsm_call.judging.state import state_of
 from fsm_call.models.checkpoint.template import Message
 from fsm_call.models.runtime.scheduler import Batching, Job
 from fsm_call.models.runtime.sequence import Open, Work
@@ -140,7 +142,7 @@ class Service:
         with _blaming("previous"):
             request = replace(
                 Request.of_prompt(body.prompt, tools, options, body.context, setting),
-                previous=Previous.of(body.previous),
+                previous=state_of(body.previous),
             )
         return [Job(self._decision(request, body.trace))]
 
@@ -148,7 +150,7 @@ class Service:
         moves, codec = list[tuple[bytes, Choice | None, Move]](), self.engine.codec
         options = replace(request.options, watch=lambda *step: moves.append(step))
         decision = yield from self.engine.decide(replace(request, options=options))
-        found = {"prompt": decision.prompt} | decision.to_dict()
+        found = {"prompt": request.prompt} | decision.to_dict()
         if is_traced:
             found["now"] = request.setting.now.isoformat(timespec="minutes")
             found["tokens"] = _traced(moves, codec.vocabulary) if moves and decision.call else []

@@ -8,9 +8,9 @@ from contextlib import suppress
 from datetime import UTC, timedelta
 from typing import Any, NamedTuple
 
-from fsm_call.batch.evaluate.matching import equal_but_for_case
+from fsm_call.batch.evaluate.matching import equal_but_for_case, is_same
 from fsm_call.compiler.functions.example import Example
-from fsm_call.compiler.schema.parameters import Parameter, Signature
+from fsm_call.encoder.tagger.filling import Filler, Finding
 from fsm_call.encoder.tagger.slots import (
     DERIVED,
     READ,
@@ -26,9 +26,12 @@ from fsm_call.encoder.tagger.slots import (
 from fsm_call.encoder.tagger.spans import Span
 from fsm_call.encoder.tagger.words import split_words
 from fsm_call.jsontext import spell
+from fsm_call.signature import Parameter, Signature
 from fsm_call.values.evidence import Evidence
+from fsm_call.values.figures import number_in
 from fsm_call.values.kinds import Kind, parameter_at
 from fsm_call.values.reader import read
+from fsm_call.values.roles import role_of
 from fsm_call.values.setting import Place
 
 SEVERAL = ""  # in place of a function, for a request that wants two; no function has an empty name
@@ -51,7 +54,7 @@ def slots_of(function: Signature, examples: Sequence[Example]) -> list[Slot]:
 
 
 def _informed(slot: Slot, function: Signature, examples: Sequence[Example]) -> Slot:
-    """With what the examples show: a letter case, changes of unit, and values that recur without being spelled."""
+    """A slot with what the examples show: a letter case, changes of unit, and values that recur unspelled."""
     parameter = parameter_at(function.parameters, slot.path)
     spelled, unspelled, ratios = list[tuple[str, Any]](), list[Any](), Counter[float]()
     found = list[tuple[str, str]]()
@@ -84,8 +87,8 @@ def _informed(slot: Slot, function: Signature, examples: Sequence[Example]) -> S
 
 
 def _ratios(slot: Slot, prompt: str, value: Any) -> set[float]:
-    """Those that a change of unit could be: a whole factor, or a whole divisor."""
-    numbers = [n for n in map(float, filter(str.isdecimal, split_words(prompt)[0])) if n]
+    """The ratios of a value to a request's numbers that a change of unit could be: whole factors and divisors."""
+    numbers = [float(number) for word in split_words(prompt)[0] if (number := number_in(word))]
     ratios = (
         {value / n for n in numbers} if slot.kind == "number" and isinstance(value, int | float) and value else set()
     )
@@ -131,7 +134,7 @@ def _read_spans(example: Example, parameter: Parameter, kind: Kind, value: Any, 
     fitting = [
         s
         for s in sources
-        if (s.value == value if scale == 1 else not s.is_converted and math.isclose(s.value * scale, value))
+        if (is_same(s.value, value) if scale == 1 else not s.is_converted and math.isclose(s.value * scale, value))
     ]
     return list(
         dict.fromkeys(source.span for source in sorted(fitting, key=lambda source: (source.is_incidental, source.span)))
@@ -139,14 +142,16 @@ def _read_spans(example: Example, parameter: Parameter, kind: Kind, value: Any, 
 
 
 def align(example: Example, slots: Sequence[Slot], function: Signature | None) -> Tagged:
+    """An example with the span and the option of each slot."""
     words, _ = split_words(example.prompt)
     if not (example.calls and function):
         return Tagged(words, None)
     arguments = example.calls[0].parameters
     wanted = [values_at(arguments, slot.path) for slot in slots]
     options, spans, values = [READ] * len(slots), list[Span](), dict[Span, Any]()
-    # Long values go first, since a short one may also be a word of them.
-    for place in sorted(range(len(slots)), key=lambda place: -len(str(wanted[place]))):
+    # Long values go first, since a short one may also be a word of them. A period's words go to its start.
+    ends = [role_of(parameter_at(function.parameters, slot.path)).edge == "end" for slot in slots]
+    for place in sorted(range(len(slots)), key=lambda place: (ends[place], -len(str(wanted[place])))):
         slot, found = slots[place], []
         for option, scale in [(READ, 1.0), *enumerate(slot.scales, 2)]:
             found = _spans_for(
@@ -170,7 +175,26 @@ def align(example: Example, slots: Sequence[Slot], function: Signature | None) -
         is_read = all(options[place] == READ for place in its_places)
         if is_read and not equal_but_for_case(rebuilt.get(name), value):
             options = [DERIVED if place in its_places else option for place, option in enumerate(options)]
-    return Tagged(words, example.calls[0].name, tuple(sorted(spans)), tuple(options))
+    return _with_links(Tagged(words, function.name, tuple(sorted(spans)), tuple(options)), example, slots, function)
+
+
+def _with_links(tagged: Tagged, example: Example, slots: Sequence[Slot], function: Signature) -> Tagged:
+    """A value that code gets from the others, such as a period's end or the rest after "all but", needs no span."""
+    unsettled = [place for place, option in enumerate(tagged.options) if option == DERIVED]
+    places, wanted = split_words(example.prompt)[1], example.calls[0].parameters
+    said, spans = Evidence(example.prompt, Place("UTC").at(example.now)), list(tagged.spans)
+    findings = []
+    for place, slot in enumerate(slots) if unsettled else ():
+        own = [(places[span.first][0], places[span.last][1]) for span in spans if span.slot == place]
+        option = READ if place in unsettled else tagged.options[place]
+        findings.append(Finding(slot, option, 1.0, own, 1.0, [0.0] * len(slot.constants)))
+    found = Filler(function, said, {}).propose(findings, lambda _: False)[0].values if unsettled else {}
+    settled = [
+        place for place in unsettled if is_same(found.get(slots[place].parameter), wanted.get(slots[place].parameter))
+    ]
+    return tagged._replace(
+        options=tuple(READ if place in settled else option for place, option in enumerate(tagged.options))
+    )
 
 
 def constant_index(slot: Slot, value: Any) -> int | None:

@@ -5,21 +5,23 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from fsm_call.compiler.schema.parameters import Signature
 from fsm_call.encoder.examples import off_topic_requests
 from fsm_call.encoder.similarity import Similarity
 from fsm_call.encoder.tagger.slots import Slot
 from fsm_call.encoder.tagger.spans import Span
 from fsm_call.encoder.tagger.words import split_words
+from fsm_call.signature import Signature
 from fsm_call.training.alignment import SEVERAL, Tagged
+from fsm_call.training.compounds import Compounds
+from fsm_call.training.frames.sentences import Sentences
 from fsm_call.training.inventions import Inventions
 from fsm_call.training.phrases import Phrases
 from fsm_call.training.replies import Replies
-from fsm_call.training.speech.sentences import Sentences
 from fsm_call.training.variation import Variations
 from fsm_call.values.identifiers import spaced
 from fsm_call.values.kinds import parameter_at
-from fsm_call.values.lexicon import language_of, lexicon_of, tokens_of
+from fsm_call.values.lexicon import language_of, lexicon_of
+from fsm_call.values.words import tokens_of
 
 # Of the draws: no command, two commands, a reply, a command in a frame, one that corrects itself, and a plain one.
 _SHARES = 9, 3, 17, 16, 3, 52
@@ -29,7 +31,7 @@ _JOINTS = (["and", "then"], [",", "then"], ["."], [","])
 
 
 def from_schema(function: Signature, slots: Sequence[Slot]) -> list[Tagged]:
-    """Its name, its description, and what each value of an enum means, as if someone had asked for those."""
+    """Requests made of a function's name, of its description, and of what each value of an enum means."""
     unknown, found = [-1] * len(slots), []
     texts = [(spaced(function.name), unknown), (function.description[:200], unknown)]
     meanings = {(parameter.name,): parameter.meanings for parameter in function.parameters}
@@ -58,6 +60,8 @@ class Fresh(NamedTuple):
 
 
 class Curriculum:
+    """An endless supply of training sentences of every kind."""
+
     def __init__(
         self,
         examples: Sequence[Tagged],
@@ -82,6 +86,7 @@ class Curriculum:
         self._variations = Variations(
             [*examples, *drawn], slots, kinds, lexicon, Phrases(language, rng), Inventions(lexicon, language, rng), rng
         )
+        self._compounds = Compounds(functions, slots, language, rng)
         self._replies = Replies(slots, self._sentences, rng)
         self._commands = self._cycle(commands)
         self._declined = self._cycle([example for example in examples if example.function is None])
@@ -89,13 +94,16 @@ class Curriculum:
             self._commands = self._mixed(self._commands, fresh.command, fresh.share)
             self._declined = self._mixed(self._declined, fresh.near_miss, 0.4) if fresh.near_miss else self._declined
 
+    def _varied(self, example: Tagged) -> Tagged:
+        return self._compounds.vary(self._variations.vary(example))
+
     def _mixed(self, given: Iterator[Tagged], draw: Callable[[], Tagged], share: float) -> Iterator[Tagged]:
         while True:
-            yield self._variations.vary(draw()) if self._rng.random() < share else next(given, None) or draw()
+            yield self._varied(draw()) if self._rng.random() < share else next(given, None) or draw()
 
     def _cycle(self, examples: list[Tagged]) -> Iterator[Tagged]:
         while examples:
-            yield from map(self._variations.vary, self._rng.sample(examples, len(examples)))
+            yield from map(self._varied, self._rng.sample(examples, len(examples)))
 
     def draw(self) -> Tagged:
         (draw,) = self._rng.choices(

@@ -9,16 +9,16 @@ import numpy as np
 
 from fsm_call.batch.evaluate.matching import equal_but_for_case
 from fsm_call.compiler.functions.example import Example
-from fsm_call.compiler.schema.parameters import Signature
 from fsm_call.encoder.tagger.filling import Filler
 from fsm_call.encoder.tagger.slots import folded
 from fsm_call.encoder.tagger.tagging import Tagger, Temperatures
+from fsm_call.signature import Signature
 from fsm_call.values.evidence import Evidence
 from fsm_call.values.setting import Place
 
 _SHARE, _BESIDE_TEMPLATES, _MOST = 0.1, 0.3, 200
 _LOST, _SURE = 0.02, 1.0  # the share of commands that may fall below these log odds
-_MOST_RELUCTANCE, _FEW = 8.0, 50
+_MOST_BIAS, _FEW = 8.0, 50
 _TEMPERATURES = (1.0, 1.25, 1.5, 2.0, 2.5, 3.0, 4.0)
 _USUAL, _PULL = 1.5, 10.0  # few examples say little, so a temperature is held near the usual one
 
@@ -41,7 +41,7 @@ def contradictions(examples: Sequence[Example]) -> list[tuple[Example, Example]]
 def split(
     examples: Sequence[Example], rng: random.Random, has_templates: bool = False
 ) -> tuple[list[Example], list[Example]]:
-    """Those to train on, and a tenth of each function's to hold back. Repeats of one wording stay together.
+    """The examples to train on, and a tenth of each function's to hold back. Repeats of one wording stay together.
 
     Beside templates, more are held back, since only they show how real requests do.
     """
@@ -54,7 +54,7 @@ def split(
     return kept, [example for example in rng.sample(examples, len(examples)) if _wording(example) in held]
 
 
-def fit_reluctance(tagger: Tagger, held: Sequence[Example]) -> float:
+def fit_no_command_bias(tagger: Tagger, held: Sequence[Example]) -> float:
     """Logits to add for "no command". Training sees few kinds of stray request, so unseen ones pass for commands.
 
     It is as much as leaves nearly all the held-back commands sure, and less where those are few.
@@ -62,11 +62,11 @@ def fit_reluctance(tagger: Tagger, held: Sequence[Example]) -> float:
     scored = [scores for example in held if example.calls and (scores := tagger.score(example.prompt))]
     odds = [np.logaddexp.reduce(scores.functions[:-2]) - scores.functions[-2] for scores in scored]
     spare = float(np.quantile(odds, _LOST)) - _SURE * tagger.temperatures.functions if odds else 0.0
-    return min(max(spare, 0.0), _MOST_RELUCTANCE) * len(odds) / (len(odds) + _FEW)
+    return min(max(spare, 0.0), _MOST_BIAS) * len(odds) / (len(odds) + _FEW)
 
 
 def fit_temperatures(tagger: Tagger, functions: Mapping[str, Signature], held: Sequence[Example]) -> Temperatures:
-    """Each by the log loss of what it governs: the function, or the arguments as a whole."""
+    """The temperatures with the least log loss for what each governs: the function, or the arguments as a whole."""
     scored = [(scores, example) for example in held if (scores := tagger.score(example.prompt))]
 
     def losses(temperature: float) -> tuple[float, float]:

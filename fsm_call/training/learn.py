@@ -1,5 +1,6 @@
 """`learn`, from definitions, examples and templates to a folder."""
 
+import math
 import os
 import random
 import time
@@ -21,11 +22,12 @@ from fsm_call.models.checkpoint.names import MANIFEST, Name, is_learned, model_n
 from fsm_call.notices import notice
 from fsm_call.store.files import check_writable
 from fsm_call.training.comparison import Comparison
-from fsm_call.training.holdout import contradictions, fit_reluctance, fit_temperatures, split
+from fsm_call.training.holdout import contradictions, fit_no_command_bias, fit_temperatures, split
 from fsm_call.training.material import Material, Paths, read_material, usable
 from fsm_call.training.report import Learned, measure
 
-_BASELINE_CASES = 20
+_BASELINE_CASES = 12
+_TAGGERS_TIME, _TRYING = 0.72, 20.0  # the share of --minutes before the checker's turn; seconds for each trial
 _BASELINE_FROM = 2.0  # minutes; with less, loading the language model could take them all
 _HELD_UNTIL = 0.8  # of the training; after that what was held back joins it
 _GUESSED_FROM = 0.5  # and from here on, unlabelled requests do, and templates that were held back
@@ -93,21 +95,19 @@ def teach(compiled: CompiledSet, material: Material, name: str, output: Path, pl
     check_output(output)
     with needing("torch", "`learn`"):  # it is slow to import, so bad input is refused first
         from fsm_call.training.run import TrainingRun
-    seconds, rng = (
-        60 * (plan.minutes or min(max(len(examples) / 100 + 4, 9.5 if drawer else 5), 19)),
-        random.Random(plan.seed),
-    )
-    if len(examples) > (most := max(int(_EXAMPLES_A_SECOND * seconds), 500)):
+    seconds, rng = 60 * (plan.minutes or math.inf), random.Random(plan.seed)
+    if len(examples) > (most := max(int(min(_EXAMPLES_A_SECOND * seconds, 1e9)), 500)):
         notice(f"there is time for {most:,} of the {len(examples):,} examples; more --minutes would allow the rest")
         examples = rng.sample(examples, most)
-    # What is left after the deadline is for writing the folder.
+    # The checker gets the last part of the time, and what is left after the deadline is for writing the folder.
     calibration, deadline = (
         load_calibration(None).for_encoder(plan.encoder),
         plan.started + seconds - min(5, 0.1 * seconds),
     )
+    tagger_deadline, trying = plan.started + _TAGGERS_TIME * seconds, min(0.05 * seconds, _TRYING)
     plain, before = Engine(lazy := open_lazily(model), calibration, is_lazy=True), None
     run = TrainingRun(
-        compiled, examples, drawer, calibration.encoder, plain.similarity, plan.seed, plan.device, deadline
+        compiled, examples, drawer, calibration.encoder, plain.similarity, plan.seed, plan.device, tagger_deadline
     )
     (kept, held), first_drawer = split(examples, rng, bool(drawer)), drawer
     if is_generated := drawer is not None and sum(bool(example.calls) for example in held) < _FEWEST_REAL:
@@ -118,7 +118,7 @@ def teach(compiled: CompiledSet, material: Material, name: str, output: Path, pl
     if seconds >= 60 * _BASELINE_FROM:
         watch("trying the language model alone", 0, 0)
         commands = [example for example in held if example.calls][:_BASELINE_CASES]
-        before = measure(plain, plain.tools(compiled), commands, time.monotonic() + 0.05 * seconds)
+        before = measure(plain, plain.tools(compiled), commands, time.monotonic() + trying)
     if material.unlabelled:
         run.train(kept, first_drawer, _GUESSED_FROM, watch)
         guessed = run.sure_guesses(material.unlabelled[:most])
@@ -128,13 +128,13 @@ def teach(compiled: CompiledSet, material: Material, name: str, output: Path, pl
     run.train([*kept, *guessed], first_drawer, _GUESSED_FROM if is_generated else _HELD_UNTIL, watch)
     so_far = run.snapshot(kept, Temperatures())
     so_far.tagger.temperatures = fit_temperatures(so_far.tagger, compiled.signatures, held)
-    fitted = so_far.tagger.temperatures, fit_reluctance(so_far.tagger, held)
+    fitted = so_far.tagger.temperatures, fit_no_command_bias(so_far.tagger, held)
     watch("trying the examples that were held back", 0, 0)
     trained = Engine(lazy, calibration, learned=(so_far := run.snapshot(kept, *fitted)))
-    after = measure(trained, trained.tools(compiled), held, time.monotonic() + 0.05 * seconds)
+    after = measure(trained, trained.tools(compiled), held, time.monotonic() + trying)
     run.train([*examples, *guessed, *held * (not is_generated)], drawer, 1.0, watch)  # twice, to catch up
     result, clashes = run.snapshot(examples, *fitted), [(a.place, b.place) for a, b in contradictions(examples)]
     learned = Learned(before, after, clashes, run.schedule.steps, run.planned_steps, is_generated)
     Comparison(compiled, held, so_far, result).refuse_if_worse(output, plain.similarity, learned)
-    write_folder(output, result, model)
+    write_folder(output, result._replace(adapted=run.adapted_checker(examples, drawer, deadline, watch)), model)
     return learned

@@ -18,6 +18,30 @@ class Encoded(NamedTuple):
     is_word: Tensor  # [batch, words]
 
 
+class QuickDropout(nn.Module):
+    """Dropout whose masks are windows of one long random row. Drawing each anew takes a third of a CPU's step."""
+
+    def __init__(self, share: float) -> None:
+        super().__init__()
+        self._share, self._row = share, torch.empty(0)
+
+    def forward(self, rows: Tensor) -> Tensor:
+        if not self.training:
+            return rows
+        if len(self._row) < 2 * rows.numel():
+            self._row = (torch.rand(4 * rows.numel(), device=rows.device) >= self._share) / (1 - self._share)
+        start = int(torch.randint(len(self._row) - rows.numel(), ()))
+        return rows * self._row[start : start + rows.numel()].view(rows.shape).to(rows.dtype)
+
+
+def with_quick_dropout(encoder: Any) -> Any:
+    """The encoder with quick dropout after its products, and none on its attention."""
+    for module in list(encoder.modules()):
+        if isinstance(dropout := getattr(module, "dropout", None), nn.Dropout):
+            module.dropout = nn.Dropout(0.0) if hasattr(module, "query") else QuickDropout(dropout.p)
+    return encoder
+
+
 class TaggerNetwork(nn.Module):
     def __init__(self, encoder: Any, pieces: Pieces, slots: Mapping[str, Sequence[Slot]]) -> None:
         super().__init__()
@@ -90,3 +114,10 @@ def log_partition(scores: Tensor) -> Tensor:
         ways = torch.cat([totals + ending[:, : last + 1, last], totals[:, -1:]], 1)
         totals = torch.cat([totals, ways.logsumexp(1, keepdim=True)], 1)
     return totals[:, -1]
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """Whether the hardware has it. Emulated, it is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from fsm_call import jsontext, limits
+from fsm_call.call import Call
 from fsm_call.compiler.automaton import CompiledSet
 from fsm_call.compiler.functions import yaml_text
-from fsm_call.compiler.functions.call import Call
 from fsm_call.compiler.functions.example import Example
 from fsm_call.compiler.functions.read import YAML_SUFFIXES
 from fsm_call.encoder.tagger.slots import Unreadable, assemble, slots_by_schema
@@ -19,7 +19,8 @@ from fsm_call.errors import InputError
 from fsm_call.notices import notice
 from fsm_call.training.templates.wording import NOW, Wording
 from fsm_call.values.kinds import parameter_at
-from fsm_call.values.lexicon import language_of, tokens_of
+from fsm_call.values.lexicon import language_of
+from fsm_call.values.words import tokens_of
 
 _ENTITY = re.compile(r"\[([^\]]+)\](?:\(([^):]+)(?::([^)]+))?\)|(\{[^}]*\}))")
 

@@ -2,17 +2,18 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from fsm_call.batch.evaluate.cases import from_own
 from fsm_call.batch.evaluate.scoring import Report, Share, score
-from fsm_call.calling.decision import ABSTAINING
+from fsm_call.batch.evaluate.trust import Outcome, headline
 from fsm_call.calling.engine import Engine
-from fsm_call.calling.request import Options, Request, Tools
-from fsm_call.compiler.conformity import call_text
+from fsm_call.calling.request import Options, Request
+from fsm_call.calling.tools import Tools
 from fsm_call.compiler.functions.example import Example
 from fsm_call.errors import InputError
+from fsm_call.judging.decision import ABSTAINING
 from fsm_call.values.setting import Place
 
 _ENOUGH = 100  # commands, for a share to be within ten points
@@ -32,12 +33,13 @@ class Learned:
 
     @staticmethod
     def tried(report: Report) -> int:
-        """How many commands it is about."""
+        """How many commands a report is about."""
         share = report.figures.get("whole calls")
         return share.of if isinstance(share, Share) else 0
 
     def lines(self) -> list[str]:
-        lines = Report({}, self.after.misses[: 10 if self.is_generated else None]).lines() if self.after else []
+        misses = self.after.misses[: 10 if self.is_generated else None] if self.after else []
+        lines = Report({}, misses, headline=self.after.headline).lines() if self.after else []
         lines += [
             f"contradiction: {first} and {second} have the same words, and different calls"
             for first, second in self.contradictions
@@ -63,29 +65,20 @@ class Learned:
 
 
 def measure(engine: Engine, tools: Tools, examples: Sequence[Example], deadline: float) -> Report | None:
-    """One by one, until the deadline. Commands are judged by their call, and the others by being declined."""
-    rows = []
+    """How an engine does on as many of the examples as it gets through before the deadline."""
+    rows, outcomes = [], []
     for example in takewhile(lambda _: time.monotonic() < deadline, examples):
-        request, row = (
-            Request.of_prompt(example.prompt, tools, Options(max_tokens=_TOKENS), setting=Place().at(example.now)),
-            {"prompt": example.prompt},
-        )
+        request = Request.of_prompt(example.prompt, tools, Options(max_tokens=_TOKENS), setting=Place().at(example.now))
+        wanted, row = from_own(example.calls[0].to_dict() if example.calls else None, True), {"prompt": example.prompt}
         try:
-            if example.calls:
-                is_whole = tools.outline.accepts(
-                    call_text(tools.outline, example.calls[0].name, example.calls[0].parameters)
-                )
-                # An example that lacks a required value is right if a decision lacks it too.
-                call = (
-                    engine.finish(engine.reply(request)).calls[0]
-                    if is_whole
-                    else engine.finish(engine.decide(request)).call
-                )
-                rows.append(row | (call.to_dict() if call else {}))
-            else:
-                status = engine.finish(engine.decide(request)).status
-                rows.append(row | {"status": status if status in ABSTAINING else "call"})
+            decision = engine.finish(engine.decide(request))
+            outcomes.append(outcome := Outcome(decision.to_dict(), wanted, tools.given.by_name))
+            if not example.calls:
+                row["status"] = decision.status if decision.status in ABSTAINING else "call"
+            else:  # an example that lacks a required value is right if a decision lacks it too
+                call = decision.call if outcome.lacking else engine.finish(engine.reply(request)).calls[0]
+                row |= call.to_dict() if call else {}
         except InputError as error:
-            rows.append(row | {"error": str(error)})
-    wanted = [from_own(e.calls[0].to_dict() if e.calls else None, ignore_case=True) for e in examples[: len(rows)]]
-    return score(rows, wanted) if rows else None
+            row["error"] = str(error)
+        rows.append((row, wanted))
+    return replace(score(*map(list, zip(*rows, strict=True))), headline=headline(outcomes)) if rows else None

@@ -3,7 +3,7 @@
 import json
 import math
 import random
-import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -11,10 +11,11 @@ import torch
 from transformers import AutoModel
 
 from fsm_call.batch.prompts import Record
+from fsm_call.call import Call
 from fsm_call.compiler.automaton import CompiledSet
-from fsm_call.compiler.functions.call import Call
 from fsm_call.compiler.functions.example import Example, examples_of_function
-from fsm_call.encoder.guard import effect_of
+from fsm_call.encoder.checker.inputs import Feature
+from fsm_call.encoder.checker.network import BASES, Adapted, effect_of, weights_path
 from fsm_call.encoder.sentences import LONGEST
 from fsm_call.encoder.similarity import Similarity
 from fsm_call.encoder.tagger.filling import Filler
@@ -22,27 +23,35 @@ from fsm_call.encoder.tagger.folder import LearnedModel
 from fsm_call.encoder.tagger.pieces import Pieces
 from fsm_call.encoder.tagger.slots import Slot
 from fsm_call.encoder.tagger.tagging import Tagger, Temperatures, Trained
-from fsm_call.encoder.tagger.words import split_words
+from fsm_call.encoder.tagger.words import CASINGS, split_words
 from fsm_call.errors import InputError, ModelError
 from fsm_call.models.checkpoint.files import Part
 from fsm_call.models.checkpoint.names import resolve
 from fsm_call.models.checkpoint.pretrained import pretrained
 from fsm_call.models.checkpoint.tokenizer import Tokenizer
 from fsm_call.notices import notice
+from fsm_call.store.files import StoredArrays
 from fsm_call.training.alignment import Tagged, align, slots_of
+from fsm_call.training.checker.adaptation import adapt
+from fsm_call.training.checker.corpus import SETTING, Labelled, app_of
+from fsm_call.training.checker.network import merge
 from fsm_call.training.curriculum import Curriculum, Fresh, from_schema, stock_declines
-from fsm_call.training.network import TaggerNetwork
+from fsm_call.training.network import TaggerNetwork, with_quick_dropout
 from fsm_call.training.schedule import Schedule
 from fsm_call.training.templates.drawing import Drawer
 from fsm_call.training.templates.labels import tagged, with_templates
 from fsm_call.training.training import Trainer
 from fsm_call.values.evidence import Evidence
+from fsm_call.values.lexicon import language_of
 from fsm_call.values.setting import Place
+from fsm_call.values.words import tokens_of
 
 _LEAST_STEPS, _MOST_STEPS, _STEPS_EACH = 900, 6300, 2
 _SURE = 0.8
 _SAMPLE = 40  # sentences of each function's templates that the folder keeps
-_WORTH = 60  # examples, for the number of steps, that a function's templates count as
+_CHECKED = 100  # sentences of each function's templates that the checker is adapted on
+_STEPS_A_CHECKERS = 5  # steps of the tagger for one of the checker
+_WORTH = 25  # examples, for the number of steps, that a function's templates count as
 _EVEN = 100  # with so many examples of commands, they get half of what they can of the draws
 
 
@@ -57,6 +66,14 @@ def _placed(network: TaggerNetwork, device: str | None) -> TaggerNetwork:
             raise InputError(f"the device {device!r} can't be used: {cause}")
         notice(f"training on the CPU, since the GPU can't be used: {cause}")
     return network.cpu()
+
+
+def _start_from_the_checker(network: TaggerNetwork, encoder: str) -> None:
+    """Where the checker has the same base, the tagger starts as that, and so knows where values begin and end."""
+    if base := next((base for base, name in BASES.items() if name == encoder), None):
+        merge(network.encoder, update := StoredArrays(weights_path(base)))
+        features = torch.tensor(update["features"]).float()
+        network.casing.data = features[:CASINGS] + features[Feature.WORD] + features[Feature.PLAIN]
 
 
 class TrainingRun:
@@ -89,7 +106,8 @@ class TrainingRun:
         try:
             # On such short texts the plain attention is the faster one, above all backward.
             base = pretrained(AutoModel, checkpoint, dtype=torch.float32, attn_implementation="eager")
-            network = TaggerNetwork(base, pieces, self._slots)
+            network = TaggerNetwork(with_quick_dropout(base), pieces, self._slots)
+            _start_from_the_checker(network, encoder)
         except Exception as error:  # transformers raises many kinds
             raise ModelError.loading(encoder, "encoder", error) from error
         if long := next((e for e in examples if not pieces.fits(split_words(e.prompt)[0])), None):
@@ -124,11 +142,45 @@ class TrainingRun:
         fresh = self._fresh(drawer, sum(map(bool, names))) if drawer else None
         curriculum = Curriculum(aligned, functions, self._slots, self._acting, self._lexicon, self._rng, fresh)
         batches = self._trainer.batches(curriculum.draw)
-        while self.schedule.progress < until:
-            began = time.monotonic()
-            self._trainer.step(next(batches), self.schedule.progress)
-            self.schedule.advance(time.monotonic() - began)
-            watch("training", min(self.schedule.progress, 1), self.schedule.seconds_left)
+        for progress in self.schedule.steps_until(until):
+            self._trainer.step(next(batches), progress)
+            watch("training", progress, self.schedule.seconds_left)
+
+    def adapted_checker(
+        self,
+        examples: Sequence[Example],
+        drawer: Drawer | None,
+        deadline: float,
+        watch: Callable[[str, float, float], None],
+    ) -> Adapted:
+        """The checker, trained further on the examples and templates, and on this tagger's calls for near misses."""
+        functions, commands = self._compiled.signatures, [example for example in examples if example.calls]
+        texts = [example.prompt for example in [*commands, *self._drawn]][:200]
+        language = Counter(language_of(tokens_of(text), None) for text in texts).most_common(1)[0][0]
+        app = app_of(list(functions.values()), commands, language)
+        app.effects.update({name: effect_of(function) for name, function in self._compiled.functions.by_name.items()})
+        declined, tagger = [e.prompt for e in examples if not e.calls], self.snapshot((), Temperatures()).tagger
+        if drawer:
+            for drawn in (drawer.draw(name) for name in drawer.functions for _ in range(_CHECKED)):
+                app.requests.append(
+                    Labelled(drawn.text, functions[str(drawn.template.function)], drawer.proposal(drawn), True)
+                )
+            declined += [drawer.draw(None).text for _ in range(_CHECKED // 4 * len(functions) * drawer.has_near_misses)]
+        for scored in filter(None, map(tagger.score, declined)):
+            filler = Filler(functions[scored.name], Evidence(scored.text, SETTING), {})
+            app.requests.append(
+                Labelled(scored.text, functions[scored.name], tagger.tag(scored, filler).proposal, False)
+            )
+        schedule = Schedule(max(self.planned_steps // _STEPS_A_CHECKERS, 1), deadline)
+        base, device = "english" if language == "en" else "multilingual", self._network.casing.device
+        return adapt(
+            app,
+            base,
+            device,
+            schedule,
+            self._rng,
+            lambda: watch("adapting the checker", schedule.progress, schedule.seconds_left),
+        )
 
     def sure_guesses(self, records: Sequence[Record]) -> list[Example]:
         """The calls that the tagger as it stands is sure of."""
@@ -160,14 +212,14 @@ class TrainingRun:
         )
 
     def snapshot(
-        self, examples: Sequence[Example], temperatures: Temperatures, reluctance: float = 0.0
+        self, examples: Sequence[Example], temperatures: Temperatures, no_command_bias: float = 0.0
     ) -> LearnedModel:
-        """As it stands now, and rounded as it will be stored."""
+        """The tagger as it stands, rounded as it will be stored. The bias is added to the logit of "no command"."""
         weights = {name: weight.cpu().half().numpy() for name, weight in self._network.state_dict().items()}
         body = {
             name.removeprefix("encoder."): weights.pop(name) for name in list(weights) if name.startswith("encoder.")
         }
-        weights["functions.bias"][-2] += reluctance
+        weights["functions.bias"][-2] += no_command_bias
         config = json.loads(self._network.encoder.config.to_json_string(False))
         config.pop("_name_or_path", None)  # a path on this machine, and folders get shared
         tagger = Tagger(Trained(config, self._network.pieces, body, weights, self._slots), temperatures)

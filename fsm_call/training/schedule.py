@@ -1,6 +1,7 @@
 """Fit a training into its time."""
 
 import time
+from collections.abc import Iterator
 
 _SETTLED = 10  # steps before their pace is trusted
 
@@ -18,7 +19,14 @@ class Schedule:
     def seconds_left(self) -> float:
         return max(min((1 - self.progress) * self._planned * self._pace, self._deadline - time.monotonic()), 0)
 
-    def advance(self, seconds: float) -> None:
+    def steps_until(self, end: float) -> Iterator[float]:
+        """The progress before each step. The time until the next one is asked for counts as that step's."""
+        while self.progress < end:
+            began = time.monotonic()
+            yield self.progress
+            self._advance(time.monotonic() - began)
+
+    def _advance(self, seconds: float) -> None:
         self.steps += 1
         self._pace += (seconds - self._pace) / min(self.steps, 100)
         affordable = (self._deadline - time.monotonic()) / self._pace

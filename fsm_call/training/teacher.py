@@ -19,14 +19,14 @@ from pydantic import BaseModel, ValidationError
 from fsm_call import jsontext
 from fsm_call.batch.examples import example_records
 from fsm_call.batch.prompts import Record
+from fsm_call.call import Call
 from fsm_call.compiler.automaton import CompiledSet
 from fsm_call.compiler.conformity import checked
 from fsm_call.compiler.functions import yaml_text
-from fsm_call.compiler.functions.call import Call
 from fsm_call.compiler.functions.example import Example
-from fsm_call.compiler.schema.parameters import Parameter
 from fsm_call.errors import InputError, ModelError, needing
 from fsm_call.notices import notice
+from fsm_call.signature import Parameter
 from fsm_call.store.files import replacing
 from fsm_call.training.templates.drawing import Drawer
 from fsm_call.training.templates.files import Source, read_sources, templates_in
@@ -41,14 +41,24 @@ Write sentence templates for the requests that people would type or say to have 
 - (a|b) is a choice, [words] are optional, and {parameter} stands for a value of that parameter.
 - Give 12 to 25 templates a function that differ in their verbs, their order and their tone: orders, questions, wishes,
   bare keywords, and a reason before or after. Use every parameter, and let some templates leave values out.
-- For each parameter that takes free text, list 20 to 50 real and varied values. Dates, times, numbers and enums need no
-  list. Where words stand for a value, as for a boolean or a synonym, give them under "in" and the value under "out".
-- Give 5 to 10 near misses a function: sentences that share its words or its topic, and must call no function.
+- For each parameter that takes free text, list 20 to 50 real and varied values. Where words stand for a value, as for a
+  boolean or a synonym, give them under "in" and the value under "out".
+- Dates, times, durations, repeats, numbers and enums need no list. {day} becomes "tomorrow" or "May 3rd", with no "on".
+  A date-time becomes "Friday at 3pm", a repeat "every other Monday", and a person a full name or a part of one.
+- Where a function has a start and an end, {period} fills both, as "last week" does, and {length} gives the end, as in
+  "{start} for {length}". For a signed change, the template's words give the sign: "lower it by {delta}".
+- Name a list's parameter once for each item. "all rooms except {rooms}" gives the others.
+- Give 5 to 10 near misses a function: sentences that share its words or its topic, and must call no function, such as
+  an action that no function has, a condition or a delay that no parameter takes, a prohibition, or a remark. A request
+  that only lacks a value is no near miss.
 """
 _YAML = """\
 Reply with YAML alone, in this form, with every template in quotes:
 
 language: en
+lists:  # shared by all functions; {person:assignee} takes a value for `assignee` from the list `person`
+  person:
+    values: [{in: "(Bob|Robert)", out: Robert Miller}]
 intents:
   FUNCTION:
     data:
@@ -57,6 +67,8 @@ intents:
         lists:
           label:
             values: [pasta, {in: the eggs, out: eggs}]
+      - sentences: ["silent timer, {minutes} minutes"]
+        slots: {"rings": false}  # values that all sentences of this block give, such as a boolean
     near_misses:
       - "how do timers work"
 """

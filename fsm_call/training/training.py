@@ -9,7 +9,7 @@ from torch.nn.functional import cross_entropy, normalize
 
 from fsm_call.encoder.tagger.slots import Slot, choice_words
 from fsm_call.training.alignment import SEVERAL, Tagged
-from fsm_call.training.network import TaggerNetwork, log_partition
+from fsm_call.training.network import TaggerNetwork, has_bfloat16, log_partition
 
 BATCH = 16
 _SORTED_BATCHES = 16  # are drawn together and sorted by length, which spares most of the padding
@@ -17,13 +17,6 @@ _ENCODER_RATE, _HEAD_RATE = 2.5e-4, 2e-3
 _FROZEN = 0.34  # of the layers, from the lowest
 _WARM_UP = 0.05
 _MARGIN = 1.0  # by which a right span must beat a wrong one before it stops teaching
-
-
-def _has_bfloat16(device: torch.device) -> bool:
-    """In hardware: emulated, it is slower than float32."""
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 class Trainer:
@@ -36,7 +29,7 @@ class Trainer:
         network.encoder.get_input_embeddings().requires_grad_(False)  # or seen words would drift from unseen ones
         for layer in layers[int(len(layers) * _FROZEN) :]:
             layer.requires_grad_(True)
-        self._in_bfloat16 = _has_bfloat16(network.casing.device)
+        self._in_bfloat16 = has_bfloat16(network.casing.device)
         body = [weight for weight in network.encoder.parameters() if weight.requires_grad]
         heads = [weight for name, weight in network.named_parameters() if not name.startswith("encoder.")]
         self._weights = body + heads

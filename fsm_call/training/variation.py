@@ -8,15 +8,18 @@ from fsm_call.encoder.tagger.slots import DERIVED, READ, Slot, choice_words
 from fsm_call.encoder.tagger.spans import Span
 from fsm_call.encoder.tagger.words import split_words
 from fsm_call.training.alignment import Tagged, has_implied_value
+from fsm_call.training.frames.sentences import mistyped
 from fsm_call.training.inventions import Inventions
 from fsm_call.training.phrases import Phrases
-from fsm_call.training.speech.sentences import mistyped
 from fsm_call.values.identifiers import spaced
 from fsm_call.values.kinds import Kind
+from fsm_call.values.names import names_of
 
 # The chance of each change.
 _CROSS, _LOWER, _DROP, _SWAP = 0.2, 0.2, 0.03, 0.6
 _TYPO, _OTHER_WORD = 0.1, 0.05
+_FROM_OTHER_APPS = 0.6  # times the chance of a made-up value
+_SHORT_NAME = 0.5  # a person by one of their names
 _MANY = 24  # distinct values
 _FOREIGN, _INVENT, _SPLICE, _STRAY, _NEW_NAME = 0.06, 0.22, 0.1, 0.15, 0.3
 
@@ -86,14 +89,14 @@ class Variations:
         return Tagged(words, example.function, tuple(spans), tuple(options))
 
     def _reworded(self, words: list[str]) -> list[str]:
-        """Those between values. Real requests have words there that no example had."""
+        """The words between two values, with one dropped or added. Real requests have unseen words there."""
         words = [word for word in words if self._rng.random() >= _DROP]
         if len(words) > 1 and self._rng.random() < _OTHER_WORD * min(len(words), 4):
             words.insert(self._rng.randrange(1, len(words)), self._inventions.plain_word())
         return words
 
     def corrected(self, example: Tagged, apology: list[str]) -> Tagged:
-        """With another value first, which the speaker takes back: at once, or at the end."""
+        """An example with another value first, which the speaker takes back: at once, or at the end."""
         span = self._rng.choice(example.spans)
         words, value = example.words, example.words[span.first : span.last + 1]
         if (wrong := self._swapped(example, span, value)[0]) == value:
@@ -111,7 +114,7 @@ class Variations:
         return slot.kind != "choice" and example.options[span.slot] >= slot.constant_option(0)
 
     def _pool(self, example: Tagged, span: Span) -> tuple[object, ...]:
-        """Any date may stand for any other. Other values stay with their parameter."""
+        """The key of the values that may replace a span: any date for a date, and else those of its parameter."""
         slot, kind = self._slots[str(example.function)][span.slot], self._kinds[str(example.function)][span.slot]
         return (None, kind.sort) if kind and kind.is_moment else (slot.path, slot.kind)
 
@@ -125,6 +128,8 @@ class Variations:
         rng, key = self._rng, self._pool(example, span)
         if slot.kind == "choice" and not any(map(choice_words, slot.choices[:500])):  # a boolean
             return value, None
+        if slot.kind == "choice" and kind and kind.sort == "recurrence":
+            return value, None
         if slot.kind == "choice":
             # What isn't listed must not pass for what is, and a list of names may change.
             if not kind and rng.random() < (_NEW_NAME if slot.is_copied or not slot.constants else _STRAY):
@@ -134,6 +139,8 @@ class Variations:
                 self._phrases.number(slot.choices[index]) if kind else split_words(spaced(str(slot.choices[index])))[0]
             )
             words = words if value[0].istitle() or kind else [word.lower() for word in words]
+            if names_of(tuple(map(str, slot.choices[:500]))).are_people and rng.random() < _SHORT_NAME:
+                words = rng.choice([words[:1], words[:1], words[-1:]])
             if slot.is_list or not slot.constants:
                 return rng.choice([words, rng.choice(self._values[key] or [value])]), None
             return words, slot.constant_option(index)
@@ -145,7 +152,11 @@ class Variations:
         if key in self._countries:
             return rng.choice([value, rng.choice(self._inventions.countries)]), None
         if key in self._open:
-            if rng.random() < _FOREIGN:
+            if rng.random() < _FROM_OTHER_APPS * self._invented[key] and (
+                others := self._inventions.from_other_apps(slot)
+            ):
+                value = rng.choice(others)
+            elif rng.random() < _FOREIGN:
                 value = rng.choice(self._names)
             elif rng.random() < self._invented[key]:
                 value = self._inventions.like(value, key in self._titles)
@@ -155,7 +166,7 @@ class Variations:
         return value, None
 
     def _crossed(self, example: Tagged) -> Tagged:
-        """Its words up to one value, and then another example's words after a value of the same slot."""
+        """An example's words up to one value, and then another example's words after a value of the same slot."""
         cut = self._rng.choice(example.spans)
         other = self._rng.choice(self._holders[example.function, cut.slot] or [example])
         joint = self._rng.choice([span for span in other.spans if span.slot == cut.slot])

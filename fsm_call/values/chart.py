@@ -59,7 +59,10 @@ class Grammar:
                 for node, parts in pending:
                     end = parts[-1].end
                     for rule in node.rules:
-                        value = rule.build(context, *[part.value for part in parts if part.value is not None])
+                        try:
+                            value = rule.build(context, *[part.value for part in parts if part.value is not None])
+                        except (OverflowError, ValueError):  # such as a date past the year 9999
+                            value = None
                         if value is not None and (key := (rule.kind, start, end, value)) not in seen:
                             seen.add(key)
                             items += [Item(*key, parts)] if len(items) < _MOST_ITEMS else []

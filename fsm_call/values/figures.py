@@ -27,7 +27,8 @@ _CLOCK = regex.compile(
     rf"{_START}(\d\d?)([:.])(\d\d)(?::(\d\d))?(?![\d]|[.:/]\d)|(?<=^|\s)(\d\d?)(\d\d)(?= ?[ap]\.?m\b)", regex.I
 )
 _DATE = regex.compile(
-    rf"{_START}(\d{{1,4}}|\p{{L}}{{3,10}})([-/.])(\d{{1,4}}|\p{{L}}{{3,10}})(?:\2(\d{{1,4}}|\p{{L}}{{3,10}})|(?<=\..+)\.)?(?![\d]|[-/.:]\d)"
+    rf"{_START}(\d{{1,4}}|\p{{L}}{{3,10}})([-/.])(\d{{1,4}}|\p{{L}}{{3,10}})(?:\2(\d{{1,4}}|\p{{L}}{{3,10}})|(?<=\..+)\.)?"
+    r"(?![\d]|[/.:]\d|-(?!\d\d?/\d)\d)"  # a dash may lead on to the other end, as in 5/1-5/7
 )
 _ISO = regex.compile(
     rf"{_START}\d{{4}}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+]\d\d:\d\d)?(?![\d:]| ?[ap]\.?m\b)", regex.I
@@ -60,6 +61,18 @@ def figures(text: str, setting: Setting, months: dict[str, int]) -> Iterator[Fou
             yield "written_fraction", *found.span(), Fraction(int(found[1]), int(found[2]))
     yield from _clocks(text, setting)
     yield from _dates(text, setting, months)
+
+
+def count_figures(text: str) -> int:
+    """How many numbers a text has in figures."""
+    return len(_NUMBER.findall(text))
+
+
+def number_in(text: str) -> Fraction | None:
+    """The number that a text is, if it is nothing but figures with a decimal point."""
+    found = _NUMBER.fullmatch(digits := text.removeprefix("-"))
+    readings = written(digits, ".") if found and not found[2] and not regex.search(r",(?!\d{3})", digits) else ()
+    return (readings[0] if digits == text else -readings[0]) if readings else None
 
 
 def _clocks(text: str, setting: Setting) -> Iterator[Found]:

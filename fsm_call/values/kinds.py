@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 import regex
 
-from fsm_call.compiler.schema.parameters import Parameter
+from fsm_call.signature import Parameter
 from fsm_call.values.identifiers import spaced
 from fsm_call.values.reader import read
 from fsm_call.values.setting import Setting
@@ -34,8 +34,8 @@ _NOWHERE = Setting(_PROBE)
 
 
 class Kind(NamedTuple):
-    sort: Literal["date", "time", "datetime", "duration", "number", "digits", "currency"]
-    template: str = ""  # for `spell_moment`
+    sort: Literal["date", "time", "datetime", "duration", "number", "digits", "currency", "recurrence", "interval"]
+    template: str = ""  # for `spell_moment`, or what goes before an RRULE
     unit: Unit | None = None
     is_money: bool = False
     is_loose: bool = False  # only its name suggests it, so other spellings may be right too
@@ -56,6 +56,20 @@ def spell_moment(moment: date | time | datetime, template: str, now: datetime) -
     moment = moment.astimezone(UTC) if template.endswith("Z") else moment
     offset = moment.isoformat(timespec="seconds")[19:25].replace("+00:00", "Z")
     return moment.strftime(template.replace("%:z", offset).replace("%p", "PM" if moment.hour >= 12 else "AM"))
+
+
+def parse_moment(value: Any, kind: Kind | None, now: datetime) -> datetime | None:
+    """What `spell_moment` wrote, in the user's zone. A time alone is today's. None for any other value."""
+    if not (kind and kind.is_moment):
+        return None
+    try:
+        if kind.template == "%s":
+            return datetime.fromtimestamp(value, now.tzinfo)
+        moment = datetime.strptime(value, re.sub(r"%:z|Z$", "%z", kind.template))
+    except (TypeError, ValueError, OverflowError, OSError):
+        return None
+    moment = datetime.combine(now.date(), moment.timetz()) if kind.sort == "time" else moment
+    return moment.astimezone(now.tzinfo) if moment.tzinfo else moment.replace(tzinfo=now.tzinfo)
 
 
 def of_template(template: str, is_loose: bool = False) -> Kind:
@@ -82,10 +96,15 @@ def _kind(name: str, description: str, types: frozenset[str], patterns: tuple[st
         if re.search(r"\b(unix|epoch)\b", about, re.I) and not re.search(r"\b(milli|ms\b|nano)", about, re.I):
             return Kind("datetime", "%s")
         unit = _unit_in(spaced(name)) or _unit_in(description)
+        if not unit and words[-1:] in (["interval"], ["every"]):
+            return Kind("interval")
         is_money = bool(unit and unit.is_money or re.search(r"\b(price|cost|amount|total|money|fee|tip)", about, re.I))
         return Kind("number", unit=unit, is_money=is_money)
     if "string" not in types:
         return None
+    if re.search(r"\brrule\b|FREQ=|RFC.?5545", " ".join([about, *patterns]), re.I):
+        is_bare = re.search(r"without (the|its|an?) .?RRULE|\^\(?FREQ", " ".join([about, *patterns]))
+        return Kind("recurrence", "RRULE:" if "RRULE:" in "".join([about, *patterns]) and not is_bare else "")
     for pattern in patterns:
         if pattern in _BY_FORMAT or pattern == "duration":
             return Kind("duration") if pattern == "duration" else of_template(_BY_FORMAT[pattern])

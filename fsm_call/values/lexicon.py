@@ -1,51 +1,30 @@
 """A language's table, made ready for use: its phrases by their tokens, and its grammar."""
 
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property, lru_cache
 from importlib import import_module
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any
 
-import regex
-
-from fsm_call.values import moment_rules, numbers
+from fsm_call.values import moment_rules, numbers, period_rules, recurrences
 from fsm_call.values.chart import Grammar, Item
 from fsm_call.values.languages import CODES
 from fsm_call.values.languages.table import Language
 from fsm_call.values.numbers import Whole
 from fsm_call.values.units import CURRENCIES, SIGNS, UNITS, Unit
+from fsm_call.values.words import Token, keys_of, tokens_of
 
-_TOKEN = regex.compile(r"\d{1,60}|[\p{Latin}--[ºª]][[\p{Latin}\p{M}]--[ºª]]*|\S", regex.V1)
 _SYMBOLS = {mark: mark for mark in "-/.,'"} | {"–": "-"}
 _AMBIGUOUS_UNITS = {"in", "a", "y", "j", "m.", "go", "to", "mo", "ko"}  # abbreviations that are common words too
 _SHORTEST_PART = 3  # letters, of a compound
 Entry = tuple[str, Any]  # a kind and its value
 
 
-class Token(NamedTuple):
-    key: str  # without case and accents
-    start: int
-    end: int
-    is_capitalised: bool = False
-
-
-@lru_cache(maxsize=20_000)
-def _key(word: str) -> str:
-    if word.isdecimal() or len(word) == 1 and not word.isalpha() or word in "ºª":
-        return word.replace("’", "'")
-    return "".join(char for char in unicodedata.normalize("NFKD", word.casefold()) if not unicodedata.combining(char))
-
-
-def tokens_of(text: str) -> list[Token]:
-    return [Token(_key(found[0]), *found.span(), found[0].istitle()) for found in _TOKEN.finditer(text)]
-
-
 def _keys(phrase: str) -> set[tuple[str, ...]]:
     """German is also typed with "ue" for "ü"."""
     spelled_out = phrase.translate({ord("ä"): "ae", ord("ö"): "oe", ord("ü"): "ue"})
-    return {tuple(token.key for token in tokens_of(spelling)) for spelling in (phrase, spelled_out)} - {()}
+    return {keys_of(spelling) for spelling in (phrase, spelled_out)} - {()}
 
 
 class Lexicon:
@@ -68,7 +47,8 @@ class Lexicon:
 
     @cached_property
     def grammar(self) -> Grammar:
-        return Grammar([*numbers.RULES, *moment_rules.DATE_RULES, *moment_rules.TIME_RULES, *self.language.rules])
+        moments = [*moment_rules.DATE_RULES, *moment_rules.TIME_RULES, *period_rules.RULES, *recurrences.RULES]
+        return Grammar([*numbers.RULES, *moments, *self.language.rules])
 
     def _listed(self) -> Iterator[tuple[str, str, Any]]:
         from babel import Locale
@@ -83,6 +63,8 @@ class Lexicon:
         for width, day_kind in (("wide", "day_name"), ("abbreviated", "short_day_name")):
             yield from ((name.rstrip("."), "month", month) for month, name in cldr.months["format"][width].items())
             yield from ((name.rstrip("."), day_kind, day) for day, name in cldr.days["format"][width].items())
+        for day, name in cldr.days["format"]["wide"].items() if language.habitual_day else ():
+            yield language.habitual_day.format(name.removesuffix("s")), "habitual_days", (day,)
         for name, unit in UNITS.items():
             for count, length in ((1, "long"), (2, "long"), (2, "short")):
                 words = format_unit(count, name, length, locale=cldr).removeprefix(str(count)).strip()  # type: ignore[arg-type]
@@ -101,7 +83,7 @@ class Lexicon:
         return (key,) in self._entries or bool(self.split(key))
 
     def meanings(self, phrase: str, kind: str) -> list[Any]:
-        entries = self._entries.get(tuple(token.key for token in tokens_of(phrase)), ())
+        entries = self._entries.get(keys_of(phrase), ())
         return [value for known, value in entries if known == kind]
 
     def _split(self, key: str) -> tuple[str, ...]:
@@ -182,3 +164,9 @@ def joints(text: str, preferred: str | None) -> list[tuple[int, int]]:
         if is_joint and (run := list(group))[0].start and text[run[-1].end :][:1].isspace():
             found.append((run[0].start, run[-1].end))
     return found
+
+
+def clauses_of(text: str, preferred: str | None) -> list[tuple[int, int]]:
+    """The stretches of a text between its joints."""
+    edges = [0, *(edge for joint in joints(text, preferred) for edge in joint), len(text)]
+    return [(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if text[start:end].strip()]

@@ -9,7 +9,8 @@ from dateutil.relativedelta import relativedelta
 from dateutil.relativedelta import weekday as dateutil_weekday
 
 from fsm_call.values.chart import Rule
-from fsm_call.values.moments import MIDNIGHT, NOON, Clock, Day, Days, Moment, dates_of, fixed, occurrences, seconds_of
+from fsm_call.values.holidays import Holiday
+from fsm_call.values.moments import MIDNIGHT, NOON, Clock, Day, Days, Moment, dates_of, fixed, occurrences
 from fsm_call.values.numbers import Amount, Whole, same
 from fsm_call.values.setting import Setting
 from fsm_call.values.units import DAY, HOUR, MINUTE, MONTH, WEEK, YEAR, Unit
@@ -20,9 +21,9 @@ def in_part_of_day(_: Any, clock: Clock, part: str) -> Clock | None:
     if clock.is_settled and clock.seconds >= 13 * 3600:
         return clock if part != "morning" else None
     if part == "morning":
-        return Clock(early, True)
+        return Clock(early, True, clock.zones)
     is_past_midnight = early < {"evening": 3600, "night": 6 * 3600}.get(part, 0)
-    return Clock(early + (MIDNIGHT if is_past_midnight else NOON), True)
+    return Clock(early + (MIDNIGHT if is_past_midnight else NOON), True, clock.zones)
 
 
 def clock_at(setting: Setting, hour: int, minute: int = 0, second: int = 0, is_padded: bool = False) -> Clock | None:
@@ -86,7 +87,40 @@ def _moved(setting: Setting, span: Amount, sign: int, start: Moment | None = Non
 
 
 def _from_moment(setting: Setting, span: Amount, start: Moment, sign: int) -> Moment | None:
-    return _moved(setting, span, sign, None if start.exact == setting.now else start) if not start.clock else None
+    """ "Two days before Christmas", or "half an hour after 3pm"."""
+    if start.exact:
+        return _moved(setting._replace(now=start.exact), span, sign)
+    if not start.clock:
+        return _moved(setting, span, sign, start)
+    if not (span.unit and span.unit.dimension == DAY.dimension):
+        return None
+    if span.unit.size >= DAY.size:
+        moved = _moved(setting, span, sign, start) if start.days else None
+        return moved and moved._replace(clock=start.clock)
+    seconds = start.clock.seconds + sign * round(span.readings[0] * span.unit.size)
+    is_within = 0 <= seconds < 2 * MIDNIGHT
+    return start._replace(clock=start.clock._replace(seconds=seconds)) if is_within else None
+
+
+def _day_beside(sign: int) -> Callable[[Setting, Days], Days | None]:
+    def build(setting: Setting, days: Days) -> Days | None:
+        return fixed(*(day + timedelta(sign) for day in dates_of(days, setting.now.date()))) or None
+
+    return build
+
+
+def _weekday_beside(sign: int) -> Callable[[Setting, int, Days], Days | None]:
+    """The rule for "the Friday after Easter" and "the Monday before the 20th"."""
+
+    def build(setting: Setting, weekday: int, days: Days) -> Days | None:
+        day = _on_day(setting, days)
+        return fixed(*occurrences(Day(weekday=weekday), day + timedelta(sign), sign)) if day else None
+
+    return build
+
+
+def twice_shifted(_: Any, shift: str) -> str | None:
+    return {"next": "after next", "last": "before last"}.get(shift)
 
 
 def _weekday_in(start: date, weekday: int) -> date:
@@ -105,18 +139,20 @@ def _shifted_weekday(setting: Setting, shift: str, weekday: int) -> Days:
         "this": fixed(this_week) if this_week >= today else fixed(coming, this_week),
         "coming": fixed(coming),
         "passed": fixed(passed),
+        "after next": fixed(coming + timedelta(7), this_week + timedelta(14)),
+        "before last": fixed(passed - timedelta(7), this_week - timedelta(14)),
     }[shift]
 
 
-_STEPS = {"this": 0, "next": 1, "coming": 1, "last": -1, "passed": -1}
+STEPS = {"this": 0, "next": 1, "coming": 1, "after next": 2, "last": -1, "passed": -1, "before last": -2}
 
 
 def _shifted_date(setting: Setting, shift: str, days: Days) -> Days | None:
-    if days[0].year or days[0].day is None:
+    if days[0].year or days[0].day is None or abs(STEPS[shift]) > 1:
         return None
-    today, step = setting.now.date(), _STEPS[shift] or 1
+    today, step = setting.now.date(), STEPS[shift] or 1
     if shift == "this" and days[0].month:
-        return _with(days, year=today.year)
+        return with_fields(days, year=today.year)
     return fixed(*(next(occurrences(day, today + timedelta(step), step)) for day in days[:1]))
 
 
@@ -127,11 +163,11 @@ def _within(setting: Setting, days: Days, period: tuple[Unit, int]) -> Days | No
         return fixed(_weekday_in(today, first.weekday or 0) + timedelta(7 * step))
     if unit == MONTH and first.day and not first.month:
         there = today + relativedelta(months=step)
-        return _with(days, year=there.year, month=there.month)
-    return _with(days, year=today.year + step) if unit == YEAR and first.month else None
+        return with_fields(days, year=there.year, month=there.month)
+    return with_fields(days, year=today.year + step) if unit == YEAR and first.month else None
 
 
-def _with(days: Days, **fields: int) -> Days | None:
+def with_fields(days: Days, **fields: int) -> Days | None:
     """None if they have other values for these, or there is no such date."""
     fitting = [day._replace(**fields) for day in days if all(getattr(day, key) is None for key in fields)]
     return tuple(day for day in fitting if is_possible(day)) or None
@@ -144,11 +180,11 @@ def is_possible(day: Day) -> bool:
 
 
 def day_and_month(_: Any, day: int, month: int) -> Days | None:
-    return _with((Day(day=day),), month=month)
+    return with_fields((Day(day=day),), month=month)
 
 
 def _on_weekday(_: Any, weekday: int, days: Days) -> Days | None:
-    return _with(days, weekday=weekday) if days[0].day else None
+    return with_fields(days, weekday=weekday) if days[0].day else None
 
 
 def _weekday_near(setting: Setting, weekday: int, moment: Moment) -> Days | None:
@@ -170,24 +206,21 @@ def _nth_weekday(setting: Setting, count: int, weekday: int, month: int | tuple[
     return fixed(today + there + relativedelta(day=1 if count > 0 else 31, weekday=dateutil_weekday(weekday, count)))
 
 
-def _last_of_month(setting: Setting, period: tuple[Unit, int]) -> Days | None:
-    return fixed(setting.now.date() + relativedelta(months=period[1], day=31)) if period[0] == MONTH else None
-
-
 def full_year(setting: Setting, year: int) -> int:
     """Two digits stand for the year that ends so and is at most 30 years ahead."""
     return year if year > 99 else setting.now.year + 30 - (setting.now.year + 30 - year) % 100
 
 
-def _holiday(setting: Setting, rule: Callable[[int], date], year: int | None = None) -> Days:
+def _holiday(setting: Setting, holiday: Holiday, year: int | None = None) -> Days | None:
     today = setting.now.date()
-    return fixed(rule(year) if year else next(day for day in map(rule, (today.year, today.year + 1)) if day >= today))
+    days = filter(None, map(holiday.in_year, [year] if year else [today.year, today.year + 1]))
+    return fixed(*[day for day in days if year or day >= today][:1]) or None
 
 
-def _shifted_holiday(setting: Setting, shift: str, rule: Callable[[int], date]) -> Days:
-    year, today = setting.now.year, setting.now.date()
-    has_passed = rule(year) < today
-    return fixed(rule(year + {1: has_passed, 0: 0, -1: has_passed - 1}[_STEPS[shift]]))
+def _shifted_holiday(setting: Setting, shift: str, holiday: Holiday) -> Days | None:
+    today, step = setting.now.date(), STEPS[shift]
+    has_passed = (holiday.in_year(today.year) or today) < today
+    return _holiday(setting, holiday, today.year + (step + has_passed - (step > 0) if step else 0))
 
 
 def _together(_: Any, days: Days, clock: Clock) -> Moment:
@@ -195,38 +228,9 @@ def _together(_: Any, days: Days, clock: Clock) -> Moment:
 
 
 def _on_part(context: Any, named: tuple[Days, str], clock: Clock) -> Moment | None:
-    settled = in_part_of_day(context, clock, named[1])
+    is_noon = clock.seconds == NOON and named[1] == "morning"  # a morning may last until then
+    settled = clock if is_noon else in_part_of_day(context, clock, named[1])
     return settled and Moment(named[0], settled)
-
-
-def _day_range(setting: Setting, first: Moment, last: Moment) -> tuple[Moment, Moment] | None:
-    """The end follows the start, and each lends the other what it leaves unsaid."""
-    if not (first.days and last.days):
-        return None
-    start, end = first.days, last.days
-    if end[0].month and start[0].day and not start[0].month and start[0].day <= (end[0].day or 0):
-        start = _with(start, month=end[0].month) or start
-    if end[0].year and start[0].month and not start[0].year:
-        start = _with(start, year=end[0].year - (start[0].month > (end[0].month or 0))) or start
-    if not (day := _on_day(setting, start)):
-        return None
-    ends = [next(occurrences(pattern, day + timedelta(pattern.day is None), 1), None) for pattern in end]
-    return (first._replace(days=start), last._replace(days=fixed(*filter(None, ends)))) if any(ends) else None
-
-
-def _clock_range(_: Any, first: Clock, last: Clock) -> tuple[Moment, Moment] | None:
-    """In "from 2 to 4 pm" the start is the last such hour before the end."""
-    if first.is_settled or last.is_settled:
-        start, end = min(
-            ((a, b) for a in seconds_of(first) for b in seconds_of(last)),
-            key=lambda pair: (pair[1] - pair[0] - 1) % MIDNIGHT,
-        )
-        first, last = Clock(start, True), Clock(end + MIDNIGHT * (end < start), True)
-    return Moment(clock=first), Moment(clock=last)
-
-
-def _range_on(_: Any, days: Days, ends: tuple[Moment, Moment]) -> tuple[Moment, Moment] | None:
-    return None if ends[0].days else (ends[0]._replace(days=days), ends[1]._replace(days=days))
 
 
 def swapped(build: Callable[..., Any]) -> Callable[..., Any]:
@@ -234,12 +238,14 @@ def swapped(build: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _day_number(_: Any, number: Whole | int) -> int | None:
+    if number == Whole(1):  # "this one may" has no date
+        return None
     day = number.number if isinstance(number, Whole) else number
     return day if 1 <= day <= 31 else None
 
 
 def _unit_shift(_: Any, shift: str, unit: Unit) -> tuple[Unit, int] | None:
-    return (unit, _STEPS[shift]) if unit in (WEEK, MONTH, YEAR) else None
+    return (unit, STEPS[shift]) if unit in (WEEK, MONTH, YEAR) else None
 
 
 DATE_RULES = [
@@ -260,8 +266,8 @@ DATE_RULES = [
     Rule("date", "month ,|-|/? the? day_number", swapped(day_and_month)),
     Rule(
         "date",
-        "date ,|of|-|/? year_word? year",
-        lambda _, days, year: _with(days, year=year) if days[0].month else None,
+        "date ,|of|in|-|/? year_word? year",
+        lambda _, days, year: with_fields(days, year=year) if days[0].month else None,
     ),
     Rule("date", "the? weekday ,|-? date|unlikely_date", _on_weekday),
     Rule("date", "the? weekday ,? the? day_number", lambda _, weekday, day: (Day(day=day, weekday=weekday),)),
@@ -270,34 +276,51 @@ DATE_RULES = [
     Rule("date", "the? shift weekday", _shifted_weekday),
     Rule("date", "the? weekday shift_after", swapped(_shifted_weekday)),
     Rule("date", "the? shift date|unlikely_date", _shifted_date),
-    Rule("period", "the? shift unit", _unit_shift),
-    Rule("period", "the unit", lambda context, unit: _unit_shift(context, "this", unit) if unit == MONTH else None),
-    Rule("period", "the? unit shift_after", swapped(_unit_shift)),
+    Rule("shifted_unit", "the? shift unit", _unit_shift),
+    Rule(
+        "shifted_unit", "the unit", lambda context, unit: _unit_shift(context, "this", unit) if unit == MONTH else None
+    ),
+    Rule("shifted_unit", "the? unit shift_after", swapped(_unit_shift)),
     Rule("partial_date", "weekday", lambda _, weekday: (Day(weekday=weekday),)),
     Rule("partial_date", "day_number day_word?", lambda _, day: (Day(day=day),)),
     Rule("partial_date", "the day_number day_word?", lambda _, day: (Day(day=day),)),
-    Rule("date", "date|partial_date ,|of|in? period", _within),
-    Rule("date", "period ,|-|on? weekday", lambda setting, period, day: _within(setting, (Day(weekday=day),), period)),
+    Rule("date", "date|partial_date ,|of|in? shifted_unit", _within),
+    Rule(
+        "date",
+        "shifted_unit ,|-|on? weekday",
+        lambda setting, period, day: _within(setting, (Day(weekday=day),), period),
+    ),
     Rule("date", "weekday ,? relative", _weekday_near),
     Rule("date", "relative ,|on weekday", swapped(_weekday_near)),
-    Rule("date", "the? ordinal|final weekday of|in month|period", _nth_weekday),
+    Rule("date", "the? ordinal|final weekday of|in month|shifted_unit", _nth_weekday),
     Rule("final", "shift", lambda _, shift: -1 if shift == "last" else None),
-    Rule("date", "the? end_of the? period", _last_of_month),
     Rule("date", "the? holiday", _holiday),
     Rule("date", "the? holiday of|in? year_word? year", _holiday),
     Rule("date", "the? shift holiday", _shifted_holiday),
     Rule(
         "date",
-        "holiday of? period",
+        "holiday of? shifted_unit",
         lambda s, rule, period: _holiday(s, rule, s.now.year + period[1]) if period[0] == YEAR else None,
     ),
     Rule("relative", "in amount", lambda setting, span: _moved(setting, span, 1)),
     Rule("relative", "amount later", lambda setting, span: _moved(setting, span, 1)),
     Rule("relative", "amount ago", lambda setting, span: _moved(setting, span, -1)),
     Rule("relative", "ago_before amount", lambda setting, span: _moved(setting, span, -1)),
-    Rule("relative", "amount after|from moment", lambda setting, span, start: _from_moment(setting, span, start, 1)),
+    Rule("relative", "amount after moment", lambda setting, span, start: _from_moment(setting, span, start, 1)),
+    # "A week from Friday" is a day, and "two hours from 2pm" a length with its start.
+    Rule(
+        "relative",
+        "amount from moment",
+        lambda setting, span, start: None if start.clock else _from_moment(setting, span, start, 1),
+    ),
     Rule("relative", "amount before moment", lambda setting, span, start: _from_moment(setting, span, start, -1)),
-    Rule("date", "relative", lambda _, moment: moment.days or None),
+    Rule("date", "relative", lambda _, moment: None if moment.clock else moment.days or None),
+    Rule("date", "the? day_word after date", _day_beside(1)),
+    Rule("date", "the? day_word before date", _day_beside(-1)),
+    Rule("date", "the? weekday after date", _weekday_beside(1)),
+    Rule("date", "the? weekday before date", _weekday_beside(-1)),
+    Rule("shift_after", "after|before shift", twice_shifted),
+    Rule("date", "on short_day_name", lambda _, weekday: (Day(weekday=weekday),)),
 ]
 TIME_RULES = [
     Rule("hour", "whole", _hour),
@@ -330,7 +353,7 @@ TIME_RULES = [
     Rule(
         "day_part",
         "shift part_of_day",
-        lambda s, shift, part: (fixed(s.now.date() + timedelta(_STEPS[shift])), part) if shift != "next" else None,
+        lambda s, shift, part: (fixed(s.now.date() + timedelta(STEPS[shift])), part) if abs(STEPS[shift]) < 2 else None,
     ),
     Rule("moment", "date", lambda _, days: Moment(days)),
     Rule("moment", "day_part", lambda _, named: Moment(named[0])),
@@ -344,31 +367,11 @@ TIME_RULES = [
     Rule("moment", "time|hour on|of? day_part", swapped(_on_part)),
     Rule("moment", "the? end_of the? date", lambda _, days: Moment(days, Clock(MIDNIGHT - 1, True))),
     Rule("moment", "the? end_of_day", lambda setting: Moment(fixed(setting.now.date()), Clock(MIDNIGHT - 1, True))),
-    Rule("range", "moment until|- moment", _day_range),
-    Rule("range", "between moment and moment", _day_range),
-    Rule(
-        "range",
-        "moment until|- day_number",
-        lambda s, first, day: (
-            _day_range(s, first, Moment((Day(day=day),)))
-            if first.days and first.days[0].day and not first.clock
-            else None
-        ),
-    ),
-    Rule(
-        "range",
-        "the? day_number .? until|- moment",
-        lambda s, day, last: (
-            _day_range(s, Moment((Day(day=day),)), last) if last.days and last.days[0].day and not last.clock else None
-        ),
-    ),
-    Rule("range", "hour|time until|- time", _clock_range),
-    Rule("range", "time until|- hour", _clock_range),
-    Rule("range", "between hour|time and time", _clock_range),
-    Rule("hour_range", "from hour until|- hour", _clock_range),
-    Rule("hour_range", "between hour and hour", _clock_range),
-    Rule("range", "date ,? from? range|hour_range", _range_on),
-    Rule("range", "range|hour_range ,|on? date", swapped(_range_on)),
+    Rule("moment", "short_day_name .|,? time", lambda _, weekday, clock: Moment((Day(weekday=weekday),), clock)),
+    Rule("moment", "time on? short_day_name", lambda _, clock, weekday: Moment((Day(weekday=weekday),), clock)),
+    Rule("time", "time zone", lambda _, clock, zones: None if clock.zones else clock._replace(zones=zones)),
+    Rule("moment", "amount after moment", lambda setting, span, start: _from_moment(setting, span, start, 1)),
+    Rule("moment", "amount before moment", lambda setting, span, start: _from_moment(setting, span, start, -1)),
 ]
 
 

@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from string import ascii_letters
 
-from fsm_call.compiler.schema.parameters import Parameter
 from fsm_call.proposal import Span
+from fsm_call.signature import Parameter, exact
 from fsm_call.values.evidence import Evidence, Source
+from fsm_call.values.figures import number_in
 from fsm_call.values.kinds import kind_of
+from fsm_call.values.roles import role_of
 from fsm_call.values.units import CENT, UNITS, Unit
 
 _PLAIN = 20  # a model reads one word for a number up to this by itself
@@ -21,7 +24,11 @@ def with_notes(request: Evidence, parameters: Sequence[Parameter]) -> str:
         for source in request.sources(parameter) if kind and kind.sort != "currency" else ():
             assert kind
             words = request.text[slice(*source.span)]
-            if not source.is_incidental and not _goes_without_saying(words, source):
+            if source.mention and source.mention.is_period and (edge := role_of(parameter).edge):
+                meanings.setdefault(source.span, {})[f"{source.value} as the {edge}"] = None
+            elif source.is_derived:
+                continue
+            elif not source.is_incidental and not _goes_without_saying(words, source):
                 unit = _UNIT_NAMES.get(kind.unit, "") if kind.unit and source.is_converted else ""
                 meanings.setdefault(source.span, {})[f"{source.value} {unit}".strip()] = None
     notes = [f"{request.text[start:end]} = {' or '.join(values)}" for (start, end), values in sorted(meanings.items())]
@@ -39,7 +46,8 @@ def _goes_without_saying(words: str, source: Source) -> bool:
         return source.value == words
     if source.is_converted:
         return False
-    digits = re.findall(r"-?\d[\d.,]*", words)
-    if len(digits) == 1 and re.fullmatch(r"-?(\d{1,3}(,\d{3})*|\d*)(\.\d+)?", digits[0]):
-        return source.value in (number := float(digits[0].replace(",", "")), number / 100) or abs(number) > 1e15
-    return not digits and isinstance(source.value, int) and 0 <= source.value <= _PLAIN
+    if not re.search(r"\d", words):
+        return isinstance(source.value, int) and 0 <= source.value <= _PLAIN
+    # A model reads figures as an American would.
+    number = number_in(words.strip(ascii_letters + "$€£%°# "))
+    return number is not None and (exact(source.value) in (number, number / 100) or abs(number) > 1e15)

@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from fsm_call.values.chart import Rule
-from fsm_call.values.units import CENT, DAY, DEGREE, HOUR, MINUTE, MONTH, YEAR, Unit
+from fsm_call.values.units import CENT, DAY, DEGREE, HOUR, MINUTE, MONTH, UNITS, YEAR, Unit
 
 
 class Whole(NamedTuple):
@@ -107,6 +107,9 @@ def in_unit(_: Any, amount: Amount, unit: Unit) -> Amount:
 def _sum(_: Any, large: Amount, small: Amount) -> Amount | None:
     """ "2 hours 15 minutes", or "5 euros and 20 cents"."""
     assert large.unit and small.unit
+    if large.unit == HOUR and small.unit == UNITS["length-meter"]:  # the "m" of "1h 15m"
+        small = small._replace(unit=MINUTE)
+    assert small.unit
     if small.unit == CENT and large.unit.is_money and large.unit != CENT:
         extra = small.readings[0] / 100
     elif small.unit.dimension == large.unit.dimension != "temperature" and small.unit.size < large.unit.size:

@@ -1,38 +1,55 @@
 """Find the dates, times, amounts and numbers in a text, each with its place and what it may mean."""
 
 import re
-from collections.abc import Iterator, Sequence
-from functools import lru_cache, partial
-from typing import Any, Literal, NamedTuple
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
-from fsm_call.proposal import Span
 from fsm_call.values.chart import Item
 from fsm_call.values.figures import figures
-from fsm_call.values.lexicon import Lexicon, Token, language_of, lexicon_of, tokens_of
-from fsm_call.values.moment_rules import in_part_of_day
-from fsm_call.values.moments import Clock, Moment, dates_of, datetimes_of, times_of
+from fsm_call.values.lexicon import Lexicon, language_of, lexicon_of
+from fsm_call.values.mentions import Mention
+from fsm_call.values.moments import Moment
 from fsm_call.values.numbers import plain
-from fsm_call.values.setting import Conventions, Setting, conventions_of
-from fsm_call.values.units import DEGREE
+from fsm_call.values.setting import Conventions, Setting, Tense, conventions_of
+from fsm_call.values.surroundings import Surroundings
+from fsm_call.values.timeline import Timeline
+from fsm_call.values.units import DAY, DEGREE
+from fsm_call.values.words import Token, tokens_of
+from fsm_call.values.zones import zone_items
 
-Sort = Literal["date", "time", "datetime", "amount", "unit", "digits"]
-_LONGEST = 20_000  # characters of a text that are read
-_MOMENTS, _AMOUNTS = ("moment", "range"), ("amount", "number", "ordinal")
-_DATES, _TIMES = ("date", "day_part", "day_number", "unlikely_date"), ("time", "hour")
+_MOMENTS, _AMOUNTS = ("range", "period", "moment"), ("amount", "number", "ordinal")
 
 
-class Mention(NamedTuple):
-    sort: Sort
-    span: Span
-    readings: tuple[Any, ...]  # several if the words are ambiguous, the likeliest first
-    is_incidental: bool = False  # it is a piece of something else, as the 3 of "March 3" is
-    is_vague: bool = False  # the words leave some of it open, as "a few minutes" does
+class _Chart(NamedTuple):
+    tokens: list[Token]
+    items: list[Item]
+    around: Surroundings
+
+
+def read(
+    text: str, setting: Setting, is_one_value: bool = False, language: str | None = None, tense: Tense = None
+) -> tuple[Mention, ...]:
+    """The mentions in the order of the text. If it `is_one_value`, a bare "6" may also be a time or a day.
+
+    A `tense` overrides the text's own.
+    """
+    # Two equal times may be in different zones, so the zone is a part of the caches' keys.
+    return _mentions(text, setting, repr(setting.now.tzinfo), is_one_value, language, tense)
 
 
 @lru_cache(maxsize=256)
-def read(text: str, setting: Setting, is_one_value: bool = False, language: str | None = None) -> tuple[Mention, ...]:
-    """In the order of the text. If it `is_one_value`, a bare "6" may also be a time or a day of the month."""
-    tokens = tokens_of(text := text[:_LONGEST])
+def _mentions(
+    text: str, setting: Setting, zone: str, is_one_value: bool, language: str | None, tense: Tense
+) -> tuple[Mention, ...]:
+    chart = _parse(text, setting, zone, is_one_value, language)
+    return tuple(sorted(_Selection(text, chart, setting, tense).mentions(), key=lambda mention: mention.span))
+
+
+@lru_cache(maxsize=8)
+def _parse(text: str, setting: Setting, _zone: str, is_one_value: bool, language: str | None) -> _Chart:
+    tokens = tokens_of(text)
     lexicon = lexicon_of(language or language_of(tokens, setting.conventions.language))
     setting = setting._replace(conventions=_conventions(setting.conventions, lexicon, tokens))
     if lexicon.language.has_compounds:
@@ -40,14 +57,15 @@ def read(text: str, setting: Setting, is_one_value: bool = False, language: str 
     items = lexicon.grammar.parse(_words(text, tokens, lexicon, setting), len(tokens), setting)
     if is_one_value and not any(item.kind in _MOMENTS and item.end - item.start == len(tokens) for item in items):
         items += _stretched(items, len(tokens))
-    return tuple(sorted(_Selection(text, tokens, items, setting).mentions(), key=lambda mention: mention.span))
+    return _Chart(tokens, items, Surroundings(tokens, lexicon.language))
 
 
 def _conventions(user: Conventions, lexicon: Lexicon, tokens: Sequence[Token]) -> Conventions:
     """The user's locale, and for what that leaves open, the custom of the text's language."""
     custom = conventions_of(lexicon.language.locale)
     if user.language:
-        return user._replace(is_day_first=custom.is_day_first if user.is_day_first is None else user.is_day_first)
+        is_day_first = custom.is_day_first if user.is_day_first is None else user.is_day_first
+        return user._replace(language=custom.language, is_day_first=is_day_first)
     return (
         custom
         if any(
@@ -63,9 +81,9 @@ def _words(text: str, tokens: Sequence[Token], lexicon: Lexicon, setting: Settin
         starts = {token.start: index for index, token in reversed(list(enumerate(tokens)))}
         ends = {token.end: index + 1 for index, token in enumerate(tokens)}
         for kind, start, end, value in figures(text, setting, lexicon.months):
-            if start in starts and (end := len(text[:end].rstrip()) if kind == "minus" else end) in ends:
+            if start in starts and (end := start + 1 if kind == "minus" else end) in ends:
                 words.append(Item(kind, starts[start], ends[end], value))
-    return words
+    return [*words, *zone_items(text, tokens, words, lexicon, setting.now.year)]
 
 
 def _stretched(items: Sequence[Item], length: int) -> Iterator[Item]:
@@ -75,11 +93,13 @@ def _stretched(items: Sequence[Item], length: int) -> Iterator[Item]:
             yield Item("lone_moment", 0, length, Moment(clock=item.value))
         elif item.kind in ("partial_date", "unlikely_date"):
             yield Item("lone_moment", 0, length, Moment(item.value))
+        elif item.kind in ("hour_range", "loose_range"):
+            yield item._replace(kind="range")
         elif item.kind == "a":
             yield Item("number", 0, length, plain(1))
 
 
-def _longest(items: Sequence[Item]) -> list[Item]:
+def _longest(items: Iterable[Item]) -> list[Item]:
     """Those that no longer one overlaps. Of equally long ones, the first stays."""
     kept, taken = [], set[int]()
     for item in sorted(items, key=lambda item: (item.start - item.end, item.start)):
@@ -92,148 +112,96 @@ def _longest(items: Sequence[Item]) -> list[Item]:
 class _Selection:
     """From all that the grammar found to what the text most plainly says."""
 
-    def __init__(self, text: str, tokens: Sequence[Token], items: Sequence[Item], setting: Setting) -> None:
-        self._text, self._tokens, self._items, self._now = text, tokens, items, setting.now
-        self._past = [
-            item
-            for item in _longest([item for item in items if item.kind in ("past_tense", "politeness")])
-            if item.kind == "past_tense"
-        ]
-        self._amounts = _longest(
-            [item for kind in _AMOUNTS for item in items if item.kind == kind and self._stands_alone(item)]
-        )
-        # In "at 5 percent" and "at 20,5" the amount reaches further than the time does.
-        moments = [
-            item for item in items if item.kind in _MOMENTS and not any(map(partial(_runs_past, item), self._amounts))
-        ]
-        self._moments = _longest(moments) + [item for item in items if item.kind == "lone_moment"]
+    def __init__(self, text: str, chart: _Chart, setting: Setting, tense: Tense) -> None:
+        self._text, self._tokens, self._around = text, chart.tokens, chart.around
+        self._by_kind, self._by_place = defaultdict[str, list[Item]](list), defaultdict[tuple, list[Item]](list)
+        for item in chart.items:
+            self._by_kind[item.kind].append(item)
+            self._by_place[item[:3]].append(item)
+        self._amounts = _longest(filter(self._stands_alone, self._of(*_AMOUNTS)))
+        self._amount_at = {place: item for item in self._amounts for place in range(item.start, item.end)}
+        moments = self._moments()
+        self._moment_at = {place: item for item in moments for place in range(item.start, item.end)}
+        self._timeline = Timeline(moments, chart.items, chart.around, setting.now, tense)
+
+    def _of(self, *kinds: str) -> list[Item]:
+        return [item for kind in kinds for item in self._by_kind[kind]]
+
+    def _moments(self) -> list[Item]:
+        """A repeat goes first, since "every Friday at 3" has no "Friday at 3" in it. Its limits follow."""
+        found, taken = list[Item](), set[int]()
+
+        def take(items: Iterable[Item]) -> None:
+            free = (i for i in items if taken.isdisjoint(range(i.start, i.end)) and not self._is_outrun(i))
+            found.extend(kept := _longest(free))
+            taken.update(place for item in kept for place in range(item.start, item.end))
+
+        take(self._of("recurrence"))
+        if len(found) == 1:
+            ranged = {
+                place for item in self._of("range") if item.value[0].days for place in range(item.start, item.end)
+            }
+            limits = self._of("count_limit", "date_limit", "period_limit")
+            limits += [i for i in self._of("length_limit") if i.value.unit and i.value.unit.size >= DAY.size]
+            take(item for item in limits if item.start not in ranged or self._follows_a_time(item))
+        take(self._of(*_MOMENTS))
+        take(self._of("weak_period"))
+        return sorted(found + self._of("lone_moment"), key=lambda item: item.start)
+
+    def _follows_a_time(self, limit: Item) -> bool:
+        """Whether it is "at 5pm until June 3", which is no range from that time to that day."""
+        return any(item.end == limit.start for item in self._of("time", "recurrence"))
+
+    def _is_outrun(self, moment: Item) -> bool:
+        """Whether an amount reaches further than it does, as in "at 5 percent" and "at 20,5"."""
+        if not (amount := self._amount_at.get(moment.end - 1)):
+            return False
+        return amount.start < moment.start or (moment.end < amount.end and amount.kind != "ordinal")
 
     def _stands_alone(self, item: Item) -> bool:
         """The digits of "mp3" or of an id are no number."""
         start = self._tokens[item.start].start
-        return not (
-            self._text[start].isdigit()
-            and start
-            and self._text[start - 1].isalpha()
-            and self._text[start - 1].isascii()
-        )
-
-    def _span(self, item: Item) -> Span:
-        while len(item.parts) > 1 and item.parts[0].kind in ("at", "about"):
-            item = item._replace(
-                start=item.parts[1].start, parts=item.parts[1:] if len(item.parts) > 2 else item.parts[1].parts
-            )
-        return self._tokens[item.start].start, self._tokens[item.end - 1].end
+        return not (start and re.match(r"[A-Za-z]\d", self._text[start - 1 : start + 1]))
 
     def mentions(self) -> Iterator[Mention]:
-        for item in self._amounts:
-            amount = plain(item.value) if item.kind == "ordinal" else item.value
-            if (
-                not amount.unit
-                and item.parts
-                and self._text[self._tokens[item.end - 1].start :][:2].strip() in ("K", "K.", "K,")
-            ):
-                amount = amount._replace(readings=(amount.readings[0] / 1000, *amount.readings))  # kelvin, or thousands
-            rivals = [other.value for other in self._items if other[:3] == item[:3] and item.kind == "amount"]
-            readings = tuple(
-                dict.fromkeys(
-                    a._replace(readings=(n,))
-                    for a in (amount, *rivals)
-                    for n in a.readings
-                    if a.unit != amount.unit or a is amount
-                )
+        amounts = [mention for item in self._amounts for mention in self._amount(item)]
+        yield from amounts
+        for item in _longest(self._of("unit")):
+            units, span = (
+                tuple(other.value for other in self._by_place[item[:3]]),
+                self._around.span(item.start, item.end),
             )
-            is_incidental = any(
-                m.start <= item.start and item.end <= m.end and (m.start, m.end) != (item.start, item.end)
-                for m in self._moments
+            amount = self._amount_at.get(item.start)
+            is_counted = bool(
+                amount and amount.start < item.start and amount.parts and amount.parts[0].kind == "number"
             )
-            yield Mention("amount", self._span(item), readings, is_incidental, amount.is_vague)
-            if not amount.unit and re.fullmatch(
-                r"\d+([,/ ]\d+)+", self._text[slice(*self._span(item))]
-            ):  # it may be a list
-                pieces = [
-                    piece
-                    for piece in self._items
-                    if piece.kind == "whole" and item.start <= piece.start == piece.end - 1 < item.end
-                ]
-                yield from (
-                    Mention("amount", self._span(piece), (plain(piece.value.number),), True, True) for piece in pieces
-                )
-        for item in _longest([item for item in self._items if item.kind == "unit"]):
-            units = tuple(other.value for other in self._items if other[:3] == item[:3])
-            is_counted = any(
-                amount.start < item.start < amount.end
-                for amount in self._amounts
-                if amount.parts and amount.parts[0].kind == "number"
-            )
-            if (
-                item.value.is_money or item.value != DEGREE and self._span(item)[1] - self._span(item)[0] > 1
-            ):  # a lone letter says little
-                yield Mention("unit", self._span(item), units, is_counted and not item.value.is_money)
-        for item in _longest([item for item in self._items if item.kind == "digits" and len(item.value) > 2]):
-            yield Mention("digits", self._span(item), (item.value,))
-        found = [part for item in self._moments for part in self._ends(item)]
-        for item, moment in found:
-            yield from self._moment(item, moment, [other for _, other in found if other is not moment])
+            if item.value.is_money or (item.value != DEGREE and span[1] - span[0] > 1):  # a lone letter says little
+                yield Mention("unit", span, units, is_counted and not item.value.is_money)
+        for item in _longest(item for item in self._of("digits") if len(item.value) > 2):
+            yield Mention("digits", self._around.span(item.start, item.end), (item.value,))
+        yield from self._timeline.mentions([mention for mention in amounts if not mention.is_incidental])
 
-    def _ends(self, item: Item) -> list[tuple[Item, Moment]]:
-        if item.kind != "range":
-            return [(item, item.value)]
-        while inner := next((part for part in item.parts if part.kind in ("range", "hour_range")), None):
-            item = inner._replace(value=item.value)
-        ends = [part for part in item.parts if part.value is not None]
-        return list(zip(ends, item.value, strict=True))
-
-    def _moment(self, item: Item, moment: Moment, others: Sequence[Moment]) -> Iterator[Mention]:
-        if moment.exact:
-            is_now = moment.exact == self._now  # "now" is often only a figure of speech
-            yield Mention("datetime", self._span(item), (moment.exact,), is_now)
-            yield Mention("date", self._span(item), (moment.exact.date(),), True)
-            yield Mention("time", self._span(item), (moment.exact.time(),), is_now)
-            return
-        days, clock = (
-            dates_of(moment.days, self._now.date(), self._is_past(item)),
-            moment.clock and self._settled(moment.clock),
+    def _amount(self, item: Item) -> Iterator[Mention]:
+        around, place = self._around, (item.start, item.end)
+        amount, span = plain(item.value) if item.kind == "ordinal" else item.value, around.span(*place)
+        last = self._tokens[item.end - 1].start
+        if not amount.unit and item.parts and self._text[last : last + 2].strip() in ("K", "K.", "K,"):
+            amount = amount._replace(readings=(amount.readings[0] / 1000, *amount.readings))  # kelvin, or thousands
+        rivals = [other.value for other in self._by_place[item[:3]] if item.kind == "amount"]
+        options = [amount, *(rival for rival in rivals if rival.unit != amount.unit)]
+        readings = tuple(dict.fromkeys(a._replace(readings=(n,)) for a in options for n in a.readings))
+        moment = self._moment_at.get(item.start)
+        yield Mention(
+            "amount",
+            span,
+            readings,
+            bool(moment and item.end <= moment.end and (moment.start, moment.end) != place),
+            amount.is_vague,
+            modifier=around.modifier(*place, True),
+            is_denied=around.is_denied(item.start),
+            change=around.change(*place),
+            direction=around.direction(*place),
         )
-        if days:
-            yield Mention("date", self._span(_piece(item, _DATES) if clock else item), tuple(days))
-        if clock:
-            yield Mention("time", self._span(_piece(item, _TIMES) if days else item), tuple(times_of(clock)))
-            # "Tomorrow I need a call at five" has its day apart from its time.
-            apart = [other.days for other in others if other.days]
-            days = days or (dates_of(apart[0], self._now.date(), self._is_past(item)) if len(apart) == 1 else [])
-            yield Mention(
-                "datetime",
-                self._span(item),
-                tuple(datetimes_of(days, clock, self._now)),
-                is_vague=not moment.days and len(apart) > 1,
-            )
-        elif days and not any(other.clock and not other.days for other in others):
-            midnight = datetimes_of(days, Clock(0, True), self._now)
-            yield Mention("datetime", self._span(item), tuple(midnight), is_vague=True)
-
-    def _is_past(self, item: Item) -> bool:
-        """Whether its sentence has a verb in the past."""
-        between = (self._tokens[min(verb.end, item.end) : max(verb.start, item.start)] for verb in self._past)
-        return any(all(token.key not in ".?!" for token in tokens) for tokens in between)
-
-    def _settled(self, clock: Clock) -> Clock:
-        """ "In the evening" says what "at 7" means, wherever it stands."""
-        parts = {
-            item.value if item.kind == "part_of_day" else item.value[1]
-            for item in self._items
-            if item.kind in ("part_of_day", "relative_part")
-        }
-        return clock if clock.is_settled or len(parts) != 1 else in_part_of_day(None, clock, parts.pop()) or clock
-
-
-def _runs_past(moment: Item, amount: Item) -> bool:
-    return (
-        moment.start <= amount.start < moment.end < amount.end
-        and amount.kind != "ordinal"
-        or amount.start < moment.start < amount.end >= moment.end
-    )
-
-
-def _piece(item: Item, kinds: Sequence[str]) -> Item:
-    return next((part for part in item.parts if part.kind in kinds), item)
+        if not amount.unit and re.fullmatch(r"\d+([,/ ]\d+)+", self._text[slice(*span)]):  # it may be a list
+            for piece in (piece for start in range(*place) for piece in self._by_place["whole", start, start + 1]):
+                yield Mention("amount", around.span(piece.start, piece.end), (plain(piece.value.number),), True, True)

@@ -2,12 +2,15 @@
 
 import locale
 import os
+import re
 from datetime import UTC, datetime, tzinfo
 from functools import cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 from zoneinfo import ZoneInfo
 
 from fsm_call.errors import InputError
+
+Tense = Literal["past", "future", "ahead"] | None  # the last is the future, unless the words say otherwise
 
 
 class Conventions(NamedTuple):
@@ -38,7 +41,10 @@ class Place(NamedTuple):
 
     def at(self, now: datetime | str | None = None) -> Setting:
         """A `now` with no offset is a time in this zone. One with an offset keeps it, unless a zone is named."""
-        moment, zone = parse_now(now) or datetime.now(UTC).replace(microsecond=0), _zone(self.timezone)
+        moment, zone = (
+            parse_now(now) or datetime.now(UTC).replace(microsecond=0),
+            _zone(self.timezone, os.environ.get("TZ", "")),
+        )
         if not moment.tzinfo:
             moment = moment.replace(tzinfo=zone)
         elif self.timezone or not now or moment.utcoffset() == moment.astimezone(zone).utcoffset():
@@ -59,10 +65,13 @@ def parse_now(now: object) -> datetime | None:
 
 
 @cache
-def _zone(name: str | None) -> tzinfo:
+def _zone(name: str | None, rule: str) -> tzinfo:
+    from dateutil.tz import tzstr
     from tzlocal import get_localzone
 
     try:
+        if not name and re.match(r"(<.+>|[A-Za-z]{3,})[-+]?\d", rule):  # POSIX's form, such as CET-1CEST
+            return tzstr(re.sub(r"<[^>]*>", "ZONE", rule), posix_offset=True)
         return ZoneInfo(name) if name else get_localzone()
     except (KeyError, ValueError, OSError):
         whose = f"{name!r} is" if name else "this machine's setting is"
@@ -89,13 +98,27 @@ def conventions_of(name: str) -> Conventions:
 
 
 def _machine_conventions() -> Conventions:
-    """The "C" locale says nothing of a user."""
-    name = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_TIME", "LANG"))), None) or locale.getlocale()[0] or "C"
+    """Each custom from its own category of the locale."""
+    words, numbers, times, money = map(_category, ("LC_MESSAGES", "LC_NUMERIC", "LC_TIME", "LC_MONETARY"))
+    return Conventions(words.language, numbers.decimal_mark, times.is_day_first, times.has_24_hours, money.currency)
+
+
+def _category(variable: str) -> Conventions:
+    """The "C" locale says nothing of a user, and neither does the en_US that Python reports for it."""
+    name = next(filter(None, map(os.environ.get, ("LC_ALL", variable, "LANG"))), None)
+    name = re.split("[.@]", name or _from_windows(locale.getlocale()[0] or ""))[0]
     try:
-        return (
-            conventions_of(name.partition(".")[0])
-            if name[:5] != "POSIX" and name[:2] not in ("C", "C.")
-            else Conventions()
-        )
+        return Conventions() if name in ("", "C", "POSIX") else conventions_of(name)
     except InputError:
         return Conventions()
+
+
+@cache
+def _from_windows(name: str) -> str:
+    """ "en_GB" for "English_United Kingdom", and nothing for a name of another form."""
+    from babel import Locale
+
+    english, (language, _, territory) = Locale("en"), name.partition("_")
+    codes = [code for code, known in english.languages.items() if known == language][:1]
+    places = [code for code, known in english.territories.items() if known.replace("&", "and") == territory][:1]
+    return "_".join(codes + places) if codes else ""

@@ -1,9 +1,9 @@
 from dataclasses import replace
 
 import pytest
+from fsm_call.calling.review import Review
 
 from fsm_call.calling.request import Options, Request
-from fsm_call.calling.review import Review
 from fsm_call.proposal import Argument, Proposal
 from tests.support import one_value, retune
 

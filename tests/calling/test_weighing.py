@@ -4,8 +4,8 @@ import fsm_call
 from benchmarks.accuracy.calibrate import BLANK
 from fsm_call.calling.questions import question_for
 from fsm_call.calling.weighing import Intent, Reviewed, weigh
-from fsm_call.compiler.schema.parameters import Signature
 from fsm_call.proposal import Argument, Proposal
+from fsm_call.signature import Signature
 
 NAMES = ["a", "b", "c"]
 

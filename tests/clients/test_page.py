@@ -8,7 +8,7 @@ import pytest
 from benchmarks.outside import ROOT
 from benchmarks.servers import our_server
 from fsm_call.batch.examples import read_examples
-from fsm_call.compiler.functions.call import Call
+from fsm_call.call import Call
 from tests.support import GRANITE, write_json
 
 pytestmark = pytest.mark.clients

@@ -2,7 +2,7 @@ import pytest
 
 import fsm_call
 from fsm_call.compiler.functions.read import read_functions
-from fsm_call.encoder.guard import effect_of, speech_acts
+from fsm_call.encoder.checker.network import effect_of, speech_acts
 
 
 @pytest.mark.parametrize(

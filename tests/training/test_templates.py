@@ -11,8 +11,8 @@ from home_assistant_intents import get_intents
 import fsm_call
 from benchmarks.accuracy.home_assistant import functions_for
 from benchmarks.outside import ROOT
+from fsm_call.call import Call
 from fsm_call.compiler.conformity import checked
-from fsm_call.compiler.functions.call import Call
 from fsm_call.compiler.sets import compile_set
 from fsm_call.training.material import checked_templates, read_material
 from fsm_call.training.templates.files import Source

@@ -21,5 +21,5 @@ NAMES = Names(["Zoë O'Brien", "Katharine Wu", "Maria Lopez", "Maria Chen", "Ind
     ],
 )
 def test_only_one_near_name_is_sure(words, name):
-    match = NAMES.match(words)
-    assert (match.name if match.is_sure else None) == name
+    meant = NAMES.match(words)
+    assert (meant[0] if len(meant) == 1 else None) == name

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, get_args
 from fsm_call import jsontext, limits
 from fsm_call.batch.evaluate.matching import Expected
 from fsm_call.batch.prompts import Prompts, json_values
-from fsm_call.calling.decision import ABSTAINING, Status
 from fsm_call.errors import InputError
+from fsm_call.judging.decision import ABSTAINING, Status
 
 
 class Expectation(NamedTuple):

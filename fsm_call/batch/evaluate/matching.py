@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime, time
 from typing import Any, NamedTuple
 
 Arguments = dict[str, Any]
+_SECONDS = {"W": 604800, "D": 86400, "H": 3600, "M": 60, "S": 1}
 
 
 class Expected(NamedTuple):
@@ -14,8 +17,11 @@ class Expected(NamedTuple):
     ignore_case: bool = False
 
     def matches(self, name: str, arguments: Arguments) -> bool:
-        compare = _accepted if self.alternatives else equal_but_for_case if self.ignore_case else equal
-        return name == self.name and compare(arguments, self.arguments)
+        """A `null` stands for an absent value, on either side."""
+        if self.alternatives:
+            return name == self.name and _accepted(arguments, self.arguments)
+        given, wanted = ({k: v for k, v in values.items() if v is not None} for values in (arguments, self.arguments))
+        return name == self.name and (is_same if self.ignore_case else equal)(given, wanted)
 
 
 def pair_up(found: list[Any], expected: list[Expected], matches: Callable[[Any, Expected], bool]) -> bool:
@@ -44,6 +50,33 @@ def equal(value: Any, wanted: Any) -> bool:
 
 def equal_but_for_case(value: Any, wanted: Any) -> bool:
     return equal(_lowered(value), _lowered(wanted))
+
+
+def is_same(value: Any, wanted: Any) -> bool:
+    """Whether two values mean the same to an app, whatever their letter case, order of items, or spelling of a time."""
+    return equal(_meaning(value), _meaning(wanted))
+
+
+def _meaning(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _meaning(inner) for key, inner in value.items() if inner is not None}
+    if isinstance(value, list):
+        return sorted(map(_meaning, value), key=str)
+    if not isinstance(value, str):
+        return value
+    if re.fullmatch(r"P(\d+[WD])*(T(\d+[HMS])+)?", value) and value != "P":
+        return sum(int(count) * _SECONDS[unit] for count, unit in re.findall(r"(\d+)(\w)", value)), "seconds"
+    if "FREQ=" in value:
+        return sorted(set(re.split("[;,]|(?<=BYDAY=)", value.removeprefix("RRULE:"))) - {"INTERVAL=1"})
+    with suppress(ValueError):
+        return (
+            datetime.fromisoformat(value)
+            if "T" in value
+            else time.fromisoformat(value[:8])
+            if ":" in value
+            else value.lower()
+        )
+    return value.lower()
 
 
 def _lowered(value: Any) -> Any:

@@ -7,10 +7,10 @@ from fsm_call.batch.evaluate.cases import Expectation
 from fsm_call.batch.evaluate.matching import equal, equal_but_for_case, pair_up
 from fsm_call.batch.evaluate.regression import calibration_error
 from fsm_call.batch.journal import Row
-from fsm_call.calling.decision import ABSTAINING
 from fsm_call.jsontext import spell
+from fsm_call.judging.decision import ABSTAINING
 
-_SHOWN = ("status", "name", "parameters", "calls", "unsure", "missing", "options", "error")
+_SHOWN = ("status", "name", "parameters", "calls", "unsure", "missing", "unused", "replaces", "options", "error")
 
 
 class Share(NamedTuple):
@@ -26,9 +26,10 @@ class Report:
     figures: dict[str, Share | float]
     misses: list[dict[str, Any]]
     by_threshold: dict[float, dict[str, Share]] = field(default_factory=dict)
+    headline: dict[str, Share] = field(default_factory=dict)  # what an app gets
 
     def lines(self) -> list[str]:
-        lines = []
+        lines = [f"{name}: {share}" for name, share in self.headline.items()]
         for miss in self.misses:
             lines += [
                 f"miss: {miss['prompt']}",
@@ -41,7 +42,10 @@ class Report:
         return lines + [f"{name}: {value}" for name, value in self.figures.items()]
 
     def to_dict(self) -> dict[str, Any]:
-        figures = {name: value._asdict() if isinstance(value, Share) else value for name, value in self.figures.items()}
+        figures = {
+            name: value._asdict() if isinstance(value, Share) else value
+            for name, value in (self.headline | self.figures).items()
+        }
         table = [
             {"confidence": least} | {name: share._asdict() for name, share in row.items()}
             for least, row in self.by_threshold.items()

@@ -7,13 +7,16 @@ from fsm_call.batch.evaluate.cases import Expectation
 from fsm_call.batch.evaluate.scoring import Share, calls_of, is_right
 from fsm_call.batch.journal import Row
 from fsm_call.compiler.functions.model import Function
-from fsm_call.encoder.guard import effect_of
+from fsm_call.encoder.checker.network import effect_of
+from fsm_call.judging.decision import ACTING
 
 THRESHOLDS = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 FAULTS = ("unasked actions", "wrong calls", "right calls held back")
 
 
 class Outcome(NamedTuple):
+    """A decision's row, beside what was expected of it."""
+
     row: Row
     wanted: Expectation
     functions: Mapping[str, Function]
@@ -33,12 +36,32 @@ class Outcome(NamedTuple):
     def acts(self) -> bool:
         return any(effect_of(self.functions[call["name"]]) != "reads" for call in calls_of(self.row))
 
+    @property
+    def is_wrong(self) -> bool:
+        """Whether an app that ran its calls would do something wrong or unasked. Reading unasked does no harm."""
+        return not is_right(self.row, self.wanted) and (
+            bool(self.wanted.calls) or (not self.wanted.is_command and self.acts)
+        )
+
+
+def headline(outcomes: Sequence[Outcome]) -> dict[str, Share]:
+    """The three figures that say what an app gets."""
+    commands = [outcome for outcome in outcomes if outcome.wanted.calls and not outcome.lacking]
+    acted = [outcome for outcome in outcomes if outcome.row.get("status") in ACTING]
+    actions = [outcome for outcome in acted if outcome.wanted.calls or outcome.is_wrong]
+    tried = [outcome for outcome in commands if outcome.row.get("status") in ACTING]
+    return {
+        "commands done": Share(sum(not outcome.is_wrong for outcome in tried), len(commands)),
+        "actions that were wrong or unasked": Share(sum(outcome.is_wrong for outcome in actions), len(actions)),
+        "commands held back": Share(len(commands) - len(tried), len(commands)),
+    }
+
 
 def figures(outcomes: Sequence[Outcome]) -> dict[str, Share]:
-    found = _faults(outcomes, [outcome.row.get("status") == "call" for outcome in outcomes])
+    found = _faults(outcomes, [outcome.row.get("status") in ACTING for outcome in outcomes])
     incomplete = [outcome for outcome in outcomes if outcome.lacking]
     named = sum(set(outcome.row.get("missing", ())) == outcome.lacking for outcome in incomplete)
-    called = sum(outcome.row.get("status") == "call" for outcome in incomplete)
+    called = sum(outcome.row.get("status") in ACTING for outcome in incomplete)
     found["missing values named"] = Share(named, len(incomplete))
     found["incomplete requests called"] = Share(called, len(incomplete))
     return {name: share for name, share in found.items() if share.of}

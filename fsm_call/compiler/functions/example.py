@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from fsm_call.compiler.functions.call import Call
+from fsm_call.call import Call
 
 
 class Example(NamedTuple):

@@ -2,14 +2,14 @@
 
 from collections.abc import Container, Iterable
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from fsm_call.jsontext import spell
+from fsm_call.signature import Effect
 
 ANY_OBJECT = {"type": "object", "additionalProperties": True}
-Effect = Literal["reads", "changes", "destroys"]
 _ANNOTATED: dict[Effect | None, dict[str, Any]] = {
     "reads": {"annotations": {"readOnlyHint": True}},
     "changes": {"annotations": {"destructiveHint": False}},

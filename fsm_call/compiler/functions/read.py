@@ -13,10 +13,11 @@ from pydantic import ValidationError
 
 from fsm_call import jsontext, limits
 from fsm_call.compiler.functions.dialects import MEANINGS, to_schema
-from fsm_call.compiler.functions.model import Effect, Function, FunctionSet
+from fsm_call.compiler.functions.model import Function, FunctionSet
 from fsm_call.compiler.functions.modules import names_python, python_functions
 from fsm_call.compiler.functions.openapi import is_openapi, operations
 from fsm_call.errors import InputError, Refusals
+from fsm_call.signature import Effect
 
 _CONTAINERS = ("result", "toolConfig", "tools", "functions", "functionDeclarations", "function_declarations")
 _SCHEMAS = ("parameters", "input_schema", "inputSchema", "parametersJsonSchema", "parameters_json_schema")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from fsm_call import jsontext
-from fsm_call.compiler.functions.call import Call
+from fsm_call.call import Call
 from fsm_call.compiler.functions.dialects import refuse_stray_parameters
 from fsm_call.compiler.functions.model import ANY_OBJECT, FunctionSet
 from fsm_call.compiler.functions.read import load_document, read_functions

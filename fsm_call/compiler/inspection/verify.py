@@ -12,12 +12,12 @@ from interegular import patterns
 from interegular.fsm import anything_else
 from interegular.patterns import _Concatenation, _NonCapturing, _ParsePattern, _Repeated
 
+from fsm_call.call import call_header
 from fsm_call.compiler.automaton import CompiledSet
 from fsm_call.compiler.dfa.build import build_dfa
 from fsm_call.compiler.dfa.machine import ACCEPTS, Machine
 from fsm_call.compiler.dfa.reduce import distances
 from fsm_call.compiler.dfa.walk import follow_text
-from fsm_call.compiler.functions.call import call_header
 from fsm_call.compiler.regex import tree
 from fsm_call.compiler.regex.printer import to_regex
 from fsm_call.compiler.tokens.matcher import Cursor

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from fsm_call.compiler.schema.shapes import EVERY_SHAPE, Array, Number, Object, Shape, exact
+from fsm_call.compiler.schema.shapes import EVERY_SHAPE, Array, Number, Object, Shape
+from fsm_call.signature import exact
 
 
 def with_floats(value: Any, shapes: list[Shape]) -> Any:

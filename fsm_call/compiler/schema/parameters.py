@@ -1,8 +1,8 @@
 """A function's parameters as the compiler understood them, behind references, unions and dialects."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
 
+from fsm_call.compiler.functions.model import Function
 from fsm_call.compiler.schema.shapes import (
     EVERY_SHAPE,
     Array,
@@ -13,51 +13,20 @@ from fsm_call.compiler.schema.shapes import (
     Shape,
     String,
     Values,
-    exact,
 )
+from fsm_call.signature import QUESTION, Owner, Parameter, Signature
 
 _DEEPEST = 3  # levels of items and fields, which ends a recursive schema
-_MOST_CHOICES = 24
+_DESCRIBED = 400  # characters
 _TYPES = {String: "string", Number: "number", Array: "array", Object: "object"}
 
 
-class Parameter(NamedTuple):
-    name: str
-    description: str
-    is_required: bool
-    types: frozenset[str]  # without null; "number" stands for integers too
-    choices: tuple[Any, ...]  # every value that it can have, if they are listed; or none
-    meanings: dict[Any, str]  # of those choices that have a description
-    items: "Parameter | None" = None
-    fields: tuple["Parameter", ...] = ()
-    patterns: tuple[str, ...] = ()  # see `Language.source`
-    numbers: tuple[Number, ...] = ()  # the ranges that it takes
-    is_nullable: bool = False
-
-    def may_take(self, value: Any) -> bool:
-        """Whether a string or a number is among its choices and within its bounds."""
-        if self.choices:
-            return value in self.choices
-        return isinstance(value, str) or not self.numbers or any(shape.holds(exact(value)) for shape in self.numbers)
-
-    @property
-    def is_numeric(self) -> bool:
-        return self.types == {"number"}
-
-    @property
-    def is_closed(self) -> bool:
-        """A boolean or a short enum."""
-        return 0 < len(self.choices) <= _MOST_CHOICES
-
-
-class Signature(NamedTuple):
-    name: str
-    description: str
-    parameters: tuple[Parameter, ...]
-
-
-def parameters_of(arguments: Values) -> tuple[Parameter, ...]:
-    return _fields(arguments.shapes, _DEEPEST)
+def signature_of(function: Function, arguments: Values) -> Signature:
+    parameters = _fields(arguments.shapes, _DEEPEST)
+    keys = tuple(parameter.name for parameter in parameters)
+    owner = Owner(function.name, function.description[:_DESCRIBED], function.effect == "reads", keys)
+    parameters = tuple(parameter._replace(owner=owner) for parameter in parameters)
+    return Signature(function.name, function.description, parameters, function.parameters.get(QUESTION))
 
 
 def _fields(shapes: list[Shape], depth: int) -> tuple[Parameter, ...]:
@@ -67,7 +36,8 @@ def _fields(shapes: list[Shape], depth: int) -> tuple[Parameter, ...]:
         schemas = [table[name] for shape in owners for table in shape.sources if isinstance(table.get(name), dict)]
         description = next((str(schema["description"]) for schema in schemas if schema.get("description")), "")
         is_required = all(name in shape.required for shape in objects)
-        fields.append(_parameter(name, description, is_required, [shape.member(name) for shape in owners], depth))
+        parameter = _parameter(name, description, is_required, [shape.member(name) for shape in owners], depth)
+        fields.append(parameter._replace(question=next((s[QUESTION] for s in schemas if QUESTION in s), None)))
     return tuple(fields)
 
 

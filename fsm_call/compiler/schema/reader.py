@@ -18,7 +18,6 @@ from fsm_call.compiler.schema.shapes import (
     NO_VALUE,
     WHOLE,
     Array,
-    Bound,
     Constant,
     Cycle,
     Evaluated,
@@ -34,13 +33,13 @@ from fsm_call.compiler.schema.shapes import (
     Witness,
     capped,
     changed,
-    exact,
     meet,
     meet_all,
     subtract_all,
 )
 from fsm_call.compiler.schema.unevaluated import limit_items, limit_properties
 from fsm_call.errors import InputError
+from fsm_call.signature import Bound, exact
 
 _OF_TYPE: dict[str, list[Shape]] = {
     "string": [String()],

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, TypeVar
 from fsm_call import limits
 from fsm_call.compiler.regex.search import Pattern
 from fsm_call.compiler.regex.tree import Node
+from fsm_call.signature import Bound, exact
 
 
 class Site(NamedTuple):
@@ -113,11 +114,6 @@ class String:
     drop: tuple[Language, ...] = ()
     meanings: tuple[tuple[str, str], ...] = ()  # of choices; they test no value
     besides: tuple[str, ...] = ()  # it is none of these
-
-
-class Bound(NamedTuple):
-    value: Fraction
-    strict: bool
 
 
 @dataclass(slots=True, eq=False)
@@ -228,11 +224,6 @@ _FIELDS: dict[type, Any] = {kind: attrgetter(*kind.__slots__) for kind in (Strin
 WHOLE = (Fraction(1),)  # the steps of an integer
 
 Item = TypeVar("Item")
-
-
-def exact(number: int | float) -> Fraction:
-    """A float stands for its shortest decimal, which is what its author wrote."""
-    return Fraction(number if isinstance(number, int) else repr(number))
 
 
 def _comparable(number: int | float) -> int | Fraction:

@@ -1,21 +1,21 @@
-"""From what the tagger found for each slot to its values. The tagger says which words, and code says what they mean."""
+"""From what a tagger found for each slot to its values. The tagger says which words, and code says what they mean."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from fsm_call.compiler.schema.parameters import Parameter, Signature
-from fsm_call.compiler.schema.shapes import exact
 from fsm_call.encoder.tagger.slots import DERIVED, READ, Slot, Unreadable, assemble, folded
-from fsm_call.proposal import Argument, Proposal, Span, label
-from fsm_call.values.evidence import Evidence, as_json
+from fsm_call.proposal import Argument, Proposal, Span, extent, label, overlap
+from fsm_call.signature import Parameter, Signature, exact
+from fsm_call.values.evidence import Evidence, Source, as_json
 from fsm_call.values.kinds import Kind, parameter_at
-from fsm_call.values.names import has_form_of, names_of
+from fsm_call.values.linking import Lists, linked
+from fsm_call.values.names import IsWord, contrasts, names_of
 
 
 class Finding(NamedTuple):
-    """For one slot."""
+    """What a tagger found for one slot."""
 
     slot: Slot
     option: int
@@ -24,164 +24,214 @@ class Finding(NamedTuple):
     span_chance: float
     constants: list[float]  # the probability of each of the slot's
 
+    @property
+    def constant(self) -> int:
+        """The index of the constant that it chose, or a negative number."""
+        return self.option - self.slot.constant_option(0)
+
 
 class _Part(NamedTuple):
+    """One slot's value, or one item of it."""
+
     slot: Slot
     value: Any
-    span: Span | None = None
-    is_ambiguous: bool = False
+    source: Source | None = None
+
+
+class _Rejected(Exception):
+    """The words are meant for the slot, and give no value that it takes."""
 
 
 class Filler:
-    """For one request and one function, as it is defined now."""
+    """Fills the slots of one function, as it is defined now, from one request."""
 
-    def __init__(self, function: Signature, request: Evidence, lists: Mapping[str, tuple[str, ...]]) -> None:
-        """`lists` has the names on offer for the parameters whose long enums the signature lacks."""
-        self._function, self._request, self._lists = function, request, lists
+    def __init__(self, function: Signature, request: Evidence, lists: Lists, is_reply: bool = False) -> None:
+        self._function, self._whole, self._lists, self._is_reply = function, request, lists, is_reply
+        self._request = request  # without its titles, once those are known
+        self._is_word: IsWord = lambda _: False
         self._tagged: list[Span] = []
 
-    def propose(self, findings: Sequence[Finding]) -> tuple[Proposal, set[str]]:
-        """And the parameters that the request gives in a way that only the language model can write."""
-        parts, derived, chances, options = list[_Part](), set[str](), dict[str, float](), {}
-        self._tagged = [span for finding in findings for span in finding.spans]
+    def propose(self, findings: Sequence[Finding], is_word: IsWord) -> tuple[Proposal, set[str]]:
+        """The proposal, and the parameters that the request gives in a way that only a language model can write."""
+        parts, derived, rejected = list[_Part](), set[str](), dict[str, Span]()
+        chances, options = dict[str, float](), dict[str, dict[str, float]]()
+        self._tagged, self._is_word = [span for finding in findings for span in finding.spans], is_word
+        self._request = self._whole.without(s for found in findings if self._is_text(found.slot) for s in found.spans)
         taken = list(self._tagged)
         for finding in findings:
-            key = finding.slot.parameter
+            key, found, chance = finding.slot.parameter, list[_Part](), finding.chance
             try:
                 found, chance = self._fill(finding, taken)
             except Unreadable:
-                found, chance = [], finding.chance
                 derived.add(key)
+                rejected |= {key: extent(finding.spans)} if finding.spans else {}
+            except _Rejected:
+                rejected[key] = extent(finding.spans)
             parts += found
-            taken += [part.span for part in found if part.span]
+            taken += [part.source.span for part in found if part.source]
             chances[key] = chances.get(key, 1.0) * chance
             if len(finding.slot.path) == len(found) == 1 and (parameter := self._parameter(finding.slot)).is_closed:
                 options[key] = _shares(finding, parameter, found[0].value, chance)
         # A constant for a whole parameter stands for all of its parts.
-        whole = {part.slot.parameter for part in parts if not part.span and len(part.slot.path) == 1}
-        parts = [part for part in parts if not (part.span and part.slot.parameter in whole)]
-        parts.sort(key=lambda part: part.span or (-1, -1))
-        arguments = {}
-        for key, value in assemble(part[:2] for part in parts).items():
-            pieces = [part for part in parts if part.slot.parameter == key]
-            spans = [part.span for part in pieces if part.span]
-            extent, is_ambiguous = (
-                (spans[0][0], spans[-1][1]) if spans else None,
-                any(part.is_ambiguous for part in pieces),
-            )
-            if key not in derived:
-                arguments[key] = Argument(
-                    value, chances[key], "tagger", extent, is_ambiguous=is_ambiguous, options=options.get(key, {})
-                )
-        absences = {key: chance for key, chance in chances.items() if key not in arguments and key not in derived}
-        return Proposal(self._function.name, arguments, absences), derived
+        whole = {part.slot.parameter for part in parts if not part.source and len(part.slot.path) == 1}
+        parts = [part for part in parts if not (part.source and part.slot.parameter in whole)]
+        parts.sort(key=lambda part: part.source.span if part.source else (-1, -1))
+        arguments = {
+            key: _argument(value, chances[key], [part.source for part in parts if part.slot.parameter == key])
+            for key, value in assemble(part[:2] for part in parts).items()
+            if key not in derived
+        }
+        arguments = {key: argument._replace(options=options.get(key, {})) for key, argument in arguments.items()}
+        absences = {key: chance for key, chance in chances.items() if key not in (*arguments, *derived, *rejected)}
+        proposal = Proposal(self._function.name, arguments, absences, rejected=rejected, source="tagger")
+        proposal = linked(self._function, proposal, self._whole, self._lists, self._is_reply)
+        return proposal, derived - proposal.arguments.keys()
 
     def _parameter(self, slot: Slot) -> Parameter:
         return parameter_at(self._function.parameters, slot.path)
 
+    def _names(self, slot: Slot) -> tuple[str, ...]:
+        return self._lists.get(slot.parameter) or self._parameter(slot).names
+
+    def _is_text(self, slot: Slot) -> bool:
+        return slot.kind == "text" and not self._names(slot) and not slot.kind_for(self._parameter(slot))
+
     def _fill(self, finding: Finding, taken: list[Span]) -> tuple[list[_Part], float]:
-        slot, parameter = finding.slot, self._parameter(finding.slot)
-        kind, constant = slot.kind_for(parameter), finding.option - slot.constant_option(0)
-        names = self._lists.get(slot.parameter) or parameter.choices
-        keys = [" ".join(folded(self._request.text[slice(*span)])) for span in finding.spans]
+        """A slot's values, and their probability."""
+        slot, parameter, text = finding.slot, self._parameter(finding.slot), self._whole.text
+        kind, constant, names = slot.kind_for(parameter), finding.constant, self._names(slot)
+        either = max(finding.chance, finding.span_chance)
+        keys = [" ".join(folded(text[slice(*span)])) for span in finding.spans]
         meant = [slot.synonyms[key] for key in keys if key in slot.synonyms]
         is_agreed = constant < 0 or meant == [slot.constants[constant]]
-        if meant and len(meant) == len(keys) and is_agreed and (not names or all(value in names for value in meant)):
-            found = [_Part(slot, value, span) for value, span in zip(meant, finding.spans, strict=True)]
-            return found, max(finding.chance, finding.span_chance)
-        if names and isinstance(names[0], str) and not kind:
-            return self._names(
-                finding, names if isinstance(names[-1], str) else tuple(n for n in names if isinstance(n, str)), taken
-            )
+        is_read = kind and (kind.sort == "recurrence" or kind.is_moment) and self._has_source(finding, parameter, kind)
+        if meant and len(meant) == len(keys) and is_agreed and not is_read and all(v in names for v in meant if names):
+            return [_Part(slot, v, Source(v, span)) for v, span in zip(meant, finding.spans, strict=True)], either
+        is_frequency = bool(kind and kind.sort == "recurrence")
+        if names and (not kind or (is_frequency and not is_read)):
+            return self._named(finding, names, taken)
         is_stale = constant >= 0 and kind and kind.is_moment and slot.constants[constant] not in (None, [], "")
-        if kind and finding.spans and (constant < 0 or is_stale or slot.kind == "choice"):
+        if kind and finding.spans and (constant < 0 or is_stale or is_frequency or slot.kind == "choice"):
             scale = slot.scales[finding.option - 2] if finding.option >= 2 and constant < 0 else 1
             with suppress(Unreadable):
                 others = [span for span in self._tagged if span not in finding.spans]
                 found = [self._read(slot, parameter, kind, span, scale, others) for span in finding.spans]
-                return found, max(finding.chance, finding.span_chance) if scale == 1 else finding.chance
+                return found, either if scale == 1 else finding.chance
             if constant < 0 or slot.kind == "choice":
                 raise Unreadable
         if constant >= 0 and not is_stale:
-            return [_constant(slot, constant)], finding.chance
+            return [_constant(finding)], finding.chance
         if finding.option == DERIVED or is_stale:
             return [self._only_one(slot, parameter, kind, taken)], finding.chance
         scale = 1 if finding.option == READ else slot.scales[finding.option - 2]
-        text = self._request.text
         spans = [_to_closing_quote(text, span) for span in finding.spans]
-        return [_Part(slot, slot.read(text[slice(*span)], scale), span) for span in spans], finding.chance
+        values = [slot.read(text[slice(*span)], scale) for span in spans]
+        return [_Part(slot, v, Source(v, span)) for v, span in zip(values, spans, strict=True)], finding.chance
+
+    def _has_source(self, finding: Finding, parameter: Parameter, kind: Kind) -> bool:
+        return any(overlap(s.span, span) for s in self._request.sources(parameter, kind) for span in finding.spans)
 
     def _read(
         self, slot: Slot, parameter: Parameter, kind: Kind, span: Span, scale: float, others: list[Span]
     ) -> _Part:
-        """The mention that the span most overlaps. Its bounds are lifted, so that "900" under 500 is seen as wrong."""
-        unbounded = parameter._replace(numbers=(), choices=parameter.choices * (kind.sort == "currency"))
-        alone = Evidence(self._request.text[slice(*span)], self._request.setting, is_one_value=True)
+        """The reading that a span most overlaps. One past the bounds is kept, so that "900" isn't cut to fit."""
+        unbounded = parameter._replace(numbers=(), choices=parameter.choices if kind.sort != "number" else ())
+        is_claimed = any(overlap(mention.span, span) and mention.change for mention in self._request.mentions)
         for candidate in (parameter, unbounded):
-            sources = [source for source in self._request.sources(candidate, kind) if _overlap(source.span, span)]
+            sources = [source for source in self._request.sources(candidate, kind) if overlap(source.span, span)]
             if kind.unit:  # "2 hours and 5 minutes" is one duration, unless another parameter takes a part of it
-                sources = [source for source in sources if not any(_overlap(source.span, other) for other in others)]
-            sources = sources or [source._replace(span=span) for source in alone.sources(candidate, kind)]
+                sources = [source for source in sources if not any(overlap(source.span, other) for other in others)]
+            # Read alone, "by 3" would pass for a level, and "not tomorrow" for tomorrow.
+            sources = sources or [
+                source._replace(is_ambiguous=source.is_ambiguous or (is_claimed and kind.sort == "number"))
+                for source in self._whole.alone(span).sources(candidate, kind)
+            ]
             if sources:
-                best = max(sources, key=lambda source: (_overlap(source.span, span), not source.is_incidental))
+                best = max(sources, key=lambda s: (overlap(s.span, span), *_standing(s)))
                 value = best.value if scale == 1 or best.is_converted else as_json(exact(best.value) * exact(scale))
-                is_partial = any(not _overlap(source.span, best.span) for source in sources)  # the span has two
-                return _Part(slot, value, best.span, best.is_ambiguous or is_partial)
+                rest = [source for source in sources if not overlap(source.span, best.span) and not source.is_derived]
+                is_partial = any(source.span not in best.argument(1, "tagger").borrows for source in rest)
+                return _Part(slot, value, best._replace(is_ambiguous=best.is_ambiguous or is_partial))
         if kind.sort == "digits":  # written in figures
-            return _Part(slot, slot.read(alone.text), span)
+            return _Part(slot, value := slot.read(self._whole.text[slice(*span)]), Source(value, span))
         raise Unreadable
 
     def _only_one(self, slot: Slot, parameter: Parameter, kind: Kind | None, taken: list[Span]) -> _Part:
-        """The tagger knows that there is a value, and not where. A date or a measure that nothing else took is it."""
+        """The one date or measure that nothing else took, for a tagger that knows of a value and not of its place."""
         sources = self._request.sources(parameter, kind) if kind and kind.sort != "digits" else []
-        free = [s for s in sources if not s.is_incidental and not any(_overlap(s.span, span) for span in taken)]
-        if kind and kind.sort == "number":  # digits that were no span go into a sum
-            free = [s for s in free if s.is_converted or not self._request.text[slice(*s.span)].isdecimal()] * (
-                len(free) == 1
-            )
+        free = [s for s in sources if not s.is_incidental and not any(overlap(s.span, span) for span in taken)]
         if len({source.span for source in free}) != 1 or slot.is_list:
             raise Unreadable
-        return _Part(slot, free[0].value, free[0].span, free[0].is_ambiguous)
+        if kind and kind.sort == "number":  # digits that were no span go into a sum
+            is_figures = self._request.text[slice(*free[0].span)].isdecimal()
+            if len(free) > 1 or (is_figures and not free[0].is_converted):
+                raise Unreadable
+        return _Part(slot, free[0].value, free[0])
 
-    def _names(self, finding: Finding, offered: tuple[str, ...], taken: list[Span]) -> tuple[list[_Part], float]:
+    def _named(self, finding: Finding, offered: tuple[str, ...], taken: list[Span]) -> tuple[list[_Part], float]:
         """The names on offer may have changed since the training, so the request's words go before the constants."""
         slot, names, text = finding.slot, names_of(offered), self._request.text
-        constant = finding.option - slot.constant_option(0)
-        recalled = slot.constants[constant] if constant >= 0 else None
-        is_new = offered != slot.choices
-        spelled = names.spelled_in(text) if is_new or not slot.constants else []
+        recalled = slot.constants[finding.constant] if finding.constant >= 0 else None
         others = [span for span in taken if span not in finding.spans]
-        spelled = [(span, name) for span, name in spelled if not any(_overlap(span, other) for other in others)]
+        spelled = [name for name in names.mentioned_in(text) if not any(overlap(name.span, span) for span in others)]
         found = []
         for span in finding.spans:
-            # The tagger may miss a word of a name that it has never seen.
-            span = next((wider for wider, _ in spelled if wider[0] <= span[0] and span[1] <= wider[1]), span)
-            name, is_sure = names.match(text[slice(*span)])
-            if isinstance(recalled, str) and recalled in offered and has_form_of(text[slice(*span)], recalled):
-                name, is_sure = (name if is_sure else recalled), True
-            inside = [name for (start, end), name in spelled if span[0] <= start and end <= span[1]]
-            name = (
-                name
-                if is_sure
-                else recalled
-                if isinstance(recalled, str) and recalled in offered
-                else next(iter(inside), name)
-            )
-            found.append(_Part(slot, name, span, not is_sure))
+            words, inside = text[slice(*span)], [name for name in spelled if overlap(name.span, span)]
+            is_wider = any(name.span[0] < span[0] or span[1] < name.span[1] for name in inside)
+            if not is_wider and (meant := names.match(words, self._is_word)):
+                found.append(_name(slot, meant, span))
+            elif len(inside) == 1 and _has_other_words(text, span, inside[0].span):
+                found.append(_name(slot, inside[0].names, span, True))
+            elif inside:  # the tagger may miss a word of a name, or take two names for one
+                found += [_name(slot, name.names, name.span) for name in (inside if slot.is_list else inside[-1:])]
+            elif recalled in offered and not names.are_people and not contrasts(words, str(recalled)):
+                found.append(_name(slot, (str(recalled),), span))  # other words for it, as "lounge" may be
+            else:
+                raise _Rejected
         if found:
-            return found, finding.chance if [part.value for part in found] == [recalled] else max(
-                finding.chance, finding.span_chance
-            )
-        unseen = [(span, name) for span, name in spelled if name not in slot.constants]
+            is_recalled = [part.value for part in found] == [recalled]
+            return found, max(finding.chance, 0.0 if is_recalled and not spelled else finding.span_chance)
+        unseen = [name for name in spelled if not set(name.names) & set(slot.choices)]
         is_wanted = finding.option != READ or self._parameter(slot).is_required
         if unseen and not slot.is_list:
-            is_alone = all(_overlap(span, unseen[0][0]) for span, _ in unseen)
-            return [_Part(slot, unseen[0][1], unseen[0][0], not (is_alone and is_wanted))], 1.0 if is_wanted else 0.5
-        if finding.option == DERIVED:
+            part = _name(slot, unseen[0].names, unseen[0].span, len(unseen) > 1 or not is_wanted)
+            return [part], 1.0 if is_wanted else 0.5
+        if finding.option == DERIVED or (isinstance(recalled, str) and recalled not in offered):
             raise Unreadable
-        if isinstance(recalled, str) and recalled not in offered:
-            return [_Part(slot, names.match(recalled).name, None, True)], finding.chance
-        return [_constant(slot, constant)] if constant >= 0 else [], finding.chance
+        if own := next((name for name in spelled if recalled in name.names), None):
+            return [_name(slot, (str(recalled), *(n for n in own.names if n != recalled)), own.span)], finding.chance
+        return [_constant(finding)] if finding.constant >= 0 else [], finding.chance
+
+
+def _standing(source: Source) -> tuple[bool, ...]:
+    """What ranks two readings of the same words. A bare "4" is an hour before it is a day."""
+    return not source.is_incidental, not source.is_derived, not (source.mention and source.mention.half == "day")
+
+
+def _name(slot: Slot, meant: tuple[str, ...], span: Span, is_doubtful: bool = False) -> _Part:
+    rivals = meant if len(meant) > 1 else ()
+    return _Part(slot, meant[0], Source(meant[0], span, bool(rivals) or is_doubtful, rivals=rivals))
+
+
+def _has_other_words(text: str, span: Span, name: Span) -> bool:
+    """Whether a span has more than a name and small words, as "guest bedroom" has beside "bedroom"."""
+    return bool(re.search(r"\w{4}", f"{text[span[0] : name[0]]} {text[name[1] : span[1]]}"))
+
+
+def _argument(value: Any, probability: float, sources: Sequence[Source | None]) -> Argument:
+    if not (found := list(filter(None, sources))):
+        return Argument(value, probability, "tagger")
+    if not isinstance(value, list | dict):
+        return found[0].argument(probability, "tagger")._replace(value=value)
+    return Argument(
+        value,
+        probability,
+        "tagger",
+        extent([source.span for source in found]),
+        is_ambiguous=any(source.is_ambiguous for source in found),
+        items=tuple((source.span, source.value) for source in found),
+        rivals=next((source.rivals for source in found if source.rivals), ()),
+    )
 
 
 def _to_closing_quote(text: str, span: Span) -> Span:
@@ -191,16 +241,15 @@ def _to_closing_quote(text: str, span: Span) -> Span:
     return (start, end + rest.end()) if rest else span
 
 
-def _constant(slot: Slot, index: int) -> _Part:
-    return _Part(slot.model_copy(update={"path": slot.path[:1]}) if slot.is_list else slot, slot.constants[index])
-
-
-def _overlap(first: Span, second: Span) -> int:
-    return max(min(first[1], second[1]) - max(first[0], second[0]), 0)
+def _constant(finding: Finding) -> _Part:
+    slot = finding.slot
+    return _Part(
+        slot.model_copy(update={"path": slot.path[:1]}) if slot.is_list else slot, slot.constants[finding.constant]
+    )
 
 
 def _shares(finding: Finding, parameter: Parameter, value: Any, chance: float) -> dict[str, float]:
-    """The value has its chance, and the other choices share the rest as the tagger ranks them."""
+    """The probability of each choice: the value has its chance, and the others share the rest by the tagger's ranks."""
     known = dict(zip(map(label, finding.slot.constants), finding.constants, strict=True))
     rivals = {name: known.get(name, 0.0) + 1e-12 for name in map(label, parameter.choices) if name != label(value)}
     total = sum(rivals.values())

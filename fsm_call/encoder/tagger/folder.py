@@ -14,8 +14,9 @@ import tokenizers
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from fsm_call import jsontext
-from fsm_call.compiler.functions.call import Call
+from fsm_call.call import Call
 from fsm_call.compiler.functions.example import Example, examples_of_function
+from fsm_call.encoder.checker.network import Adapted
 from fsm_call.encoder.tagger.pieces import Pieces
 from fsm_call.encoder.tagger.slots import Slot, with_template
 from fsm_call.encoder.tagger.tagging import Tagger, Temperatures, Trained
@@ -29,6 +30,7 @@ from fsm_call.store.files import Damaged, StoredArrays, pack, replacing
 
 _WEIGHTS = r"tagger-[0-9a-f]{16}\.safetensors"
 _TEXTS, _BODY = ("config", "tokenizer", "examples", "order"), "encoder."
+_CHECKER = "checker."
 
 
 class LearnedModel(NamedTuple):
@@ -40,6 +42,7 @@ class LearnedModel(NamedTuple):
     encoder: str
     takes_replies: bool = True  # it was trained on answers to questions too
     bundle: Bundle | None = None
+    adapted: Adapted | None = None
 
     @property
     def has_language_model(self) -> bool:
@@ -58,7 +61,7 @@ class _Manifest(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     format: Literal["fsm-call learned model"] = "fsm-call learned model"
-    version: Literal[2] = 2
+    version: Literal[3] = 3
     model: str
     encoder: str
     weights: Annotated[str, Field(pattern=f"^{_WEIGHTS}$")]
@@ -66,6 +69,7 @@ class _Manifest(BaseModel):
     functions: dict[str, dict[str, Any]]
     slots: dict[str, list[Slot]]
     takes_replies: bool
+    checker: Literal["english", "multilingual"] | None = None  # the base of the adapted one
 
 
 def write_folder(folder: Path, learned: LearnedModel, model: str, body: Mapping[str, Any] | None = None) -> None:
@@ -83,6 +87,7 @@ def write_folder(folder: Path, learned: LearnedModel, model: str, body: Mapping[
     }
     arrays = {name: np.frombuffer(text.encode(), np.uint8) for name, text in texts.items()}
     body = {_BODY + name: weight for name, weight in (trained.body if body is None else body).items()}
+    arrays |= {_CHECKER + name: weight for name, weight in learned.adapted.update.items()} if learned.adapted else {}
     data = pack(arrays | body | trained.weights, {"format": "fsm-call tagger"})
     manifest = _Manifest(
         model=model,
@@ -91,6 +96,7 @@ def write_folder(folder: Path, learned: LearnedModel, model: str, body: Mapping[
         temperatures=list(learned.tagger.temperatures),
         functions=learned.functions,
         takes_replies=learned.takes_replies,
+        checker=learned.adapted and learned.adapted.base,  # type: ignore[arg-type]
         slots={name: list(slots) for name, slots in learned.tagger.slots.items()},
     )
     replaced = read_manifest(folder).get("weights") if is_learned(folder) else None
@@ -110,7 +116,7 @@ def read_folder(folder: Path) -> LearnedModel:
         raise InputError(f"{folder / MANIFEST}: its keys were reordered; restore it, or run `fsm-call learn` again")
     try:
         manifest = _Manifest.model_validate(
-            stored | ({"version": 2, "takes_replies": False} if stored["version"] == 1 else {})
+            stored | {"version": 3} | ({"takes_replies": False} if stored["version"] == 1 else {})
         )
     except ValidationError as error:
         problem = error.errors()[0]
@@ -142,10 +148,17 @@ def read_folder(folder: Path) -> LearnedModel:
         body: Any = Restored(arrays, _BODY)
         if bundle:  # it has the weights that training left alone only once
             body = ChainMap(body, cast(Any, Restored(Weights(resolve(manifest.encoder, Part.WEIGHTS)))))
-        heads = {name: np.array(arrays[name]) for name in arrays if name not in _TEXTS and not name.startswith(_BODY)}
+        heads = {
+            name: np.array(arrays[name])
+            for name in arrays
+            if name not in _TEXTS and not name.startswith((_BODY, _CHECKER))
+        }
         trained = Trained(json.loads(config), Pieces(tokenizers.Tokenizer.from_str(tokenizer)), body, heads, slots)
-        tagger = Tagger(trained, Temperatures(*manifest.temperatures), (manifest.weights, path.stat().st_mtime_ns))
+        tagger = Tagger(
+            trained, Temperatures(*manifest.temperatures), identity := (manifest.weights, path.stat().st_mtime_ns)
+        )
     except (Damaged, KeyError, ValueError, RuntimeError) as error:
         cause = error if isinstance(error, Damaged) else "it doesn't fit its manifest"
         raise InputError(f"{path}: is damaged: {cause}; run `fsm-call learn` again") from None
-    return LearnedModel(tagger, manifest.functions, examples, manifest.encoder, manifest.takes_replies, bundle)
+    adapted = Adapted(manifest.checker, Restored(arrays, _CHECKER), identity) if manifest.checker else None
+    return LearnedModel(tagger, manifest.functions, examples, manifest.encoder, manifest.takes_replies, bundle, adapted)

@@ -1,15 +1,15 @@
 """The places of a call that a tagger fills, and how a span of the request becomes a value."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from decimal import Decimal
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
 from fsm_call.compiler.functions.example import Example
-from fsm_call.compiler.schema.parameters import Parameter, Signature
 from fsm_call.encoder.tagger.words import split_words
+from fsm_call.signature import Parameter, Signature, exact
+from fsm_call.values.evidence import as_json, frequency_kind
+from fsm_call.values.figures import number_in
 from fsm_call.values.identifiers import spaced
 from fsm_call.values.kinds import Kind, kind_by_examples, kind_of, of_template
 
@@ -17,7 +17,6 @@ ITEM = None  # a step of a path that goes into a list
 # A slot's options are these two, then its scales, and then its constants.
 READ, DERIVED = 0, 1  # the value is its spans, or absent if there are none; the language model must write it
 STYLES: dict[str, Callable[[str], str]] = {"as it is": str, "lower": str.lower, "upper": str.upper, "title": str.title}
-_NUMBER = re.compile(r"-?(?:[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?|\.[0-9]+)")
 _MOST_CONSTANTS = 32  # a longer enum is read from spans alone
 
 
@@ -42,8 +41,8 @@ class Slot(BaseModel):
     synonyms: dict[str, Any] = {}  # lower-case words that templates give a value for, and that don't spell it
 
     def kind_for(self, parameter: Parameter) -> Kind | None:
-        """What the schema only suggests, the examples must bear out."""
-        kind = kind_of(parameter)
+        """The kind of its values. One that the schema only suggests needs examples that bear it out."""
+        kind = kind_of(parameter) or frequency_kind(parameter)
         if self.template and not (kind and not kind.is_loose):
             return of_template(self.template)
         return None if kind and kind.is_loose and kind.is_moment else kind
@@ -71,13 +70,8 @@ class Slot(BaseModel):
             for choice in self.choices:
                 if names_choice(words, choice):
                     return choice
-        if self.kind == "number" and _NUMBER.fullmatch(text) and len(text) < 30:
-            value = (
-                float(f"{float(Decimal(text.replace(',', ''))) * scale:.12g}")
-                if scale != 1
-                else Decimal(text.replace(",", ""))
-            )
-            return int(value) if value == int(value) else float(value)
+        if self.kind == "number" and (number := number_in(text)) is not None:
+            return as_json(number * exact(scale))
         raise Unreadable
 
 

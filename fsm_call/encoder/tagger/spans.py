@@ -1,5 +1,6 @@
 """From the scores of spans to the likeliest readings of a request."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -52,3 +53,8 @@ def _likely_spans(scores: NDArray[np.float64]) -> list[Span]:
     return list(
         map(Span._make, np.transpose(np.unravel_index(best[marginals.flat[best] > -20], scores.shape)).tolist())
     )
+
+
+def is_inside_a_word(text: str, edge: int) -> bool:
+    """Whether a place cuts a word in two. In the Latin script only, since others may not space their words."""
+    return bool(edge and re.match(r"[A-Za-z0-9_]{2}", text[edge - 1 : edge + 1]))

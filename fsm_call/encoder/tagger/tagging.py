@@ -1,6 +1,5 @@
 """What a tagger makes of one request, in one pass."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -12,7 +11,7 @@ from fsm_call.encoder.tagger.filling import Filler, Finding
 from fsm_call.encoder.tagger.heads import NEVER, Heads
 from fsm_call.encoder.tagger.pieces import Pieces
 from fsm_call.encoder.tagger.slots import DERIVED, Slot
-from fsm_call.encoder.tagger.spans import Reading, best_readings
+from fsm_call.encoder.tagger.spans import Reading, best_readings, is_inside_a_word
 from fsm_call.encoder.tagger.words import split_words
 from fsm_call.models.protocol import Floats
 from fsm_call.probability import softmax
@@ -117,7 +116,7 @@ class Tagger:
         chosen, may_repeat = self._names.index(name), [slot.is_list for slot in self.slots[name]]
         spans, options = self._heads.spans(hidden[firsts], chosen), self._heads.options(hidden[firsts], chosen, words)
         spans, whole = spans[skipped:, skipped:], [slot.keeps_words_whole for slot in self.slots[name]]
-        starts, ends = np.array([[_is_inside_a_word(text, edge) for edge in place] for place in places]).T
+        starts, ends = np.array([[is_inside_a_word(text, edge) for edge in place] for place in places]).T
         spans = np.where((starts[:, None] | ends)[..., None] & np.array(whole, bool), NEVER, spans)
         readings = best_readings(spans, may_repeat) if may_repeat else [Reading(0.0, ())]
         return Scored(text, places, functions, name, readings, options)
@@ -140,12 +139,7 @@ class Tagger:
                 options[slot.constant_option(0) :],
             )
             findings.append(Finding(slot, option, chance, spans, span_chance, constants.tolist()))
-        return Tagging(1 - none, functions, several > 0.5, *filler.propose(findings))
-
-
-def _is_inside_a_word(text: str, edge: int) -> bool:
-    """In the Latin script only, since others may not space their words."""
-    return bool(edge and re.match(r"[A-Za-z0-9_]{2}", text[edge - 1 : edge + 1]))
+        return Tagging(1 - none, functions, several > 0.5, *filler.propose(findings, self.trained.pieces.is_word))
 
 
 def question_words(function: str, asked: Sequence[str]) -> list[str]:

@@ -7,7 +7,8 @@ PHRASEBOOK = Phrasebook(
     "ich bin mir sicher, natürlich, selbstverständlich, genau, richtig, korrekt, stimmt, passt, passt so, gern, gerne, "
     "gut, in ordnung, geht klar, einverstanden, bestätigen, bestätigt, ich bestätige, auf jeden fall, unbedingt, "
     "mach das, mach es, mach's, mach, mach mal, mach ruhig, tu es, los, leg los, nur zu, weiter",
-    refusal="nein, nee, ne, nö, abbrechen, abbruch, stopp, lieber nicht, doch nicht, lass es, lass mal, lass das, "
+    no="nein, nee, ne, nö",
+    refusal="abbrechen, abbruch, stopp, lieber nicht, doch nicht, lass es, lass mal, lass das, "
     "vergiss es, behalten, auf keinen fall, weder noch",
     courtesy="bitte, danke, vielen dank, einfach, jetzt, dann, und",
     irony="ja ja",
@@ -44,6 +45,7 @@ PHRASEBOOK = Phrasebook(
         functions="Was möchtest du: {actions}?",
         confirm="{call}. Bist du sicher?",
         rest="{unused} geht nicht. {call}. Soll ich nur das tun?",
+        quotation="„{text}“",
         yes="ja",
         no="nein",
     ),

@@ -4,15 +4,16 @@ from fsm_call.judging.languages.table import Phrasebook, Questions
 
 PHRASEBOOK = Phrasebook(
     assent="yes, y, ya, yah, yea, yeah, yeh, yep, yup, yas, aye, uh huh, mhm, ok, okay, okey, k, kk, okey dokey, "
-    "okie dokie, alright, all right, sure, sure thing, for sure, of course, certainly, absolutely, definitely, totally, "
-    "indeed, affirmative, positive, exactly, correct, right, that's right, that's correct, that is right, "
-    "that is correct, that's it, that's the one, that's what i want, confirm, confirmed, i confirm, confirm it, agreed, "
-    "i agree, approve, approved, i approve, accept, proceed, continue, carry on, go, go ahead, go on, go for it, "
-    "go ahead with it, go through with it, let's go, do it, do that, do so, please do, let's do it, make it so, "
-    "by all means, you bet, why not, fine, fine by me, that's fine, good, all good, good to go, sounds good, looks good, "
-    "sounds right, looks right, lgtm, works for me, that works, great, perfect, roger, roger that, i'm sure, i am sure, "
-    "i'm certain, i'm positive, i do, 100%, 👍, ✅, ✔, 👌",
-    refusal="no, n, nope, nah, no way, not now, not yet, cancel, cancel it, cancel that, abort, stop, never mind, "
+    "okie dokie, alright, all right, sure, sure thing, for sure, of course, certainly, absolutely, definitely, "
+    "totally, indeed, affirmative, positive, exactly, correct, right, that's right, that's correct, that is right, "
+    "that is correct, that's it, that's the one, that's what i want, confirm, confirmed, i confirm, confirm it, "
+    "agreed, i agree, approve, approved, i approve, accept, proceed, continue, carry on, go, go ahead, go on, "
+    "go for it, go ahead with it, go through with it, let's go, do it, do that, do so, please do, let's do it, "
+    "make it so, by all means, you bet, why not, fine, fine by me, that's fine, good, all good, good to go, "
+    "sounds good, looks good, sounds right, looks right, lgtm, works for me, that works, great, perfect, roger, "
+    "roger that, i'm sure, i am sure, i'm certain, i'm positive, i do, 100%, 👍, ✅, ✔, 👌",
+    no="no, n, nope, nah",
+    refusal="no way, not now, not yet, cancel, cancel it, cancel that, abort, stop, never mind, "
     "nevermind, nvm, forget it, forget that, forget about it, don't, don't do it, don't do that, do not, don't bother, "
     "keep it, keep them, leave it, leave them, scratch that, neither, none of those, negative, i changed my mind, 👎",
     courtesy="please, pls, plz, thanks, thank you, thx, ty, cheers, oh, just, now, then, and, sir, mate",
@@ -50,6 +51,7 @@ PHRASEBOOK = Phrasebook(
         functions="Do you want to {actions}?",
         confirm="{call}. Are you sure?",
         rest="I can't do {unused}. {call}. Shall I do just that?",
+        quotation="“{text}”",
         yes="yes",
         no="no",
     ),

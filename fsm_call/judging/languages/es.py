@@ -6,7 +6,8 @@ PHRASEBOOK = Phrasebook(
     assent="sí, sip, vale, claro, claro que sí, por supuesto, desde luego, de acuerdo, adelante, dale, venga, hazlo, "
     "correcto, exacto, eso es, así es, confirmo, confirmar, confirmado, está bien, perfecto, procede, continúa, "
     "seguro, estoy seguro, estoy segura, sin duda, afirmativo",
-    refusal="no, cancela, cancelar, cancélalo, mejor no, déjalo, olvídalo, para, ni hablar, todavía no, ahora no",
+    no="no",
+    refusal="cancela, cancelar, cancélalo, mejor no, déjalo, olvídalo, para, ni hablar, todavía no, ahora no",
     courtesy="por favor, porfa, gracias, ya, pues, y",
     irony="sí ya, ya claro",
     verbs={
@@ -41,6 +42,7 @@ PHRASEBOOK = Phrasebook(
         functions="¿Qué quieres: {actions}?",
         confirm="{call}. ¿Lo confirmas?",
         rest="No puedo hacer {unused}. {call}. ¿Hago solo eso?",
+        quotation="«{text}»",
         yes="sí",
         no="no",
     ),

@@ -4,9 +4,10 @@ from fsm_call.judging.languages.table import Phrasebook, Questions
 
 PHRASEBOOK = Phrasebook(
     assent="oui, ouais, ouaip, d'accord, d'acc, bien sûr, tout à fait, absolument, exactement, certainement, "
-    "évidemment, volontiers, vas-y, allez-y, allons-y, fais-le, faites-le, je confirme, confirmer, confirmé, je valide, "
-    "c'est bon, c'est ça, ça marche, parfait, entendu, je suis sûr, je suis sûre, affirmatif",
-    refusal="non, nan, annule, annuler, annulez, laisse tomber, oublie, surtout pas, pas maintenant, pas encore, "
+    "évidemment, volontiers, vas-y, allez-y, allons-y, fais-le, faites-le, je confirme, confirmer, confirmé, "
+    "je valide, c'est bon, c'est ça, ça marche, parfait, entendu, je suis sûr, je suis sûre, affirmatif",
+    no="non, nan",
+    refusal="annule, annuler, annulez, laisse tomber, oublie, surtout pas, pas maintenant, pas encore, "
     "garde-le, garde-la, arrête",
     courtesy="s'il te plaît, s'il vous plaît, stp, svp, merci, alors, et",
     irony="ouais c'est ça, oui c'est ça oui",
@@ -42,6 +43,7 @@ PHRASEBOOK = Phrasebook(
         functions="Que voulez-vous : {actions} ?",
         confirm="{call}. Vous confirmez ?",
         rest="Je ne peux pas faire {unused}. {call}. Dois-je faire seulement cela ?",
+        quotation="« {text} »",
         yes="oui",
         no="non",
     ),

@@ -25,13 +25,15 @@ class Questions(NamedTuple):
     functions: str  # which of some {actions} is wanted
     confirm: str
     rest: str  # whether to make a {call} without some {unused} words
+    quotation: str  # around a {text}
     yes: str
     no: str
 
 
 class Phrasebook(NamedTuple):
     assent: str
-    refusal: str
+    no: str
+    refusal: str  # calls a matter off, as a no does
     courtesy: str  # may stand beside either, and means nothing alone
     irony: str  # made of words of assent, and no assent
     verbs: dict[str, str]  # for some kinds of action, the words by which an assent may name it

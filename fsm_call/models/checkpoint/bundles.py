@@ -54,7 +54,7 @@ def checksum_of(path: Path) -> str:
 @lru_cache(maxsize=256)
 def _checksum(path: Path, *_version: int) -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()
 
 
 def open_bundle(folder: str | os.PathLike[str]) -> Bundle:

@@ -60,7 +60,7 @@ def read_manifest(folder: str | os.PathLike[str]) -> dict[str, Any]:
     manifest = jsontext.parse(jsontext.decode(jsontext.read_bytes(path, 4 * limits.DEFINITION_BYTES), name), name)
     if not isinstance(manifest, dict) or not isinstance(manifest.get("model"), str) or is_learned(manifest["model"]):
         raise InputError(f'{name}: is not a manifest that `fsm-call learn` wrote: its "model" is no language model')
-    if manifest.get("version") not in (1, 2):
+    if manifest.get("version") not in (1, 2, 3):
         raise InputError(f"{name}: has version {manifest.get('version')}, which needs a newer fsm-call")
     return manifest
 

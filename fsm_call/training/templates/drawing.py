@@ -11,22 +11,28 @@ from hassil import Alternative, Expression, Group, ListReference, Permutation, R
 from hassil.intents import RangeSlotList, SlotList, TextSlotList, TextSlotValue
 from hassil.sample import sample_expression
 
+from fsm_call.call import Call
 from fsm_call.compiler.automaton import CompiledSet
 from fsm_call.compiler.conformity import call_text
-from fsm_call.compiler.functions.call import Call
 from fsm_call.compiler.functions.example import Example
 from fsm_call.compiler.narrowing import without_required
-from fsm_call.compiler.schema.parameters import Parameter
 from fsm_call.encoder.tagger.slots import Slot, Unreadable, assemble, slots_by_schema
 from fsm_call.errors import InputError
 from fsm_call.jsontext import spell
+from fsm_call.proposal import Argument, Proposal, extent, overlap
+from fsm_call.signature import Parameter
 from fsm_call.training.templates.files import Template
 from fsm_call.training.templates.wording import NOW, Wording
-from fsm_call.values.kinds import parameter_at
+from fsm_call.values.evidence import Evidence
+from fsm_call.values.kinds import kind_of, parameter_at
+from fsm_call.values.linking import free_text_spans, linked
+from fsm_call.values.roles import role_of
 
 _DEEPEST = 30  # rules within rules
 _SPELLINGS = 40  # of one value of a list
 _TRIES = 20
+# What a template may name beside a start and an end: the one that it is tagged as, and its sort of phrase.
+_PAIRED = {"period": ("start", "period"), "length": ("end", "duration")}
 _HELD_SENTENCES, _HELD_VALUES = 8, 6  # one in so many
 
 
@@ -35,6 +41,7 @@ class Fill(NamedTuple):
     value: Any
     span: tuple[int, int] | None = None  # None for a fixed value, which is the whole parameter's
     scale: float = 1
+    is_read: bool = False  # its value is what its words mean, and no list gave it
 
 
 class Drawn(NamedTuple):
@@ -62,7 +69,7 @@ class Drawer:
         self.scales: dict[tuple[str, int], list[float]] = defaultdict(list)
 
     def halves(self) -> tuple["Drawer", "Drawer"]:
-        """One to train on, and one with whole templates and values that the first lacks."""
+        """Two drawers: one to train on, and one with whole templates and values that the first lacks."""
         groups = (group for group in self._by_function.values() if len(group) > _HELD_SENTENCES // 2)
         held = [t for group in groups for t in self._rng.sample(group, max(len(group) // _HELD_SENTENCES, 1))]
         kept = [template for template in self.templates if not any(template is other for other in held)]
@@ -81,13 +88,35 @@ class Drawer:
     def example(self, drawn: Drawn) -> Example:
         if not (name := drawn.template.function):
             return Example(drawn.template.place, drawn.text, ())
-        slots = self._slots[name]
+        return Example(drawn.template.place, drawn.text, (Call(name, self.proposal(drawn).values),), NOW)
+
+    def proposal(self, drawn: Drawn) -> Proposal:
+        """The call that a drawn command means. Its dates and changes are read in the whole sentence, and linked."""
+        name = str(drawn.template.function)
+        slots, function = self._slots[name], self._compiled.signatures[name]
         values = {slots[fill.slot].parameter: fill.value for fill in drawn.fills if not fill.span}
         values |= assemble((slots[fill.slot], fill.value) for fill in drawn.fills if fill.span)
-        return Example(drawn.template.place, drawn.text, (Call(name, values),), NOW)
+        proposal, said = Proposal(name, {}, source="tagger"), Evidence(drawn.text, self.wording.setting)
+        for key, value in values.items():
+            own = tuple(
+                (fill.span, fill.value) for fill in drawn.fills if fill.span and slots[fill.slot].parameter == key
+            )
+            span, items = extent([at for at, _ in own]) if own else None, own if isinstance(value, list | dict) else ()
+            proposal = proposal.with_argument(key, Argument(value, 1.0, "tagger", span, items=items))
+        plain = said.without(free_text_spans(function, proposal, {}))
+        for fill in (fill for fill in drawn.fills if fill.span and fill.is_read and _is_flat(slots[fill.slot])):
+            sources = plain.sources(self._parameter(drawn.template, fill.slot))
+            if best := max(sources, key=lambda source: overlap(source.span, fill.span or (0, 0)), default=None):
+                is_own = overlap(best.span, fill.span or (0, 0))
+                proposal = (
+                    proposal.with_argument(slots[fill.slot].parameter, best.argument(1.0, "tagger"))
+                    if is_own
+                    else proposal
+                )
+        return linked(function, proposal, said, {})
 
     def check(self, template: Template) -> set[str]:
-        """Raises an error that names the line. Gives the parameters that it can fill."""
+        """The parameters that a template can fill. A bad one raises an error that names its line."""
         references, name = list(self._references(template.expression, template)), template.function
         if not name:
             return set()
@@ -99,6 +128,8 @@ class Drawer:
         for reference in (reference for reference in references if not reference.is_capture):
             place, listed = self._slot(template, reference.slot_name), _list_of(reference, template)
             filled.add(self._slots[name][place].parameter)
+            if reference.slot_name == "period" and (partner := role_of(self._parameter(template, place)).partner):
+                filled.add(partner)
             if (use := (name, place, id(listed))) not in self._checked or reference.is_inline_range:
                 self._check_values(template, reference, place, listed)
                 self._checked.add(use)
@@ -117,8 +148,12 @@ class Drawer:
             yield from self._references(template.rules[expression.rule_name], template, depth + 1)
 
     def _slot(self, template: Template, name: str) -> int:
-        """A field goes by its path, as "address.city"."""
+        """The index of a slot. A field goes by its path, as "address.city", and a pair of dates by `_PAIRED`."""
         names = [".".join(filter(None, slot.path)) for slot in self._slots[str(template.function)]]
+        if name not in names and name in _PAIRED:
+            parameters = (self._parameter(template, place) for place in range(len(names)))
+            pairs = (p for p in parameters if role_of(p).partner and (kind := kind_of(p)) and kind.is_moment)
+            name = next((parameter.name for parameter in pairs if role_of(parameter).edge == _PAIRED[name][0]), name)
         if name not in names:
             raise InputError(f"{template.place}: has no parameter {spell(name)}; it has {', '.join(names) or 'none'}")
         return names.index(name)
@@ -164,7 +199,7 @@ class Drawer:
             raise InputError(f"{template.place}: {what} the value {spell(value)}, which the function doesn't take")
 
     def _meaning(self, text: str, entry: TextSlotValue, template: Template, place: int) -> Any:
-        """A value with no "out" of its own means what its words do."""
+        """The value of a list's entry. With no "out" of its own, it means what its words do."""
         if (key := (text, id(entry), template.function, place)) not in self._meanings:
             parameter, out = self._parameter(template, place), entry.value_out
             has_own = (
@@ -234,9 +269,13 @@ class Drawer:
                 parameter.name: parameter for f in self._compiled.signatures.values() for parameter in f.parameters
             }
             parameter = known.get(reference.slot_name) if place is None else self._parameter(template, place)
+            if reference.slot_name in _PAIRED and (not parameter or parameter.name != reference.slot_name):
+                text = self.wording.phrases.text_of(_PAIRED[reference.slot_name][1])
+                value = self.wording.draw(parameter)[1] if parameter else None
+                return text, None if place is None else Fill(place, value, is_read=True)
             if parameter:
                 text, value = self.wording.draw(parameter)
-                return text, None if place is None else Fill(place, value)
+                return text, None if place is None else Fill(place, value, is_read=bool(kind_of(parameter)))
         return rng.choice(self.wording.lexicon), None
 
 
@@ -266,5 +305,5 @@ def _scaled(number: float, listed: RangeSlotList) -> float:
 
 
 def _is_flat(slot: Slot) -> bool:
-    """A field or an item alone may make no valid value."""
+    """Whether a slot is a whole parameter. A field or an item alone may make no valid value."""
     return len(slot.path) == 1

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from fsm_call.compiler.schema.parameters import Signature
 from fsm_call.encoder.tagger.slots import DERIVED, READ, Slot, folded
 from fsm_call.encoder.tagger.spans import Span
 from fsm_call.encoder.tagger.words import split_words
 from fsm_call.jsontext import spell
+from fsm_call.signature import Signature
 from fsm_call.training.alignment import Tagged, constant_index
 from fsm_call.training.templates.drawing import Drawer, Drawn, Fill
 from fsm_call.values.evidence import Evidence

@@ -4,12 +4,13 @@ import math
 import random
 from typing import Any
 
-from fsm_call.compiler.schema.parameters import Parameter
 from fsm_call.encoder.tagger.slots import Unreadable, choice_words, folded, names_choice
+from fsm_call.signature import Parameter
 from fsm_call.training.phrases import Phrases
 from fsm_call.values.evidence import Evidence
 from fsm_call.values.identifiers import spaced
 from fsm_call.values.kinds import kind_of, may_take
+from fsm_call.values.roles import role_of
 from fsm_call.values.setting import Place
 
 NOW = "2031-03-12T09:00"  # when every drawn sentence is said
@@ -26,7 +27,7 @@ class Wording:
         kind, words = kind_of(parameter), folded(text)
         if listed := [choice for choice in parameter.choices if choice == text or names_choice(words, choice)]:
             return listed[0]
-        if kind and not kind.is_loose:
+        if kind and not kind.is_loose and not (kind.sort == "recurrence" and "FREQ=" in text):
             sources = Evidence(text, self.setting, is_one_value=True).sources(parameter)
             if sources := [source for source in sources if not source.is_incidental] or sources:
                 return sources[0].value
@@ -54,7 +55,7 @@ class Wording:
 
     def _words_for(self, parameter: Parameter) -> str:
         rng, kind = self._rng, kind_of(parameter)
-        if kind and (kind.is_moment or kind.sort == "duration"):
+        if kind and (kind.is_moment or kind.sort in ("duration", "recurrence")):
             return self.phrases.text_of(kind.sort)
         if kind and kind.sort == "digits":
             return "".join(rng.choices("0123456789", k=rng.randint(3, 11)))
@@ -62,6 +63,8 @@ class Wording:
             words = rng.choices(self.lexicon, k=rng.choice([1, 1, 2, 2, 3]))
             return " ".join(map(str.capitalize, words) if rng.random() < 0.4 else words)
         number = rng.choice([rng.randint(1, 12), rng.randint(1, 100), round(math.exp(rng.uniform(0, 9)))])
+        if role_of(parameter).measure == "signed change":  # its sign is in the template's words
+            number = rng.choice([rng.randint(1, 5), number])
         if not parameter.may_take(number):  # its range may be far from the usual numbers
             bounds = [bound for shape in parameter.numbers for bound in (shape.low, shape.high) if bound]
             number = int(rng.choice(bounds).value) + rng.randint(-12, 12) if bounds else number

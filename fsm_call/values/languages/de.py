@@ -2,12 +2,15 @@
 
 from fractions import Fraction
 
+from fsm_call.values import holidays
 from fsm_call.values.chart import Rule
-from fsm_call.values.languages.table import Language, counted, from_easter, nth, on
+from fsm_call.values.holidays import Holiday, from_easter
+from fsm_call.values.languages.table import Cues, Language, counted
 from fsm_call.values.moment_rules import clock_at, shifted
 from fsm_call.values.moments import Clock
 from fsm_call.values.numbers import Amount, Whole, in_unit, mixed, plain
-from fsm_call.values.units import CENT, DAY, DOLLAR, HOUR, MONTH, SECOND, UNITS, YEAR, Unit
+from fsm_call.values.recurrences import Recurrence
+from fsm_call.values.units import CENT, DAY, DOLLAR, HOUR, MONTH, SECOND, UNITS, WEEK, YEAR, Unit
 
 _DIGITS = counted("null eins zwei/zwo drei vier fünf sechs sieben acht neun")
 _SMALL = _DIGITS | counted("zehn elf zwölf dreizehn vierzehn fünfzehn sechzehn siebzehn achtzehn neunzehn", 10)
@@ -33,7 +36,7 @@ LANGUAGE = Language(
     ordinal_endings=".",
     links={
         "a": "ein, eine, einen, einer, einem",
-        "the": "der, den, dem, am, vom, zum, die, das",
+        "the": "der, des, den, dem, am, vom, zum, die, das",
         "and": "und",
         "then": "dann, danach",
         "of": "des",
@@ -51,17 +54,35 @@ LANGUAGE = Language(
         "oclock": "uhr",
         "past": "nach",
         "to": "vor",
-        "year_word": "jahr",
+        "year_word": "jahr, kalenderjahr",
+        "day_word": "tag",
         "now": "jetzt, sofort",
         "later": "später",
         "ago_before": "vor",
         "after": "nach",
         "before": "vor",
         "from": "von, ab",
-        "until": "bis",
+        "until": "bis, bis zum",
         "between": "zwischen",
         "end_of_day": "ende des tages",
-        "past_tense": "war, waren, hatte, hatten, bezahlt, gekauft, ausgegeben, seit",
+        "during": "während, für",
+        "for": "für",
+        "with": "mit",
+        "since": "seit",
+        "starting": "ab, vom",
+        "ending": "bis",
+        "end_of": "ende",
+        "start_of": "anfang, beginn",
+        "rest_of": "rest",
+        "to_date": "bis heute",
+        "quarter_letter": "q",
+        "week_word": "kw, kalenderwoche, woche",
+        "decade_ending": "er, er jahre",
+        "zone_word": "zeit",
+        "every": "jeden, jede, jedes, jedem, jeder, alle, immer",
+        "except": "außer",
+        "times": "mal",
+        "nights": "nacht, nächte",
     },
     words={
         "whole": {word: Whole(n) for word, n in _SMALL.items()} | {word: Whole(n, 10) for word, n in _TENS.items()},
@@ -79,12 +100,13 @@ LANGUAGE = Language(
         "part": _PARTS,
         "parts": _PARTS,
         "minutes": {"viertel": Fraction(1, 4)},
+        "quarters": {"viertel": 1, "dreiviertel, drei viertel": 3},
         "unit": {
             "sek": SECOND,
             "h": HOUR,
             "tagen, nacht, nächte": DAY,
-            "monaten": MONTH,
-            "jahren": YEAR,
+            "monaten, monats": MONTH,
+            "jahren, jahres": YEAR,
             "kilo": UNITS["mass-kilogram"],
             "dollar": DOLLAR,
             "pfund": Unit("mass", Fraction(500)),
@@ -110,13 +132,28 @@ LANGUAGE = Language(
             f"{_inflected('letzt')}, {_inflected('vorig')}": "last",
             _inflected("kommend"): "coming",
             _inflected("vergangen"): "passed",
+            _inflected("übernächst"): "after next",
+            _inflected("vorletzt"): "before last",
         },
         "month": {"jänner": 1, "sep": 9},
         "day_name": {"sonnabend": 5},
+        "grain": {"quartal, quartale, quartals": "quarter", "halbjahr": "half year", "wochenende": "weekend"}
+        | {"arbeitswoche": "workweek", "jahrzehnt": "decade", "jahrhundert": "century"},
+        "day_group": {"werktag, wochentag, arbeitstag": (0, 1, 2, 3, 4), "wochenende": (5, 6)},
+        "habitual_days": {"werktags, wochentags, an werktagen": (0, 1, 2, 3, 4), "an wochenenden": (5, 6)},
+        "recurrence": {
+            "stündlich": Recurrence(HOUR),
+            "täglich, jeden morgen": Recurrence(DAY),
+            "wöchentlich": Recurrence(WEEK),
+            "zweiwöchentlich, vierzehntägig": Recurrence(WEEK, 2),
+            "monatlich": Recurrence(MONTH),
+            "vierteljährlich": Recurrence(MONTH, 3),
+            "jährlich": Recurrence(YEAR),
+        },
         "holiday": {
-            "neujahr": on(1, 1),
-            "heilige drei könige, dreikönigstag": on(1, 6),
-            "valentinstag": on(2, 14),
+            "neujahr": holidays.NEW_YEAR,
+            "heilige drei könige, dreikönigstag": holidays.EPIPHANY,
+            "valentinstag": holidays.VALENTINE,
             "rosenmontag": from_easter(-48),
             "aschermittwoch": from_easter(-46),
             "palmsonntag": from_easter(-7),
@@ -124,22 +161,41 @@ LANGUAGE = Language(
             "karfreitag": from_easter(-2),
             "ostern, ostersonntag": from_easter(0),
             "ostermontag": from_easter(1),
-            "tag der arbeit": on(5, 1),
-            "muttertag": nth(2, 6, 5),
+            "tag der arbeit": holidays.MAY_DAY,
+            "muttertag": Holiday("US", "Mother's Day"),
             "christi himmelfahrt, himmelfahrt, vatertag": from_easter(39),
             "pfingsten, pfingstsonntag": from_easter(49),
             "pfingstmontag": from_easter(50),
             "fronleichnam": from_easter(60),
-            "tag der deutschen einheit": on(10, 3),
-            "erntedankfest": nth(1, 6, 10),
-            "allerheiligen": on(11, 1),
-            "nikolaustag": on(12, 6),
-            "heiligabend": on(12, 24),
-            "weihnachten, ersten weihnachtstag, erster weihnachtstag": on(12, 25),
-            "zweiten weihnachtstag, zweiter weihnachtstag": on(12, 26),
-            "silvester": on(12, 31),
+            "tag der deutschen einheit": Holiday("DE", "German Unity Day"),
+            "allerheiligen": holidays.ALL_SAINTS,
+            "heiligabend": holidays.CHRISTMAS_EVE,
+            "weihnachten, ersten weihnachtstag, erster weihnachtstag": holidays.CHRISTMAS,
+            "zweiten weihnachtstag, zweiter weihnachtstag": holidays.BOXING_DAY,
+            "silvester": holidays.NEW_YEARS_EVE,
         },
     },
+    habitual_day="{}s",
+    cues=Cues(
+        modifiers_before="vor, nach, außer, jeden, jede, anfang, mitte, ende, früher als, später als, kurz vor, "
+        "kurz nach, woche vom, letzten, nächsten, frühestens",
+        modifiers_after="davor, danach, vorher, später, früher, oder, ortszeit, vor, nach",
+        comparisons="mehr als, weniger als, mindestens, höchstens, unter, über, doppelt, die hälfte von",
+        denials="nicht, nicht am, nicht um, statt, anstatt",
+        past="war, waren, hatte, hatten, bezahlt, gekauft, ausgegeben, kam, kamen, angekommen, gearbeitet, erhalten",
+        politeness="",
+        clause_breaks="also, weil, denn, aber, dann",
+        up="erhöhe, erhöhen, hoch, rauf, anheben, plus, verlängere, verlängern",
+        down="senke, senken, runter, verringere, verringern, reduziere, reduzieren, minus, kürze, kürzen, ab",
+        more="mehr, höher, wärmer, lauter, heller, länger, schneller, hoch, rauf",
+        less="weniger, niedriger, kälter, kühler, leiser, dunkler, kürzer, langsamer, runter",
+        by="um",
+        to="auf",
+        all="alle, allen, jedem, jeden, jede, sämtliche, ganzen",
+        everyone="überall, alles, alle, allen",
+        both="beide, beiden",
+        exceptions="außer, bis auf, ausgenommen, mit ausnahme",
+    ),
     rules=[
         Rule("whole", "whole and whole", _ones_and_tens),
         Rule("whole", "a and whole", lambda context, tens: _ones_and_tens(context, Whole(1), tens)),
@@ -159,6 +215,7 @@ LANGUAGE = Language(
             "half hour",
             lambda _, hour: shifted(hour._replace(is_settled=hour.seconds > 13 * 3600), Whole(30), -1),
         ),
+        Rule("time", "quarters hour", lambda _, quarters, hour: shifted(hour, Whole(60 - 15 * quarters), -1)),
         Rule("time", "hour oclock and? whole", lambda _, hour, minutes: shifted(hour, minutes, 1)),
     ],
     phrases={
@@ -166,6 +223,12 @@ LANGUAGE = Language(
         "{day}. {month}, {day}.{hour}.2031, in {n} Tagen, in {n} Wochen",
         "time": "{hour} Uhr, 1{n}:{minute}, 1{n} Uhr {minute}, halb {hour}, viertel nach {hour}, {hour} Uhr abends",
         "duration": "{n} Minuten, {n} Stunden, eine Stunde, eine halbe Stunde, anderthalb Stunden, {minute} Sekunden",
+        "period": "letzte Woche, diese Woche, nächste Woche, letzten Monat, {month}, {month} 2030, Q3, letztes Jahr, "
+        "die letzten {day} Tage, seit {weekday}, gestern, heute",
+        "recurrence": "täglich, wöchentlich, jeden {weekday}, jeden zweiten {weekday}, werktags, alle {n} Wochen",
+        "zone": "UTC, MEZ, Londoner Zeit",
+        "all": "alle, überall, beide",
+        "except": "alle außer, überall außer, alle bis auf",
     },
     has_compounds=True,
 )

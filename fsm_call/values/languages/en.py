@@ -2,11 +2,15 @@
 
 from fractions import Fraction
 
+from fsm_call.values import holidays
 from fsm_call.values.chart import Rule
-from fsm_call.values.languages.table import Language, counted, from_easter, nth, on
+from fsm_call.values.holidays import Holiday, from_easter
+from fsm_call.values.languages.table import Cues, Language, counted
+from fsm_call.values.moment_rules import shifted
 from fsm_call.values.moments import Clock
 from fsm_call.values.numbers import Amount, Whole, in_unit, plain
-from fsm_call.values.units import CENT, DAY, DOLLAR, HOUR, MINUTE, PERCENT, SECOND, UNITS, WEEK, YEAR, Unit
+from fsm_call.values.recurrences import Recurrence
+from fsm_call.values.units import CENT, DAY, DOLLAR, HOUR, MINUTE, MONTH, PERCENT, SECOND, UNITS, WEEK, YEAR, Unit
 
 _ORDINALS = (
     counted("first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth", 1)
@@ -44,23 +48,39 @@ LANGUAGE = Language(
         "few": "few, some, several",
         "couple": "couple",
         "oh": "oh, o",
-        "oclock": "oclock, o'clock, o\"clock, o clock, ish, sharp",
+        "oclock": "oclock, o'clock, o clock, ish, sharp",
         "past": "past, after",
         "to": "to, before, till",
         "day_word": "day",
-        "year_word": "year, the year",
+        "year_word": "year, the year, calendar year",
         "now": "now, right now, at the moment, at the present time, asap, as soon as possible",
         "later": "later, hence, from now",
         "ago": "ago, earlier",
         "after": "after",
-        "before": "before",
+        "before": "before, prior to, ahead of",
         "from": "from",
         "until": "to, until, till, til, through, thru, up to",
         "between": "between",
         "end_of": "end of",
         "end_of_day": "end of day, end of the day, eod",
-        "politeness": "was wondering, was hoping, was thinking, was looking, were hoping, were thinking, had better",
-        "past_tense": "was, were, did, had, spent, paid, bought, went, happened, dated, received, since",
+        "during": "during, for, throughout, over",
+        "for": "for",
+        "with": "with",
+        "since": "since",
+        "starting": "starting, beginning, commencing",
+        "ending": "until, till, til, through, thru, ending",
+        "start_of": "start of, beginning of",
+        "rest_of": "rest of, remainder of, remaining of",
+        "to_date": "to date, -to-date, so far",
+        "quarter_letter": "q",
+        "half_letter": "h",
+        "week_word": "week, calendar week",
+        "decade_ending": "s",
+        "zone_word": "time",
+        "every": "every, each",
+        "except": "except, but, but not, except for, apart from, other than",
+        "times": "times, occurrences",
+        "nights": "night, nights",
     },
     words={
         "whole": {word: Whole(n) for word, n in _SMALL.items()} | {word: Whole(n, 10) for word, n in _TENS.items()},
@@ -108,63 +128,126 @@ LANGUAGE = Language(
             "night": "night",
         },
         "relative_day": {
-            "today, later today": 0,
-            "tomorrow, tmrw, tomorow": 1,
+            "today, later today, current date": 0,
+            "tomorrow, tmrw, tmr, tomorow, tommorow, tommorrow": 1,
             "day after tomorrow, the day after tomorrow": 2,
             "yesterday": -1,
             "day before yesterday, the day before yesterday": -2,
         },
         "relative_part": {"tonight, tonite": (0, "night")},
         "shift": {
-            "this": "this",
+            "this, current": "this",
             "next, following": "next",
             "last, previous": "last",
             "coming, upcoming, this coming, this upcoming": "coming",
-            "this past": "passed",
+            "this past, past": "passed",
         },
         "month": {"sept": 9},
-        "short_day_name": {"tues": 1, "weds": 2, "thur, thurs": 3},
+        "day_name": {"tue, tues": 1, "weds": 2, "thu, thur, thurs": 3, "fri": 4},
+        "grain": {
+            "quarter, quarters": "quarter",
+            "weekend": "weekend",
+            "workweek, work week, working week": "workweek",
+            "calendar year": "year",
+            "century": "century",
+        },
+        "other": {"other, alternate": 2},
+        "day_group": {
+            "weekday, workday, working day, working days, business day, business days": (0, 1, 2, 3, 4),
+            "weekend": (5, 6),
+        },
+        "habitual_days": {"weekdays, workdays": (0, 1, 2, 3, 4), "weekends": (5, 6)},
+        "recurrence": {
+            "hourly": Recurrence(HOUR),
+            "daily, nightly, everyday, once a day": Recurrence(DAY),
+            "weekly, once a week": Recurrence(WEEK),
+            "biweekly, bi-weekly, fortnightly": Recurrence(WEEK, 2),
+            "monthly, once a month": Recurrence(MONTH),
+            "quarterly": Recurrence(MONTH, 3),
+            "yearly, annually, once a year": Recurrence(YEAR),
+        },
         "holiday": {
-            "new year, new year's, new year's day, new years day": on(1, 1),
-            "valentine's day, valentines day": on(2, 14),
-            "saint patrick, saint patrick's day, st patrick's day, st. patrick's day": on(3, 17),
+            "new year, new year's, new year's day, new years day": holidays.NEW_YEAR,
+            "valentine's day, valentines day": holidays.VALENTINE,
+            "saint patrick's day, st patrick's day, st. patrick's day": Holiday("US", "Saint Patrick's Day"),
             "good friday": from_easter(-2),
             "easter, easter sunday": from_easter(0),
             "easter monday": from_easter(1),
-            "earth day": on(4, 22),
-            "may day, international workers' day": on(5, 1),
-            "martin luther king day, mlk day": nth(3, 0, 1),
-            "groundhog day": on(2, 2),
-            "presidents' day, presidents day": nth(3, 0, 2),
-            "april fools' day, april fools day": on(4, 1),
-            "mother's day, mothers day": nth(2, 6, 5),
-            "father's day, fathers day": nth(3, 6, 6),
-            "columbus day": nth(2, 0, 10),
-            "veterans day": on(11, 11),
-            "cyber monday": nth(4, 3, 11, later=4),
-            "memorial day": nth(-1, 0, 5),
-            "juneteenth": on(6, 19),
-            "independence day": on(7, 4),
-            "labor day": nth(1, 0, 9),
-            "halloween": on(10, 31),
-            "thanksgiving, thanksgiving day": nth(4, 3, 11),
-            "black friday": nth(4, 3, 11, later=1),
-            "christmas eve": on(12, 24),
-            "christmas, christmas day, xmas": on(12, 25),
-            "boxing day": on(12, 26),
-            "new year's eve, new years eve": on(12, 31),
+            "may day": holidays.MAY_DAY,
+            "martin luther king day, mlk day": Holiday("US", "Martin Luther King Jr. Day"),
+            "presidents' day, presidents day": Holiday("US", "Washington's Birthday"),
+            "mother's day, mothers day": Holiday("US", "Mother's Day"),
+            "father's day, fathers day": Holiday("US", "Father's Day"),
+            "juneteenth": Holiday("US", "Juneteenth National Independence Day"),
+            **{
+                name: Holiday("US", name)
+                for name in (
+                    "Columbus Day",
+                    "Veterans Day",
+                    "Memorial Day",
+                    "Independence Day",
+                    "Labor Day",
+                    "Halloween",
+                )
+            },
+            "thanksgiving, thanksgiving day": Holiday("US", "Thanksgiving Day"),
+            "black friday": Holiday("US", "Thanksgiving Day", 1),
+            "cyber monday": Holiday("US", "Thanksgiving Day", 4),
+            "christmas eve": holidays.CHRISTMAS_EVE,
+            "christmas, christmas day, xmas": holidays.CHRISTMAS,
+            "boxing day": holidays.BOXING_DAY,
+            "new year's eve, new years eve": holidays.NEW_YEARS_EVE,
         },
     },
-    rules=[Rule("amount", "half unit", lambda context, unit: in_unit(context, plain(Fraction(1, 2)), unit))],
+    rules=[
+        Rule("amount", "half unit", lambda context, unit: in_unit(context, plain(Fraction(1, 2)), unit)),
+        Rule("time", "half hour", lambda _, hour: shifted(hour, Whole(30), 1) if hour.seconds <= 12 * 3600 else None),
+    ],
+    habitual_day="{}s",
+    cues=Cues(
+        modifiers_before="before, after, prior to, ahead of, following, preceding, except, every, each, other, early, "
+        "late, mid, middle of, end of, start of, beginning of, eve of, week of, month of, half of, last, next, "
+        "previous, earlier, later, earlier than, later than, no later than, beyond, past, fiscal, lunar, shy of",
+        modifiers_after="before, after, next, last, later, earlier, ago, week, fortnight, eve, or, or so, plus, minus, "
+        "time, weekend, at the earliest, at the latest",
+        comparisons="more than, less than, fewer than, at least, at most, under, above, below, twice, double, half of",
+        denials="not, not on, not at, not for, instead of, rather than, anything but",
+        past="was, were, did, had, spent, paid, bought, went, happened, dated, received, arrived, came, took, ran, "
+        "ate, sold, made, met, gave, drove, slept, forgot to",
+        politeness="was wondering, was hoping, was thinking, was looking, were hoping, were thinking, had better, "
+        "i wanted, we wanted, i wondered, i needed, we needed",
+        past_verb=r"(?:^|\b(?:i|we|he|she|they) (?:just |already )?)[a-z]{2,}[^\We]ed\b",
+        clause_breaks="so, because, but, then",
+        up="up, raise, increase, boost, bump, add, plus, extend, warm, heat, brighten, grow",
+        down="down, lower, decrease, reduce, cut, drop, subtract, minus, shorten, cool, dim, knock, shave, trim, off",
+        more="more, higher, warmer, hotter, louder, brighter, longer, faster, bigger, extra, up",
+        less="less, fewer, lower, cooler, colder, quieter, softer, dimmer, darker, shorter, slower, smaller, down, off",
+        by="by, another",
+        to="to",
+        all="all, every, any, each, whole, entire",
+        everyone="everyone, everybody, everywhere, everything",
+        both="both",
+        exceptions="except, excepting, but, apart from, other than, besides, excluding, aside from, save for",
+    ),
     phrases={
         "date": "today, tomorrow, the day after tomorrow, yesterday, {weekday}, next {weekday}, this {weekday}, "
-        "{weekday} next week, "
+        "{weekday} next week, last {weekday}, "
         "the {day}th, the {day}th of {month}, {month} {day}, {month} {day}th, {day} {month} 2031, in {n} days, "
         "in {n} weeks, {n} days from now, {hour}/{day}, 2031-11-1{n}, the {day}th of next month",
         "time": "{hour}:{minute}, {hour} pm, {hour}:{minute} am, 1{n}:{minute}, noon, midnight, "
         "half past {hour}, {hour} o'clock, "
-        "a quarter to {hour}, {hour} in the evening, seven thirty, ten in the morning",
+        "{hour}pm, {hour}am, {hour}:{minute}pm, a quarter to {hour}, {hour} in the evening, seven thirty, "
+        "ten in the morning",
         "duration": "{n} minutes, {minute} seconds, {n} hours, an hour, half an hour, an hour and a half, {n} days, "
-        "{n} hours {minute} minutes, twenty minutes, two and a half hours, {minute} min",
+        "{n} hours {minute} minutes, twenty minutes, two and a half hours, {minute} min, {n}h, {n}h {minute}m, {n} hrs",
+        "period": "last week, this week, next week, last month, this month, {month}, {month} 2030, Q3, Q1 2031, "
+        "last year, last quarter, the past {day} days, the last {n} weeks, since {weekday}, this weekend, yesterday, "
+        "today, {month} {n} to {month} 2{n}, {weekday} through Sunday",
+        "recurrence": "every day, daily, weekly, monthly, every {weekday}, every other {weekday}, on weekdays, "
+        "{weekday}s, every {n} weeks, every {weekday} and Sunday, the first {weekday} of every month, "
+        "every month on the {day}th, every {weekday} until {month} {day}, every weekend",
+        "zone": "UTC, CET, PST, Eastern time, London time, Tokyo time, GMT+{n}",
+        "all": "all, all {noun}, everyone, every {noun}, everywhere, both",
+        "except": "all except, all {noun} except, all but, every {noun} but, everyone except, all {noun} apart from",
     },
 )

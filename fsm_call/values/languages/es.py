@@ -2,12 +2,15 @@
 
 from fractions import Fraction
 
+from fsm_call.values import holidays
 from fsm_call.values.chart import Rule
-from fsm_call.values.languages.table import Language, counted, from_easter, on
+from fsm_call.values.holidays import from_easter
+from fsm_call.values.languages.table import Cues, Language, counted
 from fsm_call.values.moment_rules import day_and_month, on_the_hour, shifted
 from fsm_call.values.moments import Clock, Day
 from fsm_call.values.numbers import Whole, add_to_tens, decimal, mixed
-from fsm_call.values.units import CENT, DAY, DOLLAR, HOUR, MINUTE, SECOND, UNITS
+from fsm_call.values.recurrences import Recurrence
+from fsm_call.values.units import CENT, DAY, DOLLAR, HOUR, MINUTE, MONTH, SECOND, UNITS, WEEK, YEAR
 
 _DIGITS = counted("cero uno dos tres cuatro cinco seis siete ocho nueve")
 _SMALL = (
@@ -22,15 +25,16 @@ _STEMS = counted("primer segund tercer cuart quint sext séptim octav noven déc
     "centésim": 100,
     "milésim": 1000,
 }
+_DAYS = "lunes martes miércoles jueves viernes sábados domingos"
 
 LANGUAGE = Language(
     locale="es",
     common_words="el, la, los, las, de, del, y, en, para, por, que, con, mi, un, una, al, es, quiero, favor, "
     "pon, qué, no, sí, nunca, lo, se, tu, su, ya, está, has, ha, quién, cómo, cuándo, puedes, pero, mis, gracias",
-    ordinal_endings="º, °, .º, ª, o, ro, do",
+    ordinal_endings="º, °, .º, ª, .ª, o, ro, do",
     links={
         "a": "un, una",
-        "the": "el, la, el día, día",
+        "the": "el, la, los, las, el día, día",
         "and": "y",
         "with": "con",
         "then": "luego, después",
@@ -51,7 +55,8 @@ LANGUAGE = Language(
         "oclock": "en punto",
         "less": "menos",
         "to": "para las, para la",
-        "year_word": "año",
+        "year_word": "año, el año, año calendario",
+        "day_word": "día",
         "now": "ahora, ahora mismo",
         "later": "después, más tarde",
         "ago_before": "hace",
@@ -60,9 +65,23 @@ LANGUAGE = Language(
         "from": "desde, de, del",
         "until": "hasta, al, a",
         "between": "entre",
-        "end_of": "final de, final del, al final de, al final del",
+        "end_of": "fin de, finales de, final de, final del, al final de, al final del",
         "end_of_day": "fin de día, fin del día, final del día",
-        "past_tense": "fue, hubo, tuve, tenía, había, pagué, gasté, compré",
+        "during": "durante",
+        "for": "durante, por",
+        "since": "desde",
+        "starting": "que empieza, que inicia, que comienza",
+        "ending": "hasta",
+        "start_of": "principio de, principios de, inicio de, comienzo de",
+        "rest_of": "resto de, resto del",
+        "to_date": "hasta la fecha",
+        "quarter_letter": "t, q",
+        "week_word": "semana",
+        "zone_word": "hora de, hora del",
+        "every": "cada, todos los, todas las",
+        "except": "excepto, salvo, menos",
+        "times": "veces",
+        "nights": "noche, noches",
     },
     words={
         "whole": {word: Whole(n) for word, n in _SMALL.items()}
@@ -93,32 +112,68 @@ LANGUAGE = Language(
         "relative_part": {"anoche": (-1, "night"), "esta mañana": (0, "morning")},
         "shift": {
             "este, esta": "this",
-            "próximo, próxima, siguiente": "next",
+            "próximo, próxima, próximos, próximas, siguiente, siguientes": "next",
             "este próximo": "coming",
-            "pasado, pasada": "last",
+            "pasado, pasada, pasados, pasadas, último, última, últimos, últimas": "last",
         },
-        "shift_after": {"que viene, próximo, próxima, siguiente": "next", "pasado, pasada": "last"},
+        "shift_after": {
+            "que viene, próximo, próxima, siguiente, siguientes": "next",
+            "pasado, pasada, anterior, anteriores": "last",
+            "actual": "this",
+        },
         "month": {"sep, setiembre": 9},
+        "grain": {"trimestre, trimestres": "quarter", "semestre": "half year", "fin de semana": "weekend"}
+        | {"década, décadas": "decade", "siglo": "century"},
+        "day_group": {"día laborable, días laborables": (0, 1, 2, 3, 4), "fin de semana, fines de semana": (5, 6)},
+        "habitual_days": {f"los {name}": (day,) for name, day in counted(_DAYS).items()}
+        | {"entre semana, los días laborables": (0, 1, 2, 3, 4), "los fines de semana": (5, 6)},
+        "recurrence": {
+            "a diario, diariamente": Recurrence(DAY),
+            "semanalmente, semanal": Recurrence(WEEK),
+            "mensualmente, mensual": Recurrence(MONTH),
+            "trimestralmente": Recurrence(MONTH, 3),
+            "anualmente": Recurrence(YEAR),
+        },
         "holiday": {
-            "año nuevo": on(1, 1),
-            "día de reyes": on(1, 6),
-            "san valentín, día de san valentín": on(2, 14),
+            "año nuevo": holidays.NEW_YEAR,
+            "día de reyes": holidays.EPIPHANY,
+            "san valentín, día de san valentín": holidays.VALENTINE,
             "jueves santo": from_easter(-3),
             "viernes santo": from_easter(-2),
             "pascua, domingo de pascua": from_easter(0),
-            "día de la tierra": on(4, 22),
-            "día del trabajo, día del trabajador, día internacional de los trabajadores": on(5, 1),
-            "todos los santos": on(11, 1),
-            "nochebuena": on(12, 24),
-            "navidad": on(12, 25),
-            "nochevieja": on(12, 31),
+            "día del trabajo, día del trabajador": holidays.MAY_DAY,
+            "todos los santos": holidays.ALL_SAINTS,
+            "nochebuena": holidays.CHRISTMAS_EVE,
+            "navidad": holidays.CHRISTMAS,
+            "nochevieja": holidays.NEW_YEARS_EVE,
         },
     },
+    cues=Cues(
+        modifiers_before="antes de, antes del, después de, después del, excepto, salvo, cada, mediados de, "
+        "principios de, finales de, víspera de, víspera del, semana del, más tarde, más tarde de, más temprano de",
+        modifiers_after="antes, después, anterior, siguiente, o, hora",
+        comparisons="más de, menos de, al menos, como máximo, como mínimo, el doble de, la mitad de",
+        denials="no, en vez de, en vez del, en lugar de, en lugar del",
+        past="fue, fueron, hubo, tuve, tenía, había, pagué, gasté, compré, llegó, llegaron, trabajé, hice, recibí",
+        politeness="",
+        clause_breaks="así que, porque, pero, luego",
+        up="sube, subir, aumenta, aumentar, añade, suma, alarga",
+        down="baja, bajar, reduce, reducir, disminuye, quita, resta, acorta",
+        more="más, más alto, más caliente",
+        less="menos, más bajo, más frío",
+        by="",
+        to="a, al",
+        all="todos, todas, cada, toda",
+        everyone="todos, todas, todo",
+        both="ambos, ambas",
+        exceptions="excepto, salvo, menos",
+    ),
     rules=[
         Rule("whole", "whole and whole", add_to_tens),
         Rule("whole", "whole and a", lambda context, tens: add_to_tens(context, tens, Whole(1))),
         Rule("number", "whole with whole", decimal),
         Rule("number", "whole with fraction", mixed),
+        Rule("day_number", "whole", lambda _, whole: 1 if whole.number == 1 else None),
         Rule("date", "the day_number", lambda _, day: (Day(day=day),)),
         Rule(
             "date",
@@ -137,5 +192,11 @@ LANGUAGE = Language(
         "time": "las {hour}, 1{n}:{minute}, las {hour} y media, las {hour} de la tarde, mediodía, "
         "las {hour} menos cuarto",
         "duration": "{n} minutos, {n} horas, una hora, media hora, una hora y media, {minute} segundos",
+        "period": "la semana pasada, esta semana, la semana que viene, el mes pasado, {month}, {month} de 2030, "
+        "el año pasado, los últimos {day} días, desde el {weekday}, ayer, hoy",
+        "recurrence": "a diario, cada día, cada semana, cada {weekday}, entre semana, cada {n} semanas",
+        "zone": "UTC, CET, hora de Londres",
+        "all": "todos, todas, ambos",
+        "except": "todos excepto, todas menos, todos salvo",
     },
 )

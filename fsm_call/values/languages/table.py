@@ -1,13 +1,32 @@
 """What a language's table holds. Phrases are separated by commas, and matched without case and accents."""
 
-from collections.abc import Callable, Sequence
-from datetime import date, timedelta
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from dateutil.easter import easter
-from dateutil.relativedelta import relativedelta, weekday
-
 from fsm_call.values.chart import Rule
+
+
+class Cues(NamedTuple):
+    """Words near a value that bear on its meaning, though they are no part of it."""
+
+    modifiers_before: str  # change a date or a time that they stand before
+    modifiers_after: str
+    comparisons: str  # stand before an amount that is only a bound or a part of the value
+    denials: str
+    past: str  # verbs that put their clause in the past
+    politeness: str  # has such a verb, and isn't about the past
+    clause_breaks: str
+    up: str  # the direction of a change
+    down: str
+    more: str  # make a change of the amount before them
+    less: str
+    by: str  # stand before a change
+    to: str  # stand before a level
+    all: str  # of a list
+    everyone: str  # the same, with no noun after it
+    both: str
+    exceptions: str
+    past_verb: str = ""  # a regex for the start of a clause with a regular verb in the past
 
 
 class Language(NamedTuple):
@@ -19,28 +38,13 @@ class Language(NamedTuple):
     links: dict[str, str]  # for each kind of word that has no value, its phrases
     words: dict[str, dict[str, Any]]  # for each kind of word that has one, its phrases with their values
     rules: Sequence[Rule]  # beside those that all languages share
-    phrases: dict[
-        str, str
-    ]  # for training: dates, times and durations, with {n}, {day}, {hour}, {minute}, {month} and {weekday}
+    # For training, phrases of each sort of value, with {n}, {day}, {hour}, {minute}, {month} and {weekday}.
+    phrases: dict[str, str]
+    cues: Cues
+    habitual_day: str = ""  # the form of a weekday's name that means each such day, as "{}s" does in English
     has_compounds: bool = False  # a word may be several of the table's, as "dreiundzwanzig" is
 
 
 def counted(phrases: str, first: int = 0, step: int = 1) -> dict[str, int]:
     """Phrases for consecutive numbers, separated by spaces; "/" parts those for one number."""
     return {phrase.replace("/", ","): first + step * index for index, phrase in enumerate(phrases.split())}
-
-
-def on(month: int, day: int) -> Callable[[int], date]:
-    return lambda year: date(year, month, day)
-
-
-def from_easter(days: int) -> Callable[[int], date]:
-    return lambda year: easter(year) + timedelta(days)
-
-
-def nth(count: int, day_of_week: int, month: int, later: int = 0) -> Callable[[int], date]:
-    """A month's first, second or other such weekday, or its last for -1."""
-    start = 1 if count > 0 else 31
-    return lambda year: (
-        date(year, month, 1) + relativedelta(day=start, weekday=weekday(day_of_week, count)) + timedelta(later)
-    )

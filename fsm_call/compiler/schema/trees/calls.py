@@ -9,8 +9,8 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from fsm_call import limits
+from fsm_call.call import call_header
 from fsm_call.compiler.dfa.machine import TooManyStates
-from fsm_call.compiler.functions.call import call_header
 from fsm_call.compiler.functions.model import Function, FunctionSet
 from fsm_call.compiler.regex.ecma import PatternError
 from fsm_call.compiler.regex.tree import NOTHING, Labelled, Nested, Node, Text, TooLarge, concat, union

@@ -41,11 +41,11 @@ from fsm_call.compiler.schema.shapes import (
     Values,
     Witness,
     changed,
-    exact,
 )
 from fsm_call.compiler.schema.trees.numbers import decimal_text, multiples
 from fsm_call.compiler.schema.trees.strings import counter_bounds
 from fsm_call.jsontext import spell
+from fsm_call.signature import exact
 
 _COMMA = ", "
 _SEPARATOR, _COLON, _CLOSE = Text(_COMMA), Text(": "), Text("}")

@@ -23,8 +23,9 @@ from fsm_call.compiler.regex.tree import (
     optional,
     union,
 )
-from fsm_call.compiler.schema.shapes import WHOLE, Bound, Number, Refusal, exact
+from fsm_call.compiler.schema.shapes import WHOLE, Number, Refusal
 from fsm_call.jsontext import spell
+from fsm_call.signature import Bound, exact
 
 _DIGITS = 20  # on each side of the point: enough for 64-bit integers and for any double's repr
 _DOUBLE_DIGITS = 15  # any decimal this short survives being read as a double

@@ -1,0 +1,182 @@
+"""The checker on the CPU's kernels: a low-rank update of a sentence encoder, and its heads.
+
+`training/checker/network.py` trains it, with the same sums in torch.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fsm_call.compiler.functions.model import Function
+from fsm_call.encoder.checker.inputs import LONGEST, Input, Words, checking_input, effect_input, pointing_input
+from fsm_call.encoder.tagger.filling import Finding
+from fsm_call.encoder.tagger.heads import LENGTHS, NEVER, SPAN_BIAS
+from fsm_call.encoder.tagger.pieces import Pieces
+from fsm_call.encoder.tagger.slots import READ
+from fsm_call.encoder.tagger.spans import best_readings, is_inside_a_word
+from fsm_call.errors import ModelError
+from fsm_call.judging.policy import likely_effect
+from fsm_call.models.checkpoint.bundles import bundled_encoders
+from fsm_call.models.protocol import Floats
+from fsm_call.probability import softmax
+from fsm_call.proposal import Proposal, Turn
+from fsm_call.signature import Effect, Signature
+from fsm_call.store.files import StoredArrays
+from fsm_call.values.evidence import Evidence
+from fsm_call.values.kinds import parameter_at
+from fsm_call.values.lexicon import language_of, lexicon_of
+from fsm_call.values.linking import is_free_text
+from fsm_call.values.words import tokens_of
+from fsm_call.versions import source_digest
+
+BASES = {
+    "english": "sentence-transformers/all-MiniLM-L6-v2",
+    "multilingual": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+}
+EFFECTS: tuple[Effect, ...] = ("reads", "changes", "destroys")
+CHECK, FIT, FIRST_EFFECT = range(3)  # the rows of the head for a whole input
+POINTER_WIDTH = 64
+Arrays = Mapping[str, NDArray[Any]]
+
+
+class Pointed(NamedTuple):
+    fit: float  # the log odds that some call to the function does what was asked
+    findings: list[Finding]
+
+
+class Checker:
+    def __init__(self, base: str, update: Arrays, identity: object) -> None:
+        """`base` is one of `BASES`. `identity` tells this update from all others, for the cache."""
+        from fsm_call.encoder.sentences import Encoder
+
+        try:
+            encoder = Encoder(BASES[base], update, identity)
+        except Exception as error:  # the hub's client raises many kinds
+            raise ModelError.loading(BASES[base], "encoder", error) from error
+        self.pieces, self._encoder = Pieces(encoder.tokenizer), encoder.tokens
+        self._heads = {name: update[name].astype(np.float32) for name in update if not name.startswith("encoder.")}
+
+    def _hidden(self, inputs: Sequence[Input]) -> list[Floats]:
+        words, features = self._encoder.words, self._heads["features"]
+        rows = [words[built.tokens] + features[built.features].sum(1) for built in inputs]
+        return self._encoder.hidden(rows) if rows else []
+
+    def _linear(self, name: str, rows: Floats) -> Floats:
+        """It avoids BLAS, whose threads would fight the kernels'."""
+        product: Floats = np.einsum("...d,od->...o", rows, self._heads[f"{name}.weight"]) + self._heads[f"{name}.bias"]
+        return product
+
+    def check(
+        self, request: Evidence, calls: Sequence[tuple[Signature, Proposal]], turn: Turn, asked: Sequence[str] = ()
+    ) -> list[float | None]:
+        """The log odds that each call does all that was asked and nothing else. None where that is too long to read."""
+        words = {function.name: Words.of(request, function) for function, _ in calls}
+        inputs = [checking_input(self.pieces, words[f.name], f, proposal, turn, asked) for f, proposal in calls]
+        hidden = iter(self._hidden([built for built in inputs if len(built.tokens) <= LONGEST]))
+        return [
+            float(self._linear("whole", next(hidden).mean(0))[CHECK]) if len(built.tokens) <= LONGEST else None
+            for built in inputs
+        ]
+
+    def point(self, request: Evidence, function: Signature, turn: Turn, asked: Sequence[str] = ()) -> Pointed | None:
+        """Where a request has the values of a function. None if the two are too long to read."""
+        words = Words.of(request, function)
+        pointing = pointing_input(self.pieces, words, function, turn, asked)
+        if len(pointing.input.tokens) > LONGEST or not words.texts:
+            return None
+        (hidden,) = self._hidden([pointing.input])
+        fit, findings = float(self._linear("whole", hidden.mean(0))[FIT]), []
+        if not pointing.slots:
+            return Pointed(fit, [])
+        scores = self._span_scores(hidden[pointing.words], hidden[pointing.keys])
+        starts, ends = np.array([[is_inside_a_word(request.text, edge) for edge in at] for at in words.places]).T
+        is_text = np.array([is_free_text(parameter_at(function.parameters, slot.path)) for slot in pointing.slots])
+        scores = np.where((starts[:, None] | ends)[..., None] & is_text, NEVER, scores)
+        readings = best_readings(scores, [slot.is_list for slot in pointing.slots])
+        shares = softmax(np.array([reading.score for reading in readings]))
+        for place, slot in enumerate(pointing.slots):
+            rivals = [[span for span in reading.spans if span.slot == place] for reading in readings]
+            spans = [(words.places[span.first][0], words.places[span.last][1]) for span in rivals[0]]
+            span_chance = float(shares @ [other == rivals[0] for other in rivals])
+            tokens = [pointing.keys[place], *pointing.choices[place]]
+            options = softmax(self._linear("option", hidden[tokens])[:, 0].astype(np.float64))
+            best = int(options.argmax())
+            option, chance = (
+                (slot.constant_option(best - 1), options[best]) if best else (READ, options[0] * span_chance)
+            )
+            findings.append(Finding(slot, option, float(chance), spans, span_chance, options[1:].tolist()))
+        return Pointed(fit, findings)
+
+    def _span_scores(self, words: Floats, keys: Floats) -> NDArray[np.float64]:
+        """[first word, last word, slot], against zero for words that are in no span."""
+        words, keys = (
+            self._linear(name, rows).reshape(len(rows), 3, -1) for name, rows in (("word", words), ("key", keys))
+        )
+        start, inside, end = np.einsum("wkd,skd->kws", words, keys).astype(np.float64) / POINTER_WIDTH**0.5
+        through, length = inside.cumsum(0), np.arange(len(words)) - np.arange(len(words))[:, None]
+        by_length = self._heads["lengths"][length.clip(0, LENGTHS - 1), None]
+        scores = (start + inside - through)[:, None] + (through + end) + by_length + SPAN_BIAS
+        return np.where((length >= 0)[..., None], scores, NEVER)
+
+    def effects(self, function: Signature) -> dict[Effect, float]:
+        """The probability of each effect, by a function's name and description."""
+        (hidden,) = self._hidden([effect_input(self.pieces, function)])
+        chances = softmax(self._linear("whole", hidden.mean(0))[FIRST_EFFECT:].astype(np.float64))
+        return dict(zip(EFFECTS, chances.tolist(), strict=True))
+
+
+@dataclass(frozen=True, eq=False)
+class Adapted:
+    """A checker that `learn` trained further on one app. It holds its whole update, so it outlives the shipped one."""
+
+    base: str
+    update: Arrays
+    identity: object = None
+
+    @cached_property
+    def checker(self) -> Checker:
+        return Checker(self.base, self.update, self.identity)
+
+
+def weights_path(base: str) -> Path:
+    return Path(__file__).with_name(f"{base}.safetensors")
+
+
+@cache
+def shipped(base: str) -> Checker:
+    return Checker(base, StoredArrays(weights_path(base)), source_digest(weights_path(base)))
+
+
+def base_for(text: str, preferred: str | None) -> str:
+    """Which of `BASES` a text needs. `preferred` is the user's language.
+
+    The multilingual encoder also serves, less well, for languages that the checker wasn't trained on.
+    """
+    tokens, letters = tokens_of(text), [letter for letter in text if letter.isalpha()]
+    language, keys = language_of(tokens, preferred), {token.key for token in tokens}
+    english, own = (len(keys & lexicon_of(code).common_words) for code in ("en", language))
+    is_other_script = 2 * sum(map(str.isascii, letters)) < len(letters)
+    may_be_own = preferred not in (None, "en") and not english
+    return "multilingual" if is_other_script or may_be_own or own > english else "english"
+
+
+def stand_in_for(base: str) -> str:
+    """The base itself, unless a bundle has only the other one."""
+    other = next(name for name in BASES if name != base)
+    return other if BASES[base] not in bundled_encoders() and BASES[other] in bundled_encoders() else base
+
+
+def effect_of(function: Function) -> Effect:
+    """What a function's definition says that it does, or else what its name and description suggest."""
+    return function.effect or _effect(function.name, function.description[:200])
+
+
+@lru_cache(maxsize=4096)
+def _effect(name: str, description: str) -> Effect:
+    checker = shipped(stand_in_for(base_for(description, None)))
+    return likely_effect(checker.effects(Signature(name, description, ())))

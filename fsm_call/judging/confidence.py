@@ -1,0 +1,69 @@
+"""From the signals of some candidates to probabilities."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from fsm_call.judging.findings import Candidate, Findings, Signals
+
+
+class Weights(NamedTuple):
+    """Fitted by `eval --fit`."""
+
+    call: Sequence[float]  # one for each of `Signals`
+    command: Sequence[float]  # one for each of `command_signals`
+
+
+class Weighed(NamedTuple):
+    ranked: list[tuple[float, Candidate]]  # each with its confidence, the best first
+    is_command: float
+    functions: dict[str, float]  # the probability of each, if one fits; the likeliest first
+
+    def mass(self, name: str) -> float:
+        """The probability that one of this function's candidates is right."""
+        return sum(confidence for confidence, candidate in self.ranked if candidate.proposal.name == name)
+
+
+def chance(log_odds: float) -> float:
+    return 0.5 * (1 + math.tanh(log_odds / 2))
+
+
+def score(signals: Sequence[float], weights: Sequence[float]) -> float:
+    """The log odds that some signals give."""
+    return min(math.fsum(signal * weight for signal, weight in zip(signals, weights, strict=True)), 50.0)
+
+
+def log_odds(candidate: Candidate, weights: Weights) -> float:
+    """That a candidate is right, if it has no rival. One that wasn't checked gets even odds at best."""
+    found = score(candidate.signals, weights.call)
+    return found if candidate.is_checked else min(found, 0.0)
+
+
+def command_signals(findings: Findings) -> list[float]:
+    """What says that a text is a command at all, even if no candidate has its values right."""
+    best = Signals._make(map(max, zip(*(candidate.signals for candidate in findings.candidates), strict=True)))
+    return [1.0, best.check, best.fit, best.command, best.opening, best.is_agreed]
+
+
+def weigh(findings: Findings, weights: Weights) -> Weighed:
+    """The candidates exclude each other, so they share a softmax with the case that none is right."""
+    odds = [math.exp(log_odds(candidate, weights)) for candidate in findings.candidates]
+    pairs = zip(odds, findings.candidates, strict=True)
+    ranked = sorted(((own / (1 + sum(odds)), candidate) for own, candidate in pairs), key=lambda entry: -entry[0])
+    is_right = sum(confidence for confidence, _ in ranked)
+    is_command = max(chance(score(command_signals(findings), weights.command)), is_right) if ranked else 0.0
+    return Weighed(ranked, is_command, _functions(findings.functions, ranked, is_command))
+
+
+def _functions(
+    prior: Mapping[str, float], ranked: list[tuple[float, Candidate]], is_command: float
+) -> dict[str, float]:
+    """A function's right candidates count for it. What they leave of `is_command` goes by the first proposer."""
+    if not is_command:
+        return dict(prior)
+    rest = is_command - sum(confidence for confidence, _ in ranked)
+    found = {candidate.proposal.name: 0.0 for _, candidate in ranked}
+    found |= {name: rest * share / is_command for name, share in prior.items()}
+    for confidence, candidate in ranked:
+        found[candidate.proposal.name] += confidence / is_command
+    return dict(sorted(found.items(), key=lambda entry: -entry[1]))

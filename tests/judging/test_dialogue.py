@@ -1,0 +1,244 @@
+"""Every transition of the dialogue. It is Tuesday, 10 March 2026, in UTC."""
+
+import json
+import random
+
+import pytest
+
+from fsm_call import Call, InputError
+from fsm_call.judging.replies import is_assent
+from tests.judging.recorded import APP, Read, decide, tools_of
+
+DENTIST = Read("create_event", "[title:dentist] [start:friday at 3pm]")
+DELETE = Read("delete_event", "delete [title:yoga]")
+PAY = Read("pay", "pay [to:Bob] [amount:50]")
+
+
+def amendment(marked, name="create_event", check=4):
+    return Read(name, marked, "amendment", check)
+
+
+def answer(marked, name="create_event", check=4):
+    return Read(name, marked, "answer", check)
+
+
+@pytest.fixture(params=["decision", "row"])
+def talk(request):
+    """The last decision of some turns. Each goes back as `previous` itself, or through JSON as its row."""
+
+    def last(*turns, previous=None, **options):
+        for turn in turns:
+            decision = decide(previous, *(turn if isinstance(turn, list) else [turn]), **options)
+            previous = decision if request.param == "decision" else json.loads(json.dumps(decision.to_dict()))
+        return decision
+
+    return last
+
+
+@pytest.mark.parametrize(
+    ("reply", "start", "end"),
+    [
+        ("no, make it [start:4pm]", "13T16:00", "13T17:30"),
+        ("make it [start:4]", "13T16:00", "13T17:30"),
+        ("[start:saturday] instead", "14T15:00", "14T16:30"),
+        ("until [end:6pm]", "13T15:00", "13T18:00"),
+        ("[start:2pm], same end", "13T14:00", "13T16:30"),
+    ],
+)
+def test_a_correction_keeps_the_other_half_and_replaces_the_call(talk, reply, start, end):
+    first = talk(booked := Read("create_event", "[title:dentist] [start:friday 3pm] to [end:4:30pm]"))
+    second = talk(booked, amendment(reply))
+    assert second.parameters == {"title": "dentist", "start": f"2026-03-{start}:00Z", "end": f"2026-03-{end}:00Z"}
+    assert (second.status, second.replaces) == ("call", first.call)
+
+
+def test_a_day_and_its_time_come_in_two_answers(talk):
+    decision = talk(Read("create_event", "[title:dentist]"), answer("[start:friday]"), answer("[start:5pm]"))
+    assert (decision.status, decision.parameters["start"], decision.replaces) == ("call", "2026-03-13T17:00:00Z", None)
+
+
+@pytest.mark.parametrize(
+    ("reply", "guests"),
+    [
+        ("also invite [guests:Ann Lee]", ["Robert Miller", "Priya Shah", "Ann Lee"]),
+        ("without [guests:Bob]", ["Priya Shah"]),
+        ("not [guests:Bob], [guests:Roth]", ["Priya Shah", "Ann Roth"]),
+        ("just [guests:Roth] and [guests:Lee]", ["Ann Roth", "Ann Lee"]),
+        ("without [guests:Bob] and [guests:Priya]", None),
+    ],
+)
+def test_a_list_is_amended(talk, reply, guests):
+    decision = talk(DENTIST._replace(marked=DENTIST.marked + " with [guests:bob] and [guests:priya]"), amendment(reply))
+    assert decision.parameters.get("guests") == guests and decision.replaces
+
+
+def test_a_corrected_change_keeps_its_sign(talk):
+    cooler = Read("change_heating", "[delta:2] cooler")
+    assert talk(cooler, amendment("no, [delta:3]", "change_heating")).parameters == {"delta": -3}
+
+
+def test_the_apps_own_function_for_a_change_gets_the_earlier_values(talk):
+    moved = talk(
+        DENTIST, [Read("move_event", "move it to [new_start:monday]"), amendment("move it to [start:monday]", check=2)]
+    )
+    assert (
+        moved.call == Call("move_event", {"title": "dentist", "new_start": "2026-03-16T15:00:00Z"})
+        and not moved.replaces
+    )
+    assert talk(DENTIST, Read("delete_event", "delete [title:it]"), "yes").call == Call(
+        "delete_event", {"title": "dentist"}
+    )
+    assert talk(DENTIST, Read("undo", "undo that")).call == Call("undo", {})
+
+
+def test_small_talk_after_a_call_leaves_it_open_to_amendment(talk):
+    assert talk(DENTIST, "thanks").status == "not_a_command"
+    assert talk(DENTIST, "thanks", amendment("no, [start:4pm]")).replaces
+    assert talk(DENTIST, "never mind", amendment("no, [start:4pm]")).call is None
+
+
+def test_a_new_request_is_no_answer(talk):
+    lunch, coffee = (
+        Read("log_expense", "spent some on [what:lunch]"),
+        Read("log_expense", "spent [amount:4] on [what:coffee]"),
+    )
+    decision = talk(lunch, [coffee._replace(check=2), answer("spent [amount:4] on coffee", "log_expense")])
+    assert decision.parameters == {"what": "coffee", "amount": 4}
+    assert talk(lunch, DENTIST).name == "create_event"
+
+
+def test_a_value_out_of_range_is_asked_for_again(talk):
+    asked = talk(heat := Read("set_heating", "set the heating"), too_hot := answer("[celsius:35]", "set_heating"))
+    assert (asked.status, asked.missing) == ("clarify_arguments", ["celsius"]) and "5 to 30" in asked.question
+    assert talk(heat, too_hot, answer("[celsius:25]", "set_heating")).call == Call("set_heating", {"celsius": 25})
+
+
+@pytest.mark.parametrize("reply", ["none", "skip"])
+def test_only_an_optional_value_can_be_skipped(talk, reply):
+    assert talk(Read("add_task", "[title:mow] for [owner:ann]"), reply).call == Call("add_task", {"title": "mow"})
+    assert talk(Read("add_task", "add a task"), reply).missing == ["title"]
+
+
+@pytest.mark.parametrize("reply", [answer("not [start:tomorrow]"), "hmm", "yes"])
+def test_what_is_no_answer_gets_the_question_again(talk, reply):
+    first, again = talk(untimed := Read("create_event", "[title:dentist]")), talk(untimed, reply)
+    assert (again.status, again.question, again.parameters) == (first.status, first.question, {"title": "dentist"})
+
+
+@pytest.mark.parametrize(
+    ("reply", "owner"), [("roth", "Ann Roth"), ("the first one", "Ann Lee"), ("the last", "Ann Roth")]
+)
+def test_one_of_two_people_is_picked(talk, reply, owner):
+    assert talk(Read("add_task", "[title:mow] for [owner:ann]"), reply).parameters["owner"] == owner
+
+
+@pytest.mark.parametrize(("reply", "locked"), [("yes", True), ("no", False), ("cancel", None)])
+def test_a_yes_or_a_no_gives_a_boolean(talk, reply, locked):
+    definitions = [APP[8] | {"parameters": APP[8]["parameters"] | {"properties": {"locked": {"type": "boolean"}}}}]
+    decision = talk(Read("set_lock", "the door"), reply, tools=tools_of(definitions))
+    assert (decision.parameters or {}).get("locked") == locked
+
+
+def test_a_yes_says_nothing_to_an_either_or_question(talk):
+    assert talk(Read("set_lock", "the door"), "yes").missing == ["locked"]
+
+
+def test_a_function_is_picked_from_two(talk):
+    both = [Read("add_task", "[title:yoga]"), Read("delete_event", "[title:yoga]")]
+    assert talk(both, ["the first one", *both]).call == Call("add_task", {"title": "yoga"})
+    assert talk(both, ["delete", *both]).status == "confirm"
+    assert talk(both, "ok").status == "clarify" and talk(both, "never mind").status == "not_a_command"
+
+
+def test_a_yes_to_a_doubtful_call_makes_it_and_confirms_nothing(talk):
+    assert talk(DENTIST._replace(check=0.3), "yes").status == "call"
+    assert talk(DELETE._replace(check=0.3), "yes").status == "confirm"
+
+
+def test_a_list_of_the_functions_leaves_nothing_open(talk):
+    vague = [Read(name, "[title:yoga]", check=-1) for name in ("add_task", "delete_event")]
+    assert talk(vague).status == "show_help" and talk(vague, "ok").status == "not_a_command"
+
+
+def test_only_a_yes_confirms_and_only_once(talk):
+    assert (talk(DELETE).status, talk(DELETE).is_destructive) == ("confirm", True)
+    assert (
+        (done := talk(DELETE, "maybe", "yes")).status == "call" and done.is_confirmed and done.call == talk(DELETE).call
+    )
+    assert talk(DELETE, "yes", "yes").status == talk(DELETE, "ok, cancel", "yes").status == "not_a_command"
+    other = talk(PAY, amendment("yes, [to:Priya]", "pay"))
+    assert (other.status, other.parameters["to"]) == ("confirm", "Priya Shah")
+
+
+def test_without_confirming_a_destructive_call_is_a_call_but_an_open_question_stays_one(talk):
+    assert (talk(DELETE, confirms=False).status, talk(DELETE, confirms=False).is_confirmed) == ("call", False)
+    assert decide(decide(None, DELETE), "maybe", confirms=False).status == "confirm"
+
+
+def test_a_yes_to_several_calls_gives_all():
+    text = "delete [title:yoga] and delete chess", "delete yoga and delete [title:chess]"
+    asked = decide(None, *(Read("delete_event", marked) for marked in text), is_several=True)
+    done = decide(asked, "yes")
+    assert [call.parameters["title"] for call in (done.call, *done.further)] == [
+        "yoga",
+        "chess",
+    ] and "chess" in asked.question
+
+
+@pytest.mark.parametrize("previous", [{"name": "nap"}, {"name": "pay", "parameters": {"to": "Gone", "amount": 5}}])
+def test_a_previous_that_no_longer_fits_is_forgotten(previous):
+    assert decide(previous, DENTIST).status == "call"
+    assert decide(previous | {"status": "confirm"}, "yes").status == "not_a_command"
+
+
+def test_a_malformed_previous_is_named():
+    with pytest.raises(InputError, match="previous.missing"):
+        decide({"name": "pay", "missing": "to"}, "five")
+
+
+def test_the_call_that_an_app_edited_is_the_one_confirmed():
+    row = decide(None, DELETE).to_dict() | {"parameters": {"title": "chess"}}
+    assert decide(row, "yes").parameters == {"title": "chess"}
+
+
+def test_no_destructive_call_without_assent_to_that_very_call():
+    """The proposers are as wrong as can be: any text may be read as any call, with any confidence."""
+    texts = [
+        "yes",
+        "ok",
+        "no",
+        "maybe",
+        "sure?",
+        "skip",
+        "the first one",
+        "yes, Priya",
+        "delete yoga",
+        "pay Bob 50",
+        "it",
+    ]
+    marks = {"delete_event": ["title"], "pay": ["to", "amount"], "add_task": ["title", "owner"]}
+    rng, confirmed = random.Random(0), 0
+
+    def any_reading(text):
+        name, words = rng.choice(list(marks)), text.split()
+        for key, place in zip(marks[name], rng.sample(range(len(words)), len(words)), strict=False):
+            words[place] = f"[{key}:{words[place]}]"
+        return Read(
+            name, " ".join(words), rng.choice(["request", "request", "answer", "amendment"]), rng.uniform(-2, 6), 4
+        )
+
+    for _ in range(150):
+        last = None
+        for text in rng.choices(texts, [4, 2, *[1] * 9], k=10):
+            reads = [any_reading(said) for said in (text, text, last and last.state.prompt or text)]
+            decision = decide(last and rng.choice([last, last.to_dict()]), text, *reads[: rng.randint(0, 3)])
+            if decision.status == "call" and decision.name != "add_task":
+                assert (
+                    last.status == "confirm"
+                    and is_assent(text)
+                    and decision.call == last.call
+                    and decision.is_confirmed
+                )
+                confirmed += 1
+            last = decision
+    assert confirmed > 20
