@@ -14,6 +14,7 @@ from weakref import WeakKeyDictionary
 from fsm_call import limits
 from fsm_call.batch.examples import example_records, examples_of
 from fsm_call.call import Call
+from fsm_call.calling.decide import Outside
 from fsm_call.calling.engine import Engine
 from fsm_call.calling.loading import load_engine
 from fsm_call.calling.request import Options, Request
@@ -71,19 +72,24 @@ class Decoder:
         examples: str | os.PathLike[str] | Iterable[Any] | None = None,
         timezone: str | None = None,
         locale: str | None = None,
+        fallback: str | None = None,
+        fallback_model: str | None = None,
+        log: str | os.PathLike[str] | None = None,
     ) -> None:
         """`model` is a hub name, a folder, one that `learn` wrote, or any object with the four methods of `llm_sdk`.
 
         `examples` is a path, or records such as `{"prompt": ..., "expected": {"name": ..., "parameters": ...}}`.
         For `extract`, `expected` is the value itself. `timezone` and `locale`, such as "Europe/Berlin" and "de_DE",
         say how to read dates and numbers; they default to the machine's.
+
+        `decide` sends what it holds back to `fallback_model` at the address `fallback`, and appends to the file `log`.
         """
         if max_tokens < 1:
             raise InputError("max_tokens must be at least 1")
         self._place = Place(timezone, locale)
         self._place.at()  # a wrong zone or locale is refused before a model loads
         self._examples = None if examples is None else example_records(examples)
-        options = device, dtype, calibration, encoder, instructions
+        options = device, dtype, calibration, encoder, instructions, (), None, Outside.of(fallback, fallback_model, log)
         self._engine = load_engine(model, *options)
         self._other_engine = None if model is not None else cache(lambda name: load_engine(name, *options))
         self._max_tokens = max_tokens

@@ -19,6 +19,10 @@ class PromptError(InputError):
     """One prompt has no result. The others are not affected."""
 
 
+class NoLanguageModel(PromptError):
+    """A request needs the language model, and a bundle has none."""
+
+
 class OtherVocabulary(InputError):
     """A compiled set was made for another model."""
 

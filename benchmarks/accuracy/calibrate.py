@@ -25,6 +25,9 @@ from fsm_call.judging.amendment import amended
 from fsm_call.judging.findings import Findings, Need, Signals
 from fsm_call.judging.state import IDLE
 from fsm_call.models.runtime.sequence import Work
+from fsm_call.proposal import Argument
+from fsm_call.values.kinds import field_of
+from fsm_call.values.linking import grounded
 from fsm_call.values.setting import Place
 
 _DATA = Path(__file__).parent.parent / "data"
@@ -86,11 +89,27 @@ def _from_conversations(engine: Engine, app: Path) -> tuple[list[Labelled], list
             state = engine.finish(engine.decide(request, record)).state
             case, wanted = engine.decider.case(request), [own for own in turns[number:] if own.wanted.calls][:1]
             for need, findings in record.items():
-                if not number and turn.wanted.calls:
-                    openings.append(Labelled(case, findings, turn.wanted))
+                if not number and wanted:
+                    opening = Labelled(case, findings, _as_far_as_said(wanted[0].wanted, turn, case))
+                    is_known = turn.wanted.calls or any(map(opening.is_right, findings.candidates))
+                    openings += [opening] if is_known else []  # or else it may have asked for something else
                 elif need.turn != "request" and findings.candidates and wanted:
                     replies += filter(None, [_reply_sample(case, findings, wanted[0], wanted[0] is turn)])
     return openings, replies
+
+
+def _as_far_as_said(wanted: Expectation, first: Turn, case: Any) -> Expectation:
+    """What a first turn says of the call that its conversation ends in."""
+    if first.wanted.calls:
+        return first.wanted
+    (call,), said = wanted.calls, case.review.texts[0]
+    parameters = case.review.functions.signatures[call.name].parameters
+    stated = {
+        key: value
+        for key, value in call.arguments.items()
+        if isinstance(value, bool) or grounded(Argument(value, 1, "tagger"), field_of(parameters, key), said).span
+    }
+    return Expectation([call._replace(arguments=stated)])
 
 
 def _reply_sample(case: Any, findings: Findings, wanted: Turn, is_last: bool) -> Sample | None:

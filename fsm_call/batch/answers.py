@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from fsm_call import limits
 from fsm_call.batch.journal import Row
 from fsm_call.batch.prompts import Record
+from fsm_call.calling.decide import Outside
 from fsm_call.calling.engine import Engine, Tuning
 from fsm_call.calling.loading import load_engine
 from fsm_call.calling.request import Options, Request
@@ -43,6 +44,9 @@ class Settings:
     timezone: str | None = None
     locale: str | None = None
     yes: bool | None = None  # a destructive call needs no confirmation
+    fallback: str | None = None
+    fallback_model: str | None = None
+    log: str | None = None
 
     def setting(self, now: str | None = None) -> Setting:
         return Place(self.timezone, self.locale).at(now or self.now)
@@ -57,6 +61,7 @@ class Settings:
             self.instructions,
             self.examples,
             tuning,
+            Outside.of(self.fallback, self.fallback_model, self.log),
         )
 
     def to_dict(self) -> dict[str, Any]:
@@ -65,7 +70,11 @@ class Settings:
             [(example.prompt, example.calls) + (example.now,) * bool(example.now) for example in self.examples]
         ).encode()
         digest = hashlib.sha256(examples).hexdigest() if self.examples else None
-        return {**asdict(replace(self, model=None, examples=())), "model": str(self.model), "examples": digest}
+        return {
+            **asdict(replace(self, model=None, examples=(), log=None)),
+            "model": str(self.model),
+            "examples": digest,
+        }
 
 
 class Answer(NamedTuple):

@@ -65,10 +65,11 @@ def _example(record: Record, place: str) -> Example | None:
         raise InputError(f"{place}: the prompt is empty")
     if not row:
         raise InputError(f'{place}: has no "expected"; it takes {_FORMS}')
-    answer = row.get("expected", row)
+    answer, is_situated = row.get("expected", row), record.context or record.previous.stage != "idle"
+    example = Example(place, record.prompt, (), record.now, "situated" if is_situated else "alone")
     if isinstance(answer, dict) and not answer.keys() & {"name", "calls"} and answer.keys() & {"status", "error"}:
         if answer.get("status") in ABSTAINING:
-            return Example(place, record.prompt, ())
+            return example
         logging.getLogger(__name__).warning("%s: has no call, so it is not used as an example", place)
         return None
     try:
@@ -76,7 +77,7 @@ def _example(record: Record, place: str) -> Example | None:
         calls = tuple(Call(call["name"], {**call.get("parameters", call.get("arguments", {}))}) for call in listed)
         spell([record.prompt, *(call.to_dict() for call in calls)]).encode()
         if isinstance(listed, list | tuple) and all(isinstance(call.name, str) for call in calls):
-            return Example(place, record.prompt, calls, record.now)
+            return example._replace(calls=calls)
     except (AttributeError, KeyError, TypeError, ValueError):
         pass
     raise InputError(f"{place}: expected {_FORMS}")

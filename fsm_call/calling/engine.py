@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from fsm_call import limits
 from fsm_call.calling.calibration import Calibration
 from fsm_call.calling.calls import Caller
-from fsm_call.calling.decide import Decider, Record
+from fsm_call.calling.decide import Decider, Outside, Record
 from fsm_call.calling.finding import Finder
 from fsm_call.calling.focus import Focuser, ListingSize
 from fsm_call.calling.guidance import Guidance
 from fsm_call.calling.learned import LearnedProposer
+from fsm_call.calling.memory import Memory
 from fsm_call.calling.opinions import UntaughtProposer
 from fsm_call.calling.reply import Replier
 from fsm_call.calling.request import Reply, Request
@@ -70,6 +71,7 @@ class Engine:
         examples: Sequence[Example] = (),
         learned: "LearnedModel | None" = None,
         is_lazy: bool = False,
+        outside: Outside | None = None,
     ) -> None:
         """If it `is_lazy` or is `learned`, nothing of the language model is touched until a request needs it."""
         self.model, self.tuning, self.calibration = model, (tuning := tuning or Tuning()), calibration
@@ -84,8 +86,10 @@ class Engine:
         )
         untaught = UntaughtProposer(self.caller, self.codec, similarity, guidance, calibration)
         self.learned = LearnedProposer(learned, self.caller, similarity) if learned else None
-        self.decider = Decider(Finder(untaught, self.learned, guidance, calibration), guidance, calibration)
-        self._replier = Replier(self.caller, untaught, self.learned, self.decider, guidance, self.codec, model)
+        memory = Memory(guidance, learned.precedents if learned else {})
+        finder = Finder(untaught, self.learned, memory, guidance, calibration)
+        self.decider = Decider(finder, guidance, calibration, outside or Outside())
+        self._replier = Replier(self.caller, untaught, self.learned, memory, self.decider, guidance, self.codec, model)
         self._context = UNLIMITED if learned or is_lazy else model.runtime.context
         self._sets: OrderedDict[tuple[object, ...], CompiledSet] = OrderedDict()
         self._remembering = threading.Lock()

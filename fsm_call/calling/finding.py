@@ -4,231 +4,74 @@ The first proposer's call is checked first. Only if that leaves doubt do further
 """
 
 import heapq
-import math
-from collections.abc import Iterable, Sequence
-from itertools import islice
-from typing import Any
+from collections.abc import Sequence
 
 from fsm_call.calling.calibration import Calibration
 from fsm_call.calling.checking import Checking
 from fsm_call.calling.guidance import Guidance
 from fsm_call.calling.learned import LearnedProposer
+from fsm_call.calling.memory import Memory
 from fsm_call.calling.opinions import Opinion, UntaughtProposer
+from fsm_call.calling.pool import Pool
 from fsm_call.calling.request import Request
-from fsm_call.calling.variants import other_choices, variants
 from fsm_call.encoder.checker.network import effect_of
-from fsm_call.jsontext import spell
 from fsm_call.judging import policy
-from fsm_call.judging.account import unused_spans
-from fsm_call.judging.confidence import Weighed, chance, weigh
 from fsm_call.judging.findings import Candidate, Findings, Need, Signals
-from fsm_call.judging.references import referents_of, with_referents
 from fsm_call.models.runtime.sequence import Work
 from fsm_call.proposal import Proposal
-from fsm_call.values.lexicon import clauses_of
-from fsm_call.values.linking import linked
 
 
 class Finder:
+    """Gives the findings for each need, from an example, from the local models, or from a fallback's answer."""
+
     def __init__(
-        self, untaught: UntaughtProposer, learned: LearnedProposer | None, guidance: Guidance, calibration: Calibration
+        self,
+        untaught: UntaughtProposer,
+        learned: LearnedProposer | None,
+        memory: Memory,
+        guidance: Guidance,
+        calibration: Calibration,
     ) -> None:
-        self._untaught, self._learned, self._guidance, self._calibration = untaught, learned, guidance, calibration
+        self._untaught, self._learned, self._memory = untaught, learned, memory
+        self._guidance, self._calibration = guidance, calibration
+
+    def _pool(self, request: Request, need: Need, opinion: Opinion) -> Pool:
+        checking = Checking(request, need, self._learned.model if self._learned else None)
+        return Pool(request, need, opinion, checking, self._guidance, self._calibration)
+
+    def of_fallback(self, request: Request, proposals: Sequence[Proposal]) -> Findings:
+        opinion = Opinion(proposals, {p.name: 1 / len({o.name for o in proposals}) for p in proposals})
+        pool = self._pool(request, Need("request", request.prompt), opinion)
+        if proposals[1:]:
+            return pool.several()
+        pool.add(proposals)
+        return pool.findings()
 
     def findings(self, request: Request, need: Need) -> Work[Findings]:
         request = request.about(need.text)
+        recalled = self._memory.recall(request) if need.turn == "request" else None
+        if recalled is not None and (not need.name or [proposal.name for proposal in recalled] == [need.name]):
+            return _of_example(request, recalled)
         opinion = (yield from self._learned.opinion(request, need)) if self._learned else None
         if not opinion and need.name:  # the checker can point at a settled function's values by itself
             opinion = Opinion([], {need.name: 1.0})
         opinion = opinion or (yield from self._untaught.opinion(request))
-        checking = Checking(request, need, self._learned.model if self._learned else None)
-        pool = _Pool(request, need, opinion, checking, self._guidance, self._calibration)
+        pool = self._pool(request, need, opinion)
         if len(opinion.proposals) > 1:
             return pool.several()
         pool.add_first()
         if not pool.is_settled():
             for name in heapq.nlargest(policy.FUNCTIONS_TRIED, opinion.functions, opinion.functions.__getitem__):
-                if (
-                    self._learned
-                    and opinion.is_learned
-                    and not need.name
-                    and all(p.name != name for p in opinion.proposals)
-                ):
+                is_new = not need.name and all(proposal.name != name for proposal in opinion.proposals)
+                if self._learned and opinion.is_learned and is_new:
                     pool.add(filter(None, [self._learned.proposal_for(request, name)]))
                 pool.add_pointed(name)
             pool.add_variants()
         return pool.findings()
 
 
-class _Pool:
-    """The candidates for one text, as they are gathered. Those that come to the same call are one."""
-
-    def __init__(
-        self,
-        request: Request,
-        need: Need,
-        opinion: Opinion,
-        checking: Checking,
-        guidance: Guidance,
-        calibration: Calibration,
-    ) -> None:
-        self._request, self._need, self._opinion, self._checking = request, need, opinion, checking
-        self._said, self._functions, self._review = (
-            request.evidence[0],
-            request.offered.functions,
-            guidance.review(request),
-        )
-        last = request.previous.drafts[-1] if request.previous.stage == "after a call" else None
-        self._referents = referents_of(last if need.turn == "request" else None, request.context, self._functions)
-        self._similarity = guidance.similarity
-        self._calibration, self._candidates, self._fits = calibration, dict[str, Candidate](), dict[str, float]()
-        self._weights = calibration.weights["reply" if need.name else "learned" if opinion.is_learned else "untaught"]
-
-    def add_first(self) -> None:
-        for proposal in self._opinion.proposals:
-            function, lists = self._functions.signatures[proposal.name], self._functions.lists.get(proposal.name, {})
-            reviewed = self._review.without_guesses(proposal)
-            joined = linked(function, reviewed, self._said, lists) if proposal.source != "tagger" else reviewed
-            self.add([joined], rivals=other_choices(joined, self._functions))
-            self.add([reviewed], is_variant=True)
-
-    def add_pointed(self, name: str) -> None:
-        if pointed := self._checking.point(name):
-            self._fits[name], proposal = pointed
-            self.add([proposal], is_pointed=True, rivals=other_choices(proposal, self._functions))
-        if self._need.asked and (whole := self._checking.whole_answer()):
-            self.add([whole], is_variant=True)
-
-    def add_variants(self) -> None:
-        for _, candidate in self._weighed().ranked[:2]:
-            found = variants(
-                candidate.proposal, candidate.unused, self._said, self._functions, self._need.turn != "request"
-            )
-            self.add(islice(found, policy.VARIANTS), is_variant=True)
-
-    def add(
-        self,
-        proposals: Iterable[Proposal],
-        is_pointed: bool = False,
-        is_variant: bool = False,
-        rivals: Iterable[Proposal] = (),
-    ) -> None:
-        """Check some proposals, and `rivals` as variants of them, in one batch."""
-        new: dict[str, tuple[Proposal, bool]] = {}
-        for proposal, is_changed in [*((own, is_variant) for own in proposals), *((rival, True) for rival in rivals)]:
-            proposal = with_referents(proposal, self._said, self._referents, self._functions)
-            if self._need.turn != "request" and not (proposal.arguments or proposal.rejected):
-                continue
-            if not (known := self._candidates.get(key := _identity(proposal))):
-                new.setdefault(key, (proposal, is_changed))
-            elif is_pointed and not is_changed:
-                was_variant = known.signals.is_variant
-                signals = known.signals._replace(is_agreed=1 - was_variant, is_pointed=was_variant, is_variant=0.0)
-                self._candidates[key] = known._replace(signals=signals)
-        checks = self._checking.check([proposal for proposal, _ in new.values()])
-        for (key, (proposal, is_changed)), check in zip(new.items(), checks, strict=True):
-            candidate = self._candidate(proposal, check, [proposal])
-            signals = candidate.signals._replace(is_pointed=is_pointed and not is_changed, is_variant=is_changed)
-            self._candidates[key] = candidate._replace(signals=signals)
-
-    def _candidate(self, proposal: Proposal, check: float | None, together: Sequence[Proposal]) -> Candidate:
-        opinion, effect = self._opinion, effect_of(self._request.offered.given.by_name[proposal.name])
-        unused = unused_spans(self._said, together, self._functions)
-        function = sum(opinion.functions.get(name, 0.0) for name in {other.name for other in together})
-        signals = Signals(
-            check=_bounded(check or 0.0),
-            command=_bounded(opinion.command),
-            opening=_bounded(opinion.opening),
-            function=_bounded(math.log(max(function, 1e-9))),
-            values=_bounded(math.log(max(self._chance_of_values(proposal), 1e-9))),
-            has_unused=bool(unused),
-            only_reads=effect == "reads",
-        )
-        return Candidate(
-            proposal, effect, signals, unused, is_checked=check is not None and self._checking.knows_the_language
-        )
-
-    def _chance_of_values(self, proposal: Proposal) -> float:
-        """A tagger's probabilities were calibrated when it was trained. A language model's are calibrated here."""
-        chances = list(proposal.absences.values())
-        for key, argument in proposal.arguments.items():
-            features = 1.0, math.log(max(argument.probability, 1e-5)), self._review.is_stated(proposal, key)
-            calibrated = chance(sum(map(float.__mul__, self._calibration.value, map(float, features))))
-            chances.append(calibrated if argument.source == "language model" else argument.probability)
-        return math.prod(chances)
-
-    def _current(self) -> Findings:
-        candidates = [
-            candidate._replace(
-                signals=candidate.signals._replace(fit=_bounded(self._fits.get(candidate.proposal.name, 0.0)))
-            )
-            for candidate in self._candidates.values()
-        ]
-        offered = dict.fromkeys(self._functions.signatures, 0.0) | dict(self._opinion.functions)
-        return Findings(candidates, offered, self._opinion.is_learned, requests=self._opinion.requests)
-
-    def _weighed(self) -> Weighed:
-        return weigh(self._current(), self._weights)
-
-    def is_settled(self) -> bool:
-        """Whether a tagger's call is whole and sure, or its text surely no command. A language model gets a rival."""
-        if not (self._opinion.is_learned and (weighed := self._weighed()).ranked):
-            return False
-        confidence, best = weighed.ranked[0]
-        is_whole = self._need.turn != "request" or not self._review.doubts(best.proposal)
-        return confidence >= policy.SETTLED and is_whole
-
-    def findings(self) -> Findings:
-        """With what the judge needs to explain a failure: the check without the unused words, or a second request."""
-        found, ranked = self._current(), self._weighed().ranked
-        if not ranked or self._need.turn != "request" or ranked[0][0] >= policy.SETTLED:
-            return found
-        candidates = [
-            candidate._replace(check_of_rest=self._checking.check_without(candidate.proposal, candidate.unused))
-            if candidate.unused and candidate == ranked[0][1]
-            else candidate
-            for candidate in found.candidates
-        ]
-        is_open = not (self._opinion.is_learned or self._need.name) and ranked[0][0] < 0.5
-        return found._replace(candidates=candidates, requests=self._requests() if is_open else found.requests)
-
-    def _requests(self) -> list[str]:
-        """The function that fits each clause, if there are several such."""
-        clauses, similarity, found = clauses_of(self._said.text, self._said.language), self._similarity, []
-        for span in clauses if 1 < len(clauses) <= policy.FUNCTIONS_TRIED else ():
-            cosines = similarity.match(self._request.offered.outline, self._said.text[slice(*span)]).cosines
-            name = list(self._functions.signatures)[cosines.argmax()]
-            found += [name] if (pointed := self._checking.point(name, span)) and pointed[0] > 0 else []
-        return found if len(set(found)) > 1 else []
-
-    def several(self) -> Findings:
-        proposals = [self._review.without_guesses(proposal) for proposal in self._opinion.proposals]
-        checks = self._checking.check_together(proposals)
-        first, *further = (
-            # Their own check stands in for the signals that only a single call gets.
-            (candidate := self._candidate(proposal, check, proposals))._replace(
-                signals=candidate.signals._replace(fit=candidate.signals.check, is_agreed=not self._opinion.is_learned)
-            )
-            for proposal, check in zip(proposals, checks, strict=True)
-        )
-        return self._current()._replace(candidates=[first], further=further)
-
-
-def _bounded(log_odds: float) -> float:
-    return max(min(log_odds, policy.STRONGEST), -policy.STRONGEST)
-
-
-def _identity(proposal: Proposal) -> str:
-    """The same for proposals that differ only in letter case, a final stop, or the order of keys and items."""
-
-    def plain(value: Any) -> Any:
-        if isinstance(value, list):
-            return sorted(map(spell, map(plain, value)))
-        is_number = isinstance(value, float) and value.is_integer()
-        return value.lower().rstrip(".") if isinstance(value, str) else int(value) if is_number else value
-
-    # Two names that the same words may mean are one question, and not two rivals.
-    values = {
-        key: plain(list(a.rivals) if a.rivals and not a.items else a.value) for key, a in proposal.arguments.items()
-    }
-    return spell([proposal.name, sorted(values.items()), sorted(proposal.rejected)])
+def _of_example(request: Request, proposals: Sequence[Proposal]) -> Findings:
+    functions = request.offered.given.by_name
+    candidates = [Candidate(p, effect_of(functions[p.name]), Signals(check=policy.STRONGEST)) for p in proposals]
+    shares = {name: float(any(p.name == name for p in proposals)) for name in request.offered.outline.signatures}
+    return Findings(candidates, shares)

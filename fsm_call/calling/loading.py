@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from fsm_call.calling.calibration import load_calibration
+from fsm_call.calling.decide import Outside
 from fsm_call.calling.engine import Engine, Tuning
 from fsm_call.compiler.functions.example import Example
 from fsm_call.errors import InputError, MissingExtra, ModelError
@@ -25,15 +26,17 @@ def load_engine(
     instructions: str | None = None,
     examples: Sequence[Example] = (),
     tuning: Tuning | None = None,
+    outside: Outside | None = None,
 ) -> Engine:
     weights = load_calibration(calibration)
     if not is_learned(model):
-        return Engine(_open(model, device, dtype), weights.for_encoder(encoder), tuning, instructions, examples)
+        opened = _open(model, device, dtype)
+        return Engine(opened, weights.for_encoder(encoder), tuning, instructions, examples, outside=outside)
     from fsm_call.encoder.tagger.folder import read_folder
 
     learned = read_folder(Path(model))
     weights = weights.for_encoder(encoder or learned.encoder)
-    return Engine(open_lazily(model, device, dtype), weights, tuning, instructions, examples, learned)
+    return Engine(open_lazily(model, device, dtype), weights, tuning, instructions, examples, learned, outside=outside)
 
 
 def open_lazily(model: Name, device: str | None = None, dtype: str | None = None) -> Model:

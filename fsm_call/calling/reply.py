@@ -9,6 +9,7 @@ from fsm_call.calling.calls import Caller
 from fsm_call.calling.decide import Decider
 from fsm_call.calling.guidance import Guidance
 from fsm_call.calling.learned import LearnedProposer, filled_in
+from fsm_call.calling.memory import Memory
 from fsm_call.calling.opinions import UntaughtProposer
 from fsm_call.calling.request import Options, Reply, Request, called_in
 from fsm_call.compiler.narrowing import settle, subset
@@ -40,13 +41,14 @@ class Replier:
         caller: Caller,
         untaught: UntaughtProposer,
         learned: LearnedProposer | None,
+        memory: Memory,
         decider: Decider,
         guidance: Guidance,
         codec: Codec,
         model: Model,
     ) -> None:
         self._caller, self._untaught, self._learned, self._decider = caller, untaught, learned, decider
-        self._guidance, self._codec = guidance, codec
+        self._memory, self._guidance, self._codec = memory, guidance, codec
         self._without_tools = deferred(lambda: Prompter(codec, model.template, caller.format, []))
         self._markup = deferred(lambda: Markup(codec, caller.format))
 
@@ -62,7 +64,7 @@ class Replier:
             request = replace(request, previous=(yield from self._state_after(request)))
         if choice == "required":
             return (yield from self._calls(request))
-        if choice == "auto" and learned and (request.previous != IDLE or learned.tag_each(request)):
+        if choice == "auto" and self._is_for_the_judge(request):
             reply = yield from self._decided(request)
         elif choice == "auto" and not (learned and request.follows_result and not learned.model.has_language_model):
             reply = yield from (self._by_model if self._caller.format.chooses_itself else self._by_encoder)(request)
@@ -73,13 +75,25 @@ class Replier:
             return reply or Reply("")
         return (yield from self._value(request) if request.options.answer_schema else self._text(request))
 
+    def _is_for_the_judge(self, request: Request) -> bool:
+        """Whether an example or a tagger has a say, so that the language model doesn't choose by itself."""
+        if self._memory.recall(request) is not None:
+            return True
+        if not self._learned or (request.follows_result and request.previous == IDLE):
+            return False
+        can_only_send = self._decider.has_fallback and not self._learned.model.has_language_model
+        return request.previous != IDLE or can_only_send or bool(self._learned.tag_each(request))
+
     def _calls(self, request: Request) -> Work[Reply]:
         """At least one whole call, whatever the doubts about it."""
-        if request.previous != IDLE and (decision := (yield from self._decider.decide(request))).call:
+        if request.previous != IDLE and (decision := (yield from self._decider.locally(request, {}))).call:
             if decision.missing:
                 return (yield from self._completed_by_guesses(request, decision.call))
             if decision.state != request.previous:  # or else the text was no answer
                 return Reply(calls=[decision.call, *decision.further])
+        for proposal in self._memory.recall(request) or ():
+            call = self._guidance.plain_call(request, proposal)
+            return (yield from self._completed_by_guesses(request, call)) if call.missing else Reply(calls=[call])
         if not (self._learned and (taggings := self._learned.tag_each(request))):
             return (yield from self._caller.calls(request, (yield from self._caller.begin(request))))
         calls, turn = [], None
@@ -125,7 +139,7 @@ class Replier:
                 state = State(stage="after a call", drafts=(Draft(name=name, values=arguments),)) if is_known else IDLE
             elif request.messages[start]["content"].strip():
                 earlier = replace(request, messages=[request.messages[start]], options=options, previous=state)
-                decision = yield from self._decider.decide(earlier)
+                decision = yield from self._decider.locally(earlier, {})
                 # The assistant made no call, so whatever it said was a question about this one.
                 is_unmade = decision.status == "call"
                 state = (

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 from fsm_call import limits
 from fsm_call.call import Call
 from fsm_call.calling.tools import Tools
+from fsm_call.compiler.functions.example import Example
 from fsm_call.compiler.functions.values import ValueForm
 from fsm_call.decoding.loop import Watch
 from fsm_call.decoding.sampling import Sampling
@@ -74,6 +75,7 @@ class Request:
     setting: Setting = field(default_factory=Place().at)
     is_extraction: bool = False  # its function stands for a schema, whose values a text may lack
     previous: State = IDLE  # that the last decision left
+    examples: Sequence[Example] = ()  # that came with it, and only count as precedents
 
     @classmethod
     def of_prompt(

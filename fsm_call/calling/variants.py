@@ -12,6 +12,7 @@ from fsm_call.values.linking import free_text_spans, is_free_text, linked
 from fsm_call.values.names import names_of
 
 _RIVALS = 2  # other choices that are tried for one that has no words
+_QUOTED = re.compile(r'["“„«]([^"“”«»]+)["”“»]')
 _FEW = 4  # choices, which are all tried for a missing value
 
 
@@ -32,7 +33,7 @@ def other_choices(proposal: Proposal, functions: Functions) -> Iterator[Proposal
 def variants(
     proposal: Proposal, unused: Sequence[Span], request: Evidence, functions: Functions, is_reply: bool
 ) -> Iterator[Proposal]:
-    """With a value from unused words, with a missing choice, without a doubtful value, or with a whole name."""
+    """With a value from unused words, a missing choice, a quotation or a whole name, or without a doubtful value."""
     function, lists = functions.signatures[proposal.name], functions.lists.get(proposal.name, {})
     plain = request.without(free_text_spans(function, proposal, lists))
     for parameter in function.parameters:
@@ -53,6 +54,9 @@ def variants(
                 () if is_reply or names_of(parameter.names).are_people and parameter.names else parameter.choices
             ):
                 yield proposal.with_argument(key, Argument(choice, 1 / len(parameter.choices), proposal.source))
+        for quoted in _QUOTED.finditer(request.text) if is_free_text(parameter) and not parameter.items else ():
+            inside = [k for k, a in proposal.arguments.items() if a.span and overlap(a.span, quoted.span(1))]
+            yield proposal.without(*inside).with_argument(key, Argument(quoted[1], 0.5, "tagger", quoted.span(1)))
         if argument and not parameter.is_required and argument.source not in ("previous", "context"):
             yield _dropped(proposal, key, chance)
         if not argument and key in proposal.rejected and not parameter.is_required:

@@ -31,10 +31,7 @@ def bundle(
         Path(output), compiled, model_name(model or compiled.stored.model or None), not no_language_model
     )
     if total:
-        why = (
-            "those ask for an action by a remark or a question"
-            if no_language_model
-            else "the language model is shown them"
+        say(
+            f"it holds {held:,} of your {counted(total, 'example')}" + ": the language model is shown them" * bool(held)
         )
-        say(f"it holds {held:,} of your {counted(total, 'example')}" + f": {why}" * bool(held))
     say(f"{counted(len(compiled.functions.functions), 'function')}, {size / 1e6:,.1f} MB: {output}")

@@ -14,6 +14,7 @@ from fsm_call.cli.terminal import StatusLine, printable, say
 @click.command()
 @click.argument("examples", required=False)
 @click.option("--sentences", metavar="FILE", multiple=True, help="Sentence templates, or a folder of them.")
+@click.option("--from", "start", metavar="FOLDER", help="Go on from this learned folder, in a fraction of the time.")
 @teaching
 @definitions
 @schema_option
@@ -28,6 +29,7 @@ from fsm_call.cli.terminal import StatusLine, printable, say
 def learn(
     examples: str | None,
     sentences: tuple[str, ...],
+    start: str | None,
     teacher: str | None,
     teacher_model: str | None,
     device: str | None,
@@ -44,37 +46,46 @@ def learn(
 
     EXAMPLES is a file in `eval`'s format, a corrected file of results, or Rasa's nlu.yml.
     """
-    if not (examples or sentences or teacher):
+    if not (examples or sentences or teacher or start):
         raise click.UsageError("give EXAMPLES, --sentences or --teacher")
     started, line = time.monotonic(), StatusLine()
-    from fsm_call.training.learn import Plan, check_output, teach
+    from fsm_call.training.continuing import go_on
+    from fsm_call.training.learn import teach
     from fsm_call.training.material import read_material
+    from fsm_call.training.plan import Plan, check_output
 
     def watch(stage: str, progress: float, left: float) -> None:
         line.show(f"{stage}: {progress:.0%}, about {left:.0f} s left" if progress else stage, at_once=not progress)
 
-    offer = offer_of(functions_definition, mcp, schema)
-    compiled, folder = load_automaton(offer.functions, **options), Path(output)
-    material = read_material(examples, sentences, compiled, offer.form, seed)
+    offer, options["model"] = offer_of(functions_definition, mcp, schema), start or options["model"]
+    compiled, folder = (
+        load_automaton(offer.functions, **options, only_checks=bool(start)),
+        Path(output),
+    )
+    material = read_material(examples, sentences, compiled, offer.form, seed, bool(start))
     if writer := teacher_of(teacher, teacher_model, compiled):
         check_output(folder)
         written, labels = (
             folder.resolve().with_name(f"{folder.resolve().name}.{end}") for end in ("sentences.yaml", "labels.jsonl")
         )
-        if not sentences:
+        if not (sentences or start):
             writer.write_sentences(written)
         writer.label(material.unlabelled, labels)
         has_labels = material.unlabelled and labels.exists() and labels.stat().st_size
-        taught = read_material(labels if has_labels else None, sentences or [written], compiled, None, seed)
+        taught = read_material(
+            labels if has_labels else None, sentences or [written] * (not start), compiled, None, seed, bool(start)
+        )
         material, started = taught._replace(examples=material.examples + taught.examples), time.monotonic()
         say(
             f"the teacher's work is in {' and '.join(str(path) for path in (written, labels) if path.exists())}"
             if written.exists() or has_labels
             else "the teacher had nothing to do"
         )
-    learned = teach(
-        compiled, material, examples or "the sentences", folder, Plan(minutes, encoder, seed, device, started, watch)
-    )
+    plan = Plan(minutes, encoder, seed, device, started, watch)
+    if start:
+        learned = go_on(Path(start), compiled, material, folder, plan)
+    else:
+        learned = teach(compiled, material, examples or "the sentences", folder, plan)
     templates = f", {len(material.drawer.templates):,} templates" if material.drawer else ""
     say(f"{len(material.examples):,} examples{templates}, {time.monotonic() - started:.0f} s: {output}")
     for text in learned.lines():

@@ -75,6 +75,9 @@ decoding = together(
     click.option(
         "--examples", metavar="FILE", help="Show the model the nearest of these, as `eval` or `run` has them."
     ),
+    click.option("--fallback", metavar="URL", help="Send requests that are held back to this OpenAI-compatible API."),
+    click.option("--fallback-model", metavar="NAME", help="The model to ask there."),
+    click.option("--log", metavar="FILE", help="Append each decision to this file, which `learn` reads."),
 )
 mcp_option = together(
     click.option("--mcp", is_flag=True, help="Start the servers of an mcpServers file, to list their tools."),
@@ -123,6 +126,9 @@ def settings_from(
 
     if options["reject_below"] > options["clarify_from"]:
         raise click.UsageError("--reject-below must not be above --clarify-from")
+    for name in ("fallback", "log"):
+        if options[name] and not (decide or execute):
+            raise click.UsageError(f"--{name} is for decisions, so it needs --decide")
     thresholds = Thresholds(
         *(options.pop(name) for name in ("reject_below", "clarify_from", "min_probability", "min_margin"))
     )

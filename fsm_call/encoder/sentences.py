@@ -11,12 +11,13 @@ from fsm_call.encoder.bert import Bert, is_bert
 from fsm_call.errors import ModelError, needing
 from fsm_call.heap import trim_heap
 from fsm_call.models.checkpoint.compact import Restored
-from fsm_call.models.checkpoint.files import POOLING, Part
+from fsm_call.models.checkpoint.files import DENSE, POOLING, Checkpoint, Part
 from fsm_call.models.checkpoint.names import resolve
 from fsm_call.models.checkpoint.tokenizer import Tokenizer
 from fsm_call.models.checkpoint.weights import Weights
 from fsm_call.models.protocol import Floats
 from fsm_call.notices import notice
+from fsm_call.store.files import StoredArrays
 
 LONGEST = 256  # tokens; what such models are trained on
 _BATCH = 64
@@ -26,6 +27,7 @@ _POOLINGS: dict[str, Callable[[Floats], Floats]] = {
     "max_tokens": lambda rows: rows.max(0),
     "lasttoken": lambda rows: rows[-1],
 }
+_MODES = {"mean": "mean_tokens", "cls": "cls_token", "max": "max_tokens"}
 _E5_PROMPTS = {"query": "query: ", "passage": "passage: "}  # these models need them, and only their cards say so
 Arrays = Mapping[str, NDArray[Any]]
 
@@ -83,6 +85,17 @@ class Updated(Mapping[str, NDArray[Any]]):
         return len(self._base)
 
 
+def _dense_layer(checkpoint: Checkpoint) -> Callable[[Floats], Floats]:
+    if not (settings := checkpoint.settings(DENSE[0])):
+        return lambda vectors: vectors
+    activation = str(settings.get("activation_function", "Tanh")).rpartition(".")[2]
+    if activation not in ("Tanh", "Identity") or not checkpoint.has(DENSE[1]) or checkpoint.has("3_Dense/config.json"):
+        raise ModelError("only one Dense layer is supported, in safetensors and with tanh or no activation")
+    stored = StoredArrays(checkpoint.folder / DENSE[1])
+    weight, bias = np.array(stored["linear.weight"], np.float32), np.array(stored.get("linear.bias", 0), np.float32)
+    return lambda vectors: (np.tanh if activation == "Tanh" else np.asarray)(vectors @ weight.T + bias)
+
+
 class Encoder:
     """It follows the pooling, the prefixes and the length that a sentence-transformers checkpoint declares."""
 
@@ -91,9 +104,12 @@ class Encoder:
         checkpoint = resolve(name, Part.TOKENIZER | Part.WEIGHTS | Part.POOLING)
         pooling, limits, usage = map(checkpoint.settings, POOLING)
         modes = [key.removeprefix("pooling_mode_") for key, is_on in pooling.items() if is_on and "mode_" in key]
+        named = pooling.get("pooling_mode") or []  # since sentence-transformers 5.4
+        modes += [_MODES.get(mode, mode) for mode in ([named] if isinstance(named, str) else named)]
         if unknown := set(modes) - _POOLINGS.keys():
             raise ModelError(f"it pools by {min(unknown)}, and only these are supported: {', '.join(_POOLINGS)}")
         self._poolings = [_POOLINGS[mode] for mode in modes or ["mean_tokens"]]
+        self._dense = _dense_layer(checkpoint)
         prompts = usage.get("prompts") or (_E5_PROMPTS if re.search(r"\be5-(small|base|large)", name) else {})
         default = prompts.get(usage.get("default_prompt_name", ""), "")
         self.request_prefix: str = prompts.get("query", default)
@@ -119,7 +135,7 @@ class Encoder:
             ids = list(map(self.ids, texts[start : start + _BATCH]))
             hidden = self.tokens.hidden([self.tokens.words[row].astype(np.float32) for row in ids])
             vectors += [np.concatenate([pool(rows) for pool in self._poolings]) for rows in hidden]
-        return np.stack(vectors)
+        return self._dense(np.stack(vectors))
 
     def embed(self, texts: Sequence[str]) -> Floats:
         """[texts, dim] unit vectors."""

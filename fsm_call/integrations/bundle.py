@@ -22,7 +22,7 @@ from fsm_call.encoder.tagger.folder import LearnedModel, read_folder, write_fold
 from fsm_call.errors import InputError
 from fsm_call.models.checkpoint.bundles import CACHE, FUNCTIONS, INDEX, Bundle, checksum_of, is_bundle, read_index
 from fsm_call.models.checkpoint.compact import compacted
-from fsm_call.models.checkpoint.files import POOLING, WEIGHTS, Checkpoint, Part
+from fsm_call.models.checkpoint.files import DENSE, POOLING, WEIGHTS, Checkpoint, Part
 from fsm_call.models.checkpoint.names import is_learned, read_manifest, resolve
 from fsm_call.models.checkpoint.tokenizer import Tokenizer
 from fsm_call.models.checkpoint.weights import Weights
@@ -56,7 +56,7 @@ def write_bundle(output: Path, compiled: CompiledSet, model: str, has_language_m
             changed = {name: weight for name, weight in changed.items() if not name.startswith("pooler.")}
             write_folder(
                 folder,
-                learned._replace(examples=examples),
+                learned._replace(examples=examples, templates=()),
                 _plain(read_manifest(model)["model"]),
                 dict(compacted(changed)),
             )
@@ -101,7 +101,7 @@ def _encoders_for(compiled: CompiledSet, learned: LearnedModel | None) -> list[s
 
 def _write_encoder(name: str, folder: Path) -> Weights:
     checkpoint = resolve(name, Part.TOKENIZER | Part.WEIGHTS | Part.POOLING)
-    for file in filter(checkpoint.has, ("config.json", *POOLING)):
+    for file in filter(checkpoint.has, ("config.json", *POOLING, *DENSE)):
         (folder / file).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(checkpoint.folder / file, folder / file)
     Tokenizer(checkpoint).backend.save(str(folder / "tokenizer.json"), pretty=False)

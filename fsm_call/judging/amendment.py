@@ -19,6 +19,7 @@ def amended(draft: Draft, answer: Proposal, function: Signature, reply: Evidence
     """The whole call after a reply, and the earlier doubts that the reply leaves standing."""
     arguments = {key: Argument(value, 1.0, "previous") for key, value in draft.values.items()}
     doubts, given = dict(draft.doubts), dict[str, Argument]()
+    answer = _with_day_at_start(answer, draft, function, reply)
     for key, argument in answer.arguments.items():
         parameter, old, doubt = field_of(function.parameters, key), draft.values.get(key), draft.doubts.get(key)
         if isinstance(argument.value, list) and argument.items:
@@ -35,6 +36,19 @@ def amended(draft: Draft, answer: Proposal, function: Signature, reply: Evidence
     arguments = {key: a for key, a in (arguments | given).items() if a.value != [] and key not in answer.rejected}
     doubts = {key: doubt for key, doubt in doubts.items() if key not in answer.rejected and key not in given}
     return Proposal(draft.name, arguments, rejected=answer.rejected, source=answer.source), doubts
+
+
+def _with_day_at_start(answer: Proposal, draft: Draft, function: Signature, reply: Evidence) -> Proposal:
+    """A bare day moves something that has a start and an end. It only is the end with a word that says so."""
+    for key, argument in answer.arguments.items():
+        role = role_of(field_of(function.parameters, key))
+        if role.edge == "end" and argument.half == "day" and key in draft.values and len(answer.arguments) == 1:
+            links = lexicon_of(reply.language).language.links
+            is_named = has_phrase(reply.text, f"{links['ending']}, {phrasebook_of(reply.language).ending}")
+            starts = [s for s in reply.sources(field_of(function.parameters, role.partner)) if s.span == argument.span]
+            if starts and not is_named and key not in draft.doubts:
+                return answer.without(key).with_argument(role.partner, starts[0].argument(1.0, argument.source))
+    return answer
 
 
 def _is_denied(span: Span, reply: Evidence) -> bool:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from fsm_call.judging import policy
 from fsm_call.judging.findings import Candidate, Findings, Signals
 
 
@@ -35,7 +36,8 @@ def score(signals: Sequence[float], weights: Sequence[float]) -> float:
 
 def log_odds(candidate: Candidate, weights: Weights) -> float:
     """That a candidate is right, if it has no rival. One that wasn't checked gets even odds at best."""
-    found = score(candidate.signals, weights.call)
+    trust = policy.TRUST.get(candidate.proposal.source)
+    found = candidate.signals.check + trust if trust else score(candidate.signals, weights.call)
     return found if candidate.is_checked else min(found, 0.0)
 
 

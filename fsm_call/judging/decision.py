@@ -30,6 +30,7 @@ class Decision:
     replaces: Call | None = None  # the earlier call that this one amends
     unused: list[str] = field(default_factory=list)  # pieces of the prompt that the call doesn't carry out
     source: Proposer | None = None  # of the call
+    fallback_error: str | None = None  # why the fallback gave no answer, so that this is the local decision
     state: State = field(default=IDLE, repr=False, compare=False)
 
     @property
@@ -62,6 +63,7 @@ class Decision:
             "left_out": self.left_out,
             "options": self.options,
             "source": self.source,
+            "fallback_error": self.fallback_error,
             # A call's own fields say all that a later turn needs.
             "state": self.status != "call" and self.state.model_dump(mode="json", exclude_defaults=True),
         }

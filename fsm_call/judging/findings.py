@@ -41,6 +41,8 @@ class Signals(NamedTuple):
     is_variant: float = 0.0  # none did, and code changed one value
     has_unused: float = 0.0
     only_reads: float = 0.0
+    lacks_a_value: float = 0.0  # that is required
+    has_rejected: float = 0.0  # words for a parameter that give no value
 
 
 class Candidate(NamedTuple):

@@ -139,9 +139,9 @@ class _Hearing:
         if is_assent(text, state.language):
             return self._standing(state.model_copy(update={"options": ()})) if state.drafts else self._asking(state)
         name = None if state.drafts else picked(self._said, state.options)
-        if not name and (request := self._request()).call:
-            if request.status in ("call", "confirm") or request.name not in state.options:
-                return request
+        request = None if name else self._request()
+        if request and request.call and (request.status in ("call", "confirm") or request.name not in state.options):
+            return request
         if not (name or state.drafts):
             weighed = self._weighed(Need("request", text))[0]
             likeliest = next(iter(weighed.functions), None)

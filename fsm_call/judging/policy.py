@@ -23,7 +23,7 @@ class Thresholds:
 
 
 # Below this probability, a value that nobody stated is a guess. A language model's probabilities run too high.
-GUESS: dict[Origin, float] = {"language model": 0.9, "fallback": 0.9, "tagger": 0.5}
+GUESS: dict[Origin, float] = {"language model": 0.9, "fallback": 0.5, "tagger": 0.5}
 # The checker must be this sure to overrule code: that a choice needs no words, or that a date is only an aside.
 VOUCHED = 0.8
 # From this confidence on, no further candidate could take the first one's place, so none is looked for.
@@ -34,6 +34,10 @@ FUNCTIONS_TRIED, VARIANTS = 3, 8
 SURE_IN_A_LIST = 0.99
 # A logit says no more past this, and one signal must not outvote all the others.
 STRONGEST = 6.0
+# What these sources add to the checker's log odds. An example settles the matter, and a large model nearly does.
+TRUST: dict[Origin, float] = {"example": 2 * STRONGEST, "fallback": 4.0}
+# Under this `is_command`, a text is plainly no command, and isn't sent to a fallback.
+PLAINLY_NONE = 0.05
 # Where a definition doesn't say what a function does, doubt goes to the graver effect.
 _SURELY_READS, _MAY_DESTROY = 0.8, 0.3
 

@@ -78,6 +78,7 @@ class DecideBody(Body):
     previous: dict[str, Any] | None = None
     tools: list[Any] | dict[str, Any] | None = None
     trace: bool = False
+    examples: list[dict[str, Any]] = []
 
 
 class CheckBody(Body):

@@ -27,16 +27,12 @@ def check(body: CheckBody, lenient: bool, depth: int) -> dict[str, Any]:
         depth=depth,
         is_derived=True,
     )
-    records = (
-        [record_of(value, "examples", line) for line, value in json_values(body.examples, "examples")]
-        if body.examples.strip()
-        else []
-    )
+    values = json_values(body.examples, "examples") if body.examples.strip() else []
     return {
         "functions": [
             {"name": name, "fields": list(map(_field, f.parameters))} for name, f in compiled.signatures.items()
         ],
-        "examples": [_example(record, compiled) for record in records],
+        "examples": [_example(value, record_of(value, "examples", line), compiled) for line, value in values],
     }
 
 
@@ -47,15 +43,24 @@ def _field(parameter: Parameter) -> dict[str, Any]:
         "required": parameter.is_required,
         "choices": list(map(jsontext.spell, parameter.choices)),
         "is_text": parameter.types == {"string"},
+        "items": parameter.items and _field(parameter.items),
     }
 
 
-def _example(record: Record, compiled: CompiledSet) -> dict[str, Any]:
+def _example(value: Any, record: Record, compiled: CompiledSet) -> dict[str, Any]:
+    """A log's record that has no label is to be reviewed, and its decision's call is only a suggestion."""
     found: dict[str, Any] = {"prompt": record.prompt, "now": record.now}
+    given = value if isinstance(value, dict) else {}
+    if further := [[key, jsontext.spell(given[key])] for key in ("id", "context", "previous") if key in given]:
+        found["further"] = further
+    if isinstance(decision := given.get("decision"), dict) and not record.extra:
+        found["review"] = {key: decision.get(key) for key in ("status", "confidence")}
+        record = record._replace(extra={"expected": decision if "name" in decision else None})
     try:
         (example,) = checked(examples_of(Prompts("examples", "", [record])), compiled)
     except InputError as error:
-        return found | {"line": record.line, "error": str(error).removeprefix(f"examples: line {record.line}: ")}
+        cause = str(error).removeprefix(f"examples: line {record.line}: ")
+        return found | ({"calls": []} if "review" in found else {"line": record.line, "error": cause})
     calls = [
         {"name": c.name, "values": [[k, jsontext.spell(v)] for k, v in c.parameters.items()]} for c in example.calls
     ]

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, cast
 
 from fsm_call.batch.answers import Settings
+from fsm_call.batch.examples import read_examples
 from fsm_call.calling.engine import Tuning
 from fsm_call.calling.request import AnswerSchema, Options, Reply, Request, called_in
 from fsm_call.calling.tools import Tools
@@ -144,6 +145,8 @@ class Service:
                 Request.of_prompt(body.prompt, tools, options, body.context, setting),
                 previous=state_of(body.previous),
             )
+        with _blaming("examples"):
+            request = replace(request, examples=read_examples(body.examples) if body.examples else ())
         return [Job(self._decision(request, body.trace))]
 
     def _decision(self, request: Request, is_traced: bool) -> Work[dict[str, Any]]:
@@ -152,6 +155,7 @@ class Service:
         decision = yield from self.engine.decide(replace(request, options=options))
         found = {"prompt": request.prompt} | decision.to_dict()
         if is_traced:
+            found["is_reply"] = decision.state.prompt not in ("", request.prompt)
             found["now"] = request.setting.now.isoformat(timespec="minutes")
             found["tokens"] = _traced(moves, codec.vocabulary) if moves and decision.call else []
         return found

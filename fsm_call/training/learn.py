@@ -4,9 +4,9 @@ import math
 import os
 import random
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from fsm_call.calling.calibration import load_calibration
 from fsm_call.calling.engine import Engine
@@ -14,16 +14,17 @@ from fsm_call.calling.loading import open_lazily
 from fsm_call.compiler.automaton import CompiledSet
 from fsm_call.compiler.functions.values import read_schema, schema_and_builder
 from fsm_call.compiler.sets import compile_set
+from fsm_call.compiler.tokens.vocabulary import byte_vocabulary
 from fsm_call.encoder.tagger.folder import write_folder
 from fsm_call.encoder.tagger.tagging import Temperatures
 from fsm_call.errors import InputError, needing
-from fsm_call.models.checkpoint.bundles import is_bundle
-from fsm_call.models.checkpoint.names import MANIFEST, Name, is_learned, model_name, read_manifest
+from fsm_call.models.checkpoint.names import Name, is_learned, model_name, read_manifest
 from fsm_call.notices import notice
-from fsm_call.store.files import check_writable
 from fsm_call.training.comparison import Comparison
+from fsm_call.training.continuing import go_on
 from fsm_call.training.holdout import contradictions, fit_no_command_bias, fit_temperatures, split
 from fsm_call.training.material import Material, Paths, read_material, usable
+from fsm_call.training.plan import Plan, check_output, with_sources
 from fsm_call.training.report import Learned, measure
 
 _BASELINE_CASES = 12
@@ -33,17 +34,6 @@ _HELD_UNTIL = 0.8  # of the training; after that what was held back joins it
 _GUESSED_FROM = 0.5  # and from here on, unlabelled requests do, and templates that were held back
 _EXAMPLES_A_SECOND = 25  # more would only be prepared, and never trained on
 _FEWEST_REAL, _GENERATED = 10, 200  # held-back commands
-
-Watcher = Callable[[str, float, float], None]  # the stage, its progress from 0 to 1, and the seconds left
-
-
-class Plan(NamedTuple):
-    minutes: float | None
-    encoder: str | None
-    seed: int
-    device: str | None
-    started: float
-    watch: Watcher = lambda *_: None
 
 
 def learn(
@@ -58,11 +48,12 @@ def learn(
     seed: int = 0,
     schema: Any = None,
     device: str | None = None,
+    start: str | os.PathLike[str] | None = None,
 ) -> Learned:
     """Train on examples, on files of `sentences` or on both, and write a folder that `Decoder` and `--model` take.
 
     `model` is the language model that writes what the trained encoder can't. `minutes` bounds the time.
-    To teach `extract`, give its `schema`, and None as `functions`.
+    To teach `extract`, give its `schema`, and None as `functions`. `start` is a learned folder to go on from.
     """
     plan, form = Plan(minutes, encoder, seed, device, time.monotonic()), None
     if schema is not None:
@@ -70,20 +61,14 @@ def learn(
             raise InputError("give functions or a schema, not both")
         functions, form = read_schema(schema_and_builder(schema)[0])
     compiled, paths = (
-        compile_set(functions, model),
+        compile_set(functions, byte_vocabulary() if start else model),
         [sentences] if isinstance(sentences, str | os.PathLike) else sentences,
     )
     name = os.fspath(examples) if isinstance(examples, str | os.PathLike) else "examples"
-    return teach(compiled, read_material(examples, paths, compiled, form, seed), name, Path(output), plan)
-
-
-def check_output(output: Path) -> None:
-    has_others = output.is_dir() and any(not path.name.startswith((".", "tagger-")) for path in output.iterdir())
-    if output.is_file() or is_bundle(output) or (has_others and not is_learned(output)):
-        raise InputError(f"{output}: is neither empty nor a folder that `learn` wrote; name another")
-    if is_learned(output) and read_manifest(output).get("format") != "fsm-call learned model":
-        raise InputError(f"{output / MANIFEST}: would be replaced, and `learn` didn't write it; name another folder")
-    check_writable(str(output / MANIFEST), [])
+    material = read_material(examples, paths, compiled, form, seed, is_addition=bool(start))
+    if start:
+        return go_on(Path(start), compiled, material, Path(output), plan)
+    return teach(compiled, material, name, Path(output), plan)
 
 
 def teach(compiled: CompiledSet, material: Material, name: str, output: Path, plan: Plan) -> Learned:
@@ -136,5 +121,6 @@ def teach(compiled: CompiledSet, material: Material, name: str, output: Path, pl
     result, clashes = run.snapshot(examples, *fitted), [(a.place, b.place) for a, b in contradictions(examples)]
     learned = Learned(before, after, clashes, run.schedule.steps, run.planned_steps, is_generated)
     Comparison(compiled, held, so_far, result).refuse_if_worse(output, plain.similarity, learned)
-    write_folder(output, result._replace(adapted=run.adapted_checker(examples, drawer, deadline, watch)), model)
+    result = result._replace(adapted=run.adapted_checker(examples, drawer, deadline, watch))
+    write_folder(output, with_sources(result, material, compiled), model)
     return learned

@@ -27,6 +27,7 @@ class Material(NamedTuple):
     examples: list[Example]
     drawer: Drawer | None
     unlabelled: list[Record]
+    sources: Sequence[Source] = ()  # of the templates
 
 
 def read_material(
@@ -35,15 +36,19 @@ def read_material(
     compiled: CompiledSet,
     form: ValueForm | None,
     seed: int,
+    is_addition: bool = False,
 ) -> Material:
+    """An addition's templates are only checked once they have joined the earlier ones, whose lists they may use."""
     given, unlabelled = rasa_examples(examples, compiled) or [], list[Record]()
     if examples is not None and not given:
         found = example_records(examples)
         unlabelled = [record for record in found.records if not record.extra and record.prompt.strip()]
+        unlabelled = [record for record in unlabelled if record.previous.stage == "idle"]  # a reply is no request
         if labelled := [record for record in found.records if record.extra or not record.prompt.strip()]:
             given = list(examples_of(found._replace(records=labelled), form))
-    drawer = checked_templates(list(read_sources(sentences)), compiled, random.Random(seed)) if sentences else None
-    return Material(checked(given, compiled), drawer, unlabelled)
+    sources = list(read_sources(sentences))
+    drawer = checked_templates(sources, compiled, random.Random(seed)) if sources and not is_addition else None
+    return Material(checked(given, compiled), drawer, unlabelled, sources)
 
 
 def checked_templates(sources: Sequence[Source], compiled: CompiledSet, rng: random.Random) -> Drawer:

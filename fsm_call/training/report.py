@@ -30,6 +30,7 @@ class Learned:
     steps: int
     planned_steps: int
     is_generated: bool = False  # what was held back came from templates
+    faults: list[str] | None = None  # of a training that went on from a folder: the examples that its tagger misses
 
     @staticmethod
     def tried(report: Report) -> int:
@@ -44,7 +45,10 @@ class Learned:
             f"contradiction: {first} and {second} have the same words, and different calls"
             for first, second in self.contradictions
         ]
-        for when, report in (("before", self.before), ("after", self.after)):
+        if self.faults is not None:
+            outcome = f"the tagger misses {len(self.faults):,} examples; their own words get their calls all the same"
+            lines += [*self.faults, outcome if self.faults else "the tagger gets every example right"]
+        for when, report in (("before", self.before), ("after", self.after)) if self.faults is None else ():
             figures = (
                 [f"{name} {value}" for name, value in report.figures.items() if name != "commands kept"]
                 if report

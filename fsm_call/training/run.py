@@ -36,6 +36,7 @@ from fsm_call.training.checker.adaptation import adapt
 from fsm_call.training.checker.corpus import SETTING, Labelled, app_of
 from fsm_call.training.checker.network import merge
 from fsm_call.training.curriculum import Curriculum, Fresh, from_schema, stock_declines
+from fsm_call.training.inheritance import inherit
 from fsm_call.training.network import TaggerNetwork, with_quick_dropout
 from fsm_call.training.schedule import Schedule
 from fsm_call.training.templates.drawing import Drawer
@@ -47,6 +48,8 @@ from fsm_call.values.setting import Place
 from fsm_call.values.words import tokens_of
 
 _LEAST_STEPS, _MOST_STEPS, _STEPS_EACH = 900, 6300, 2
+_SHORTER = 8  # times, for a training that goes on from a folder
+_STRESS = 4
 _SURE = 0.8
 _SAMPLE = 40  # sentences of each function's templates that the folder keeps
 _CHECKED = 100  # sentences of each function's templates that the checker is adapted on
@@ -87,7 +90,9 @@ class TrainingRun:
         seed: int,
         device: str | None,
         deadline: float,
+        start: LearnedModel | None = None,
     ) -> None:
+        """With a `start`, it goes on from that tagger's weights."""
         self._compiled, self._encoder, self._rng = compiled, encoder, random.Random(seed)
         checkpoint = resolve(encoder, Part.TOKENIZER | Part.WEIGHTS)
         pieces = Pieces(tokenizer := Tokenizer(checkpoint).backend)
@@ -114,6 +119,8 @@ class TrainingRun:
             raise InputError(f"{long.place}: the prompt is longer than the encoder's limit of {LONGEST} tokens")
         self._network = _placed(network, device)
         self._trainer = Trainer(network, self._slots, self._rng)
+        if start:
+            inherit(network, self._slots, start.tagger)
         self._made_up = [
             made for name, slots in self._slots.items() for made in from_schema(compiled.signatures[name], slots)
         ]
@@ -124,7 +131,8 @@ class TrainingRun:
         self._acting = {name for name, function in compiled.functions.by_name.items() if effect_of(function) != "reads"}
         count = sum(bool(example.calls) for example in examples)
         count += _WORTH * len(drawer.functions) if drawer else 0
-        self.planned_steps = min(_LEAST_STEPS + round(_STEPS_EACH * count), _MOST_STEPS)
+        self._whole_steps = min(_LEAST_STEPS + round(_STEPS_EACH * count), _MOST_STEPS)
+        self.planned_steps = self._whole_steps // (_SHORTER if start else 1)
         self.schedule = Schedule(self.planned_steps, deadline)
 
     def train(
@@ -133,7 +141,10 @@ class TrainingRun:
         drawer: Drawer | None,
         until: float,
         watch: Callable[[str, float, float], None],
+        stressed: tuple[Example, ...] = (),
     ) -> None:
+        """The `stressed` examples come up as often as all the others together, or up to `_STRESS` times each."""
+        examples = [*examples, *stressed * min(max(len(examples), _EVEN) // max(len(stressed), 1), _STRESS)]
         functions, names = self._compiled.signatures, [e.calls[0].name if e.calls else "" for e in examples]
         for example, name in zip(examples, names, strict=True):
             if id(example) not in self._aligned:
@@ -171,7 +182,7 @@ class TrainingRun:
             app.requests.append(
                 Labelled(scored.text, functions[scored.name], tagger.tag(scored, filler).proposal, False)
             )
-        schedule = Schedule(max(self.planned_steps // _STEPS_A_CHECKERS, 1), deadline)
+        schedule = Schedule(max(self._whole_steps // _STEPS_A_CHECKERS, 1), deadline)
         base, device = "english" if language == "en" else "multilingual", self._network.casing.device
         return adapt(
             app,

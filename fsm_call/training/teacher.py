@@ -1,10 +1,8 @@
 """Have a large model write templates, and label requests. Nothing here runs unless a teacher is named."""
 
-import json
 import logging
 import os
 import random
-import re
 import textwrap
 import threading
 from collections.abc import Callable, Iterable, Sequence
@@ -20,6 +18,7 @@ from fsm_call import jsontext
 from fsm_call.batch.examples import example_records
 from fsm_call.batch.prompts import Record
 from fsm_call.call import Call
+from fsm_call.calling.remote import TASK, BadReply, RemoteTools, check_address, text_in
 from fsm_call.compiler.automaton import CompiledSet
 from fsm_call.compiler.conformity import checked
 from fsm_call.compiler.functions import yaml_text
@@ -77,7 +76,6 @@ Reply with JSON alone, in this form:
 {"sentences": ["(set|start) a timer for {minutes} minutes [called {label}]"], \
 "values": {"label": ["pasta", {"in": "the eggs", "out": "eggs"}]}, "near_misses": ["how do timers work"]}
 """
-_LABEL = "Call the function that the user asks for, with only the values that they give. Call none if none fits."
 Say = Callable[[str], None]
 
 
@@ -96,8 +94,7 @@ class Teacher:
     def __init__(self, url: str, model: str, compiled: CompiledSet, say: Say) -> None:
         with needing("teacher", "--teacher"):
             import openai
-        if not re.match(r"https?://\S+$", url):
-            raise InputError(f"--teacher: {url} is no address such as http://localhost:8000/v1")
+        check_address(url, "--teacher")
         # The client waits out 429s and time-outs.
         self._client = openai.OpenAI(
             base_url=url, api_key=os.environ.get("OPENAI_API_KEY") or "none", max_retries=_RETRIES, timeout=_SECONDS
@@ -105,15 +102,16 @@ class Teacher:
         self._url, self._model, self._compiled, self._say, self._takes_schemas = url, model, compiled, say, True
         self._checking = threading.Lock()  # the compiled functions serve one thread at a time
 
-    def _ask(self, messages: list[Any], **options: Any) -> Any:
+    def _ask(self, messages: list[Any], **options: Any) -> bytes:
+        """The body of its reply."""
         import openai
 
         try:
-            return (
-                self._client.chat.completions.create(model=self._model, messages=messages, **options).choices[0].message
-            )
-        except (openai.OpenAIError, AttributeError, IndexError, TypeError) as error:
-            if isinstance(error, openai.BadRequestError) and options.pop("response_format", None):
+            completions = self._client.chat.completions.with_raw_response
+            return completions.create(model=self._model, messages=messages, **options).content
+        except openai.OpenAIError as error:
+            is_rejected = isinstance(error, openai.BadRequestError | openai.UnprocessableEntityError)
+            if is_rejected and options.pop("response_format", None):
                 notice(f"{self._url}: takes no schema for its reply, so it is asked without one")
                 self._takes_schemas = False
                 return self._ask(messages, **options)
@@ -144,7 +142,10 @@ class Teacher:
         messages = [{"role": "user", "content": asked}]
         for _ in range(_ROUNDS):
             form = {"type": "json_schema", "json_schema": {"name": "templates", "schema": self._schema(name)}}
-            text = self._ask(messages, **{"response_format": form} if self._takes_schemas else {}).content or ""
+            try:
+                text = text_in(self._ask(messages, **{"response_format": form} if self._takes_schemas else {}))
+            except BadReply as error:
+                raise ModelError(f"{self._url}: the teacher failed: {error}; what it wrote so far is kept") from None
             with self._checking:
                 if not (problems := self._keep_valid(name, text, kept)):
                     break
@@ -236,19 +237,12 @@ class Teacher:
                 )
 
     def _calls(self, record: Record, now: str, problem: str = "") -> Iterable[Call]:
-        tools = [
-            {"type": "function", "function": function.as_tool()} for function in self._compiled.functions.functions
-        ]
-        rules = f"It is {now}. {_LABEL} {problem}"
-        message = self._ask(
-            [{"role": "system", "content": rules.strip()}, {"role": "user", "content": record.prompt}], tools=tools
-        )
+        tools, rules = RemoteTools(self._compiled.functions.functions), f"It is {now}. {TASK} {problem}".strip()
+        messages = [{"role": "system", "content": rules}, {"role": "user", "content": record.prompt}]
         try:
-            calls = tuple(
-                Call(c.function.name, {**json.loads(c.function.arguments or "{}")}) for c in message.tool_calls or ()
-            )
+            calls = tuple(tools.calls_in(self._ask(messages, tools=tools.definitions)))
             return checked([Example("the call", record.prompt, calls)], self._compiled)[0].calls
-        except (ValueError, TypeError) as error:
+        except (BadReply, InputError) as error:
             if problem:
                 raise InputError(str(error)) from None
             return self._calls(record, now, f"An earlier answer was wrong: {error}")

@@ -44,6 +44,7 @@ class Names:
         self._by_key, self._by_word = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
         self._by_nickname = defaultdict[str, list[str]](list)
         self.are_people = all(name[:1].isupper() and " " in name for name in names)
+        self._are_common = all(name.islower() for name in names)
         for name in names:
             self._by_key[key := _name_key(name)].append(name)
             words = key.split()
@@ -73,7 +74,8 @@ class Names:
 
         for table in (self._by_key, self._by_word):
             near = process.extract(key, list(table), scorer=OSA.distance, score_cutoff=2, limit=4)
-            if slips := [other for other, _, _ in near if _is_a_slip(key, other, is_word)]:
+            tests = (_is_a_slip, _differs_in_vowels) if self._are_common else (_is_a_slip,)
+            if slips := [other for other, _, _ in near if any(test(key, other, is_word) for test in tests)]:
                 return [name for other in slips for name in table[other]]
         return []
 
@@ -112,6 +114,13 @@ def _is_a_slip(typed: str, name: str, is_word: IsWord) -> bool:
             len(meant) >= 9 and word[-1] == meant[-1] and re.sub("[aeiouy]", "", word) == re.sub("[aeiouy]", "", meant)
         )
     return not is_word(word) and word not in _nicknames() and (len(word) == len(meant) or word[-1] == meant[-1])
+
+
+def _differs_in_vowels(typed: str, name: str, is_word: IsWord) -> bool:
+    """Whether a common word has a wrong vowel or lacks some, and so is no word: "kitchan", or "bthroom"."""
+    others = set(typed.split()) - set(name.split())
+    is_no_word = all(len(word) > 4 and word.isalpha() and not is_word(word) for word in others)
+    return is_no_word and re.sub(r"\B[aeiou]", "", typed) == re.sub(r"\B[aeiou]", "", name)
 
 
 def contrasts(text: str, name: str) -> bool:

@@ -191,11 +191,12 @@ class _Selection:
         options = [amount, *(rival for rival in rivals if rival.unit != amount.unit)]
         readings = tuple(dict.fromkeys(a._replace(readings=(n,)) for a in options for n in a.readings))
         moment = self._moment_at.get(item.start)
+        is_part = bool(moment and item.end <= moment.end and (moment.start, moment.end) != place)
         yield Mention(
             "amount",
             span,
             readings,
-            bool(moment and item.end <= moment.end and (moment.start, moment.end) != place),
+            is_part or around.is_pronoun(*place),
             amount.is_vague,
             modifier=around.modifier(*place, True),
             is_denied=around.is_denied(item.start),

@@ -59,6 +59,11 @@ class Surroundings:
         last = self._breaks[after] if after < len(self._breaks) else len(self.keys)
         return range(max(first, start - _REACH), min(last, end + _REACH))
 
+    def is_pronoun(self, start: int, end: int) -> bool:
+        """Whether a number word stands for a thing, as in "the big one"."""
+        words = " ".join(self.keys[max(start - 2, 0) : end])
+        return bool(self.cues.pronoun and end == start + 1 and re.search(self.cues.pronoun, words))
+
     def is_past(self, start: int, end: int) -> bool:
         """Whether the clause around these words has a verb in the past."""
         clause, cues = self.clause(start, end), self.cues

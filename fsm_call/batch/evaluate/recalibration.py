@@ -15,6 +15,7 @@ from fsm_call.judging.confidence import command_signals
 from fsm_call.judging.decision import Decision
 from fsm_call.judging.findings import Candidate, Findings, Need
 from fsm_call.judging.judge import Case, judge
+from fsm_call.judging.policy import TRUST
 
 REFIT = Pull(1.0, 0.0)  # a few dozen cases move the weights; a handful hardly do
 _CERTAINTY = 0.95  # with which a promise must hold
@@ -26,6 +27,11 @@ class Labelled(NamedTuple):
     case: Case
     findings: Findings
     wanted: Expectation
+
+    @property
+    def is_weighed(self) -> bool:
+        """Whether a calibration has a say in it."""
+        return any(candidate.proposal.source not in TRUST for candidate in self.findings.candidates)
 
     def is_right(self, candidate: Candidate) -> bool:
         proposal = candidate.proposal
@@ -53,7 +59,7 @@ class Labelled(NamedTuple):
 
 def refit(labelled: Sequence[Labelled], prior: Calibration, pull: Pull = REFIT) -> Calibration:
     samples: dict[tuple[str, str], list[Sample]] = defaultdict(list)
-    for item in (item for item in labelled if item.findings.candidates):
+    for item in (item for item in labelled if item.is_weighed):
         kind = "learned" if item.findings.is_learned else "untaught"
         samples[kind, "command"].append(yes_or_no(np.array(command_signals(item.findings)), item.wanted.is_command))
         samples[kind, "call"] += filter(None, [item.choice()])

@@ -1,7 +1,7 @@
 """A request with the calls that it should give."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from fsm_call.call import Call
 
@@ -11,6 +11,8 @@ class Example(NamedTuple):
     prompt: str
     calls: tuple[Call, ...]  # none if it is no command
     now: str | None = None  # when it was made, which its dates are relative to
+    # "situated" for one with a context or an earlier turn, whose words alone don't give its call
+    origin: Literal["alone", "situated", "drawn from a template"] = "alone"
 
 
 def examples_of_function(examples: Sequence[Example], name: str) -> list[Example]:

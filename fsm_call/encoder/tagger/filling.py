@@ -119,6 +119,9 @@ class Filler:
                 return found, either if scale == 1 else finding.chance
             if constant < 0 or slot.kind == "choice":
                 raise Unreadable
+        if constant >= 0 and slot.kind == "number" and isinstance(slot.constants[constant], int | float):
+            with suppress(Unreadable):  # a number that the request says goes before one that recurred in training
+                return [self._only_one(slot, parameter, kind, taken)], finding.chance
         if constant >= 0 and not is_stale:
             return [_constant(finding)], finding.chance
         if finding.option == DERIVED or is_stale:

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections import ChainMap
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, cast
@@ -17,6 +17,7 @@ from fsm_call import jsontext
 from fsm_call.call import Call
 from fsm_call.compiler.functions.example import Example, examples_of_function
 from fsm_call.encoder.checker.network import Adapted
+from fsm_call.encoder.precedents import Precedent, Precedents
 from fsm_call.encoder.tagger.pieces import Pieces
 from fsm_call.encoder.tagger.slots import Slot, with_template
 from fsm_call.encoder.tagger.tagging import Tagger, Temperatures, Trained
@@ -29,7 +30,7 @@ from fsm_call.models.checkpoint.weights import Weights
 from fsm_call.store.files import Damaged, StoredArrays, pack, replacing
 
 _WEIGHTS = r"tagger-[0-9a-f]{16}\.safetensors"
-_TEXTS, _BODY = ("config", "tokenizer", "examples", "order"), "encoder."
+_TEXTS, _BODY = ("config", "tokenizer", "examples", "order", "precedents", "templates"), "encoder."
 _CHECKER = "checker."
 
 
@@ -43,6 +44,8 @@ class LearnedModel(NamedTuple):
     takes_replies: bool = True  # it was trained on answers to questions too
     bundle: Bundle | None = None
     adapted: Adapted | None = None
+    precedents: Precedents = {}
+    templates: Sequence[Any] = ()  # the name and the content of each file, for `learn --from`
 
     @property
     def has_language_model(self) -> bool:
@@ -78,11 +81,16 @@ def write_folder(folder: Path, learned: LearnedModel, model: str, body: Mapping[
     A bundle gives the encoder's `body` in its own form.
     """
     trained = learned.tagger.trained
-    rows = [{"prompt": e.prompt, "calls": [call.to_dict() for call in e.calls], "now": e.now} for e in learned.examples]
+    rows = [
+        {"prompt": e.prompt, "calls": [call.to_dict() for call in e.calls], "now": e.now, "origin": e.origin}
+        for e in learned.examples
+    ]
     texts = {
         "config": json.dumps(trained.config),
         "tokenizer": trained.pieces.tokenizer.to_str(),
         "examples": jsontext.spell(rows),
+        "precedents": jsontext.spell(dict(learned.precedents)),
+        "templates": jsontext.spell(list(learned.templates)),
         "order": jsontext.spell(list(learned.tagger.slots)),  # of the heads' rows; a tool may sort a manifest's keys
     }
     arrays = {name: np.frombuffer(text.encode(), np.uint8) for name, text in texts.items()}
@@ -135,6 +143,7 @@ def read_folder(folder: Path) -> LearnedModel:
                 row["prompt"],
                 tuple(Call(**call) for call in row["calls"]),
                 row.get("now"),
+                row.get("origin", "situated"),  # before version 3, nothing tells
             )
             for number, row in enumerate(json.loads(rows), 1)
         )
@@ -145,6 +154,8 @@ def read_folder(folder: Path) -> LearnedModel:
             }
         else:
             slots = {name: slots[name] for name in json.loads(arrays["order"].tobytes())}
+        later = {name: json.loads(arrays[name].tobytes()) for name in ("precedents", "templates") if name in arrays}
+        precedents = {wording: Precedent(*fields) for wording, fields in later.get("precedents", {}).items()}
         body: Any = Restored(arrays, _BODY)
         if bundle:  # it has the weights that training left alone only once
             body = ChainMap(body, cast(Any, Restored(Weights(resolve(manifest.encoder, Part.WEIGHTS)))))
@@ -161,4 +172,14 @@ def read_folder(folder: Path) -> LearnedModel:
         cause = error if isinstance(error, Damaged) else "it doesn't fit its manifest"
         raise InputError(f"{path}: is damaged: {cause}; run `fsm-call learn` again") from None
     adapted = Adapted(manifest.checker, Restored(arrays, _CHECKER), identity) if manifest.checker else None
-    return LearnedModel(tagger, manifest.functions, examples, manifest.encoder, manifest.takes_replies, bundle, adapted)
+    return LearnedModel(
+        tagger,
+        manifest.functions,
+        examples,
+        manifest.encoder,
+        manifest.takes_replies,
+        bundle,
+        adapted,
+        precedents,
+        later.get("templates", ()),
+    )

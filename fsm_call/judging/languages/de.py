@@ -22,6 +22,7 @@ PHRASEBOOK = Phrasebook(
     "aktuellen",
     adding="auch, außerdem, dazu, zusätzlich, plus, und, noch",
     removing="nicht, ohne, außer, statt, anstatt, kein, keine",
+    ending="ende, endet, enden, verlängern, verlängere, schluss, abreise",
     keeping="gleich, gleiche, gleiches, selbe, bleibt",
     skipping="keine, keiner, keins, niemand, nichts, egal, überspringen, weglassen, ohne",
     last="letzte, letztere, letzteres",

@@ -27,6 +27,7 @@ PHRASEBOOK = Phrasebook(
     pointers="this, that, these, those, selected, current, highlighted, same",
     adding="also, too, as well, plus, add, and, include, additionally",
     removing="not, without, except, leave out, drop, remove, minus, skip, exclude, take out, take off, instead of",
+    ending="end, ends, finish, finishes, extend, expire, expires, stop, stops, return, leave, checkout, check out",
     keeping="same, keep, unchanged",
     skipping="none, skip, skip it, skip that, nobody, no one, nothing, leave it out, leave it empty, leave it blank, "
     "doesn't matter, it doesn't matter, any, whatever, no need, without, not needed",

@@ -19,6 +19,7 @@ PHRASEBOOK = Phrasebook(
     pointers="este, esta, estos, estas, ese, esa, esos, esas",
     adding="también, además, añade, agrega, y",
     removing="no, sin, excepto, salvo, menos, quita, en vez de, en lugar de",
+    ending="fin, final, termina, termine, acaba, acabe, extiende, salida",
     keeping="mismo, misma, igual",
     skipping="ninguno, ninguna, nadie, nada, omitir, saltar, da igual, no importa",
     last="último, última",

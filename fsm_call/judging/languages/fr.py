@@ -20,6 +20,7 @@ PHRASEBOOK = Phrasebook(
     pointers="ce, cet, cette, ces",
     adding="aussi, également, ajoute, en plus, et",
     removing="pas, sans, sauf, enlève, retire, au lieu de",
+    ending="fin, finit, finir, termine, prolonge, prolonger, départ",
     keeping="même, inchangé, garde",
     skipping="aucun, aucune, personne, rien, passer, passe, peu importe",
     last="dernier, dernière",

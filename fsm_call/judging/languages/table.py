@@ -42,6 +42,7 @@ class Phrasebook(NamedTuple):
     pointers: str  # make a reference of the noun after them, as in "the selected task"
     adding: str  # an item to the last call's list
     removing: str  # one from it, or denying a value; these stand before it
+    ending: str  # say that a new day is for the end alone
     keeping: str  # the rest of a call as it is
     skipping: str  # an optional value
     last: str  # of some options

@@ -11,6 +11,7 @@ from fsm_call.errors import ModelError
 TOKENIZERS = ("tokenizer.json", "vocab.json")
 UNLIMITED = 2**31
 POOLING = ("1_Pooling/config.json", "sentence_bert_config.json", "config_sentence_transformers.json")
+DENSE = ("2_Dense/config.json", "2_Dense/model.safetensors")  # a layer after the pooling, which few encoders have
 WEIGHTS = ("model.safetensors", "pytorch_model.bin")
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from huggingface_hub import constants
 
 from fsm_call.errors import ModelError
-from fsm_call.models.checkpoint.files import POOLING, Checkpoint, Part
+from fsm_call.models.checkpoint.files import DENSE, POOLING, Checkpoint, Part
 from fsm_call.notices import notice
 
 _SETTINGS = ("config.json", "generation_config.json", "tokenizer_config.json", "special_tokens_map.json")
@@ -102,7 +102,7 @@ def _download(name: str, revision: str | None, parts: Part) -> Checkpoint:
         listing = HfApi().list_repo_tree(name, revision=listed, recursive=True)
         sizes = {entry.path: entry.size for entry in listing if hasattr(entry, "size")}
         weights = _first_group(sizes, _WEIGHTS) if Part.WEIGHTS in parts else []
-        settings = filter(sizes.__contains__, _SETTINGS + _TEMPLATES + POOLING)
+        settings = filter(sizes.__contains__, _SETTINGS + _TEMPLATES + POOLING + DENSE)
         wanted = [*settings, *_first_group(sizes, _TOKENIZERS), *weights]
         # As the hub's own client finds it: a mirror's page of a model may name another commit than its files do.
         commit = revision or str(get_hf_file_metadata(hf_hub_url(name, [*wanted, *sizes][0])).commit_hash)

@@ -7,7 +7,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Any, TypeGuard
 
 from fsm_call import jsontext, limits
-from fsm_call.errors import InputError, ModelError, PromptError
+from fsm_call.errors import InputError, ModelError, NoLanguageModel
 from fsm_call.models.checkpoint.bundles import bundled_encoders, is_bundle, open_bundle
 from fsm_call.models.checkpoint.files import Checkpoint, Part
 from fsm_call.models.checkpoint.gguf import gguf_checkpoint, library
@@ -24,7 +24,7 @@ def resolve(model: Name, parts: Part) -> Checkpoint:
     """`model` is a folder, a GGUF file, a hub name or None. A learned folder stands for its language model."""
     if is_bundle(name := model_name(model)):
         if not (inside := open_bundle(name).language_model):
-            raise PromptError(f"this needs a language model, and the bundle {name} has none")
+            raise NoLanguageModel(f"this needs a language model, and the bundle {name} has none")
         return resolve(Path(name, inside), parts)
     if name in bundled_encoders():
         return Checkpoint(name, bundled_encoders()[name])

@@ -3,13 +3,17 @@ import {$, check, element, reported} from "./common.js";
 
 const KEY = "fsm-call examples 1";
 const stored = () => JSON.parse(localStorage.getItem(KEY) ?? "[]");
-let faults = new Map(), edit;
+let faults = new Map(), waiting = [], edit;  // `waiting` has the records of a log that are still to be reviewed
 
 const callText = ({name, values}) =>
   `{"name": ${JSON.stringify(name)}, "parameters": {${values.map(([key, text]) => `${JSON.stringify(key)}: ${text}`).join(", ")}}}`;
 const expected = calls => calls.length > 1 ? `[${calls.map(callText).join(", ")}]` : calls.length ? callText(calls[0]) : "null";
-const line = ({prompt, now, calls}) =>
-  `{"prompt": ${JSON.stringify(prompt)}, ${now ? `"now": ${JSON.stringify(now)}, ` : ""}"expected": ${expected(calls)}}\n`;
+const pairs = values => values.map(([key, text]) => `${JSON.stringify(key)}: ${text}, `).join("");
+const line = ({prompt, now, further = [], calls}) =>
+  `{"prompt": ${JSON.stringify(prompt)}, ${now ? `"now": ${JSON.stringify(now)}, ` : ""}${pairs(further)}"expected": ${expected(calls)}}\n`;
+/** As JSON, for a decision, so that a kept correction holds at once. */
+export const examplesText = () => `[${stored().map(line).filter(text => !faults.has(text)).join(", ")}]`;
+const button = (textContent, action) => element("button", {textContent, className: "quiet", onclick: reported(action)});
 const summary = calls =>
   calls.map(({name, values}) => `${name}(${values.map(pair => pair.join(": ")).join(", ")})`).join("; ") || "nothing";
 
@@ -22,11 +26,19 @@ function show() {
   const examples = stored();
   $("count").textContent = `${examples.length} example${examples.length === 1 ? "" : "s"}`;
   $("download").disabled = !examples.length;
+  const open = waiting.filter(record => !examples.some(({prompt}) => prompt === record.prompt));
+  $("log").hidden = !open.length;
+  $("waiting").replaceChildren(...open.map(record => element("li", {},
+    element("div", {}, element("span", {textContent: record.prompt}), element("code", {textContent: `${record.review.status}: ${summary(record.calls)}`})),
+    button("Review", () => edit(record)))));
   $("examples").replaceChildren(...examples.toReversed().map(example => {
-    const button = (textContent, action) => element("button", {textContent, className: "quiet", onclick: reported(action)});
     const texts = [element("span", {textContent: example.prompt}), element("code", {textContent: summary(example.calls)})];
     if (faults.has(line(example))) texts.push(element("span", {className: "rejected", textContent: faults.get(line(example))}));
-    const remove = () => confirm(`Delete the example "${example.prompt}"?`) && save(stored().filter(({prompt}) => prompt !== example.prompt));
+    const remove = () => {
+      if (!confirm(`Delete the example "${example.prompt}"?`)) return;
+      save(stored().filter(({prompt}) => prompt !== example.prompt));
+      ($("examples").querySelector("button") ?? $("import")).focus();
+    };
     return element("li", {}, element("div", {}, ...texts), button("Edit", () => edit(example)), button("Delete", remove));
   }));
 }
@@ -55,7 +67,10 @@ async function importFile() {
   $("file").value = "";
   const verdicts = (await check(text)).examples, known = new Map(stored().map(example => [example.prompt, example]));
   const before = known.size;
-  for (const example of verdicts) {
+  const sureness = ({review}) => ["call", "confirm"].includes(review.status) ? 2 + review.confidence : +(review.status === "not_a_command");
+  const records = verdicts.filter(({review, further}) => review && !further?.some(([key]) => key === "previous"));
+  waiting = [...new Map(records.map(record => [record.prompt, record])).values()].sort((a, b) => sureness(a) - sureness(b));
+  for (const example of verdicts.filter(({review}) => !review)) {
     const earlier = known.get(example.prompt);
     if (example.error) notes.push(`Line ${example.line} is left out: ${example.error}`);
     else if (!earlier) known.set(example.prompt, example);
@@ -66,10 +81,9 @@ async function importFile() {
 }
 
 async function download() {
+  element("a", {href: URL.createObjectURL(new Blob(stored().map(line), {type: "application/jsonl"})), download: "examples.jsonl"}).click();
   await recheck();
-  const lines = stored().map(line), valid = lines.filter(text => !faults.has(text));
-  $("note").textContent = valid.length < lines.length ? `${lines.length - valid.length} that the tools reject are left out.` : "";
-  element("a", {href: URL.createObjectURL(new Blob(valid, {type: "application/jsonl"})), download: "examples.jsonl"}).click();
+  $("note").textContent = faults.size ? `The file has all of them, though these tools reject ${faults.size}.` : "";
 }
 
 export function startExamples(onEdit) {

@@ -1,5 +1,5 @@
 import {$, check, element, reported, send} from "./common.js";
-import {keep, recheck, startExamples} from "./examples.js";
+import {examplesText, keep, recheck, startExamples} from "./examples.js";
 import {formCalls, showCall} from "./form.js";
 
 const TOOLS_KEY = "fsm-call tools 1";
@@ -9,6 +9,7 @@ const SAMPLE = JSON.stringify([
 ], null, 2);
 const STATUSES = {
   call: "Ready to call",
+  confirm: "Waiting for a yes",
   clarify_arguments: "A value is missing or in doubt",
   clarify: "Not sure what is meant",
   show_help: "Probably none of these tools",
@@ -18,6 +19,7 @@ let serverTools = null;
 let previous = null;  // the text of the decision whose question is open
 let shown = null;  // what the form is about: {prompt, now, replaced}
 let runs = 0;
+let setAside = null;  // the user's own tools, after the server's took their place
 
 // JavaScript would round a large integer, so numbers in a call keep their own digits.
 const exactly = text => JSON.parse(text, (_, value, context) =>
@@ -48,20 +50,20 @@ function ask(question, decision) {
 
 async function run() {
   hideResult();
-  const prompt = $("prompt").value, number = runs, isAnswer = previous !== null;
+  const prompt = $("prompt").value, number = runs;
   const {functions} = await check(), began = performance.now();
   const text = await send("v1/decide",
-    `{"prompt": ${JSON.stringify(prompt)}, "trace": true, "previous": ${previous}, "tools": ${$("tools").value}}`);
+    `{"prompt": ${JSON.stringify(prompt)}, "trace": true, "previous": ${previous}, "examples": ${examplesText()}, "tools": ${$("tools").value}}`);
   if (number !== runs) return;  // the command or the tools have changed since
   const decision = JSON.parse(text), {tokens, ...exact} = exactly(text);
   const values = Object.entries(exact.parameters ?? {}).map(([key, value]) => [key, JSON.stringify(value)]);
   const call = decision.name ? {name: decision.name, values} : decision.status === "not_a_command" ? null : undefined;
-  const needsConsent = decision.status === "call" && decision.is_destructive && !decision.is_confirmed;
+  const isAnswer = decision.is_reply;
   $("time").textContent = `${Math.round(performance.now() - began)} ms`;
   showWords(prompt, decision.spans ?? {});
   showCall(functions, call, [...decision.unsure ?? [], ...decision.missing ?? []]);
   showReasons(decision);
-  ask(needsConsent ? "This can't be undone. Really?" : decision.question, JSON.stringify(exact));
+  ask(decision.question, JSON.stringify(exact));
   if (previous) $("prompt").value = "";
   showResult(isAnswer ? null : {prompt, now: decision.now}, STATUSES[decision.status], decision.status);
   if (isAnswer) $("kept").textContent = "An answer to a question is no example by itself.";
@@ -94,17 +96,18 @@ function showReasons(decision) {
     ...[label, element("meter", {value}), `${(100 * value).toFixed(1)}%`].map(cell => element("td", {}, cell)))));
 }
 
-async function editExample({prompt, now, calls}) {
+async function editExample({prompt, now, further, calls}) {
   if (calls.length > 1) throw new Error("An example with several calls can be edited in the downloaded file.");
   hideResult();
   showCall((await check()).functions, calls[0] ?? null);
   $("edited").value = prompt;
-  showResult({prompt, now, replaced: prompt}, "Editing an example", "");
+  showResult({prompt, now, further, replaced: prompt}, "Editing an example", "");
 }
 
 async function keepShown() {
-  const {now, replaced} = shown, prompt = replaced === undefined ? shown.prompt : $("edited").value;
-  const isKept = await keep({prompt, now, calls: formCalls()}, replaced);
+  $("kept").textContent = "";
+  const {now, further, replaced} = shown, prompt = replaced === undefined ? shown.prompt : $("edited").value;
+  const isKept = await keep({prompt, now, further, calls: formCalls()}, replaced);
   if (isKept && shown && replaced !== undefined) shown.replaced = prompt;
   $("kept").textContent = isKept ? "Kept." : "The earlier one stays.";
 }
@@ -115,6 +118,13 @@ function toolsChanged() {
   $("restore").hidden = !(serverTools && isOwn);
   ask(null);
   hideResult();
+}
+
+function useTools(text) {
+  $("tools").value = text;
+  $("undo-restore").hidden = text === setAside;
+  toolsChanged();
+  return recheck();
 }
 
 async function loadTools() {
@@ -130,8 +140,8 @@ async function loadTools() {
 let loading = reported(loadTools)();
 startExamples(editExample);
 $("ask").onsubmit = reported(async () => {
-  $("run").disabled = true;
-  await loading.then(run).finally(() => $("run").disabled = false);
+  $("prompt").focus();
+  await loading.then(run);
 });
 $("correct").onsubmit = reported(keepShown);
 $("prompt").oninput = () => previous || hideResult();
@@ -140,7 +150,7 @@ $("tools").oninput = toolsChanged;
 $("tools").onchange = reported(recheck);
 $("key").onchange = () => loading = reported(loadTools)();
 $("restore").onclick = reported(() => {
-  $("tools").value = serverTools;
-  toolsChanged();
-  return recheck();
+  setAside = $("tools").value;
+  return useTools(serverTools);
 });
+$("undo-restore").onclick = reported(() => useTools(setAside));

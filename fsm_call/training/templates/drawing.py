@@ -21,7 +21,7 @@ from fsm_call.errors import InputError
 from fsm_call.jsontext import spell
 from fsm_call.proposal import Argument, Proposal, extent, overlap
 from fsm_call.signature import Parameter
-from fsm_call.training.templates.files import Template
+from fsm_call.training.templates.files import AS_WORDED, Template
 from fsm_call.training.templates.wording import NOW, Wording
 from fsm_call.values.evidence import Evidence
 from fsm_call.values.kinds import kind_of, parameter_at
@@ -88,7 +88,9 @@ class Drawer:
     def example(self, drawn: Drawn) -> Example:
         if not (name := drawn.template.function):
             return Example(drawn.template.place, drawn.text, ())
-        return Example(drawn.template.place, drawn.text, (Call(name, self.proposal(drawn).values),), NOW)
+        return Example(
+            drawn.template.place, drawn.text, (Call(name, self.proposal(drawn).values),), NOW, "drawn from a template"
+        )
 
     def proposal(self, drawn: Drawn) -> Proposal:
         """The call that a drawn command means. Its dates and changes are read in the whole sentence, and linked."""
@@ -202,20 +204,13 @@ class Drawer:
         """The value of a list's entry. With no "out" of its own, it means what its words do."""
         if (key := (text, id(entry), template.function, place)) not in self._meanings:
             parameter, out = self._parameter(template, place), entry.value_out
-            has_own = (
-                isinstance(out, str)
-                and not set(out) & set("([<")
-                or isinstance(out, int | float)
-                and not isinstance(out, bool)
-            )
+            words = text if out == AS_WORDED else out
             try:
-                is_worded = has_own or isinstance(out, str)
-                self._meanings[key] = (
-                    self.wording.value_of(str(out) if has_own else text, parameter) if is_worded else out
-                )
+                is_worded = isinstance(words, str | int | float) and not isinstance(words, bool)
+                self._meanings[key] = self.wording.value_of(str(words), parameter) if is_worded else out
             except Unreadable:
-                cure = 'give its value under "out"' if str(out) == text else "it is not one of its values"
-                raise InputError(f"{template.place}: {parameter.name} can't be {spell(out)}; {cure}") from None
+                cure = 'give its value under "out"' if str(words) == text else "it is not one of its values"
+                raise InputError(f"{template.place}: {parameter.name} can't be {spell(words)}; {cure}") from None
         return self._meanings[key]
 
     def _sentence(self, template: Template) -> Drawn:
@@ -262,7 +257,10 @@ class Drawer:
             numbers = range(listed.start, listed.stop + 1, listed.step)
             number = rng.choice(numbers) + 0.5 * bool(listed.fraction_type and rng.random() < 0.2)
             number = min(int(number) if number == int(number) else number, listed.stop)
-            text = " ".join(self.wording.phrases.number(number)) if isinstance(number, int) else str(number)
+            has_words = (template.language or self.wording.language).startswith(self.wording.language)
+            text = (
+                " ".join(self.wording.phrases.number(number)) if has_words and isinstance(number, int) else str(number)
+            )
             return text, None if place is None else Fill(place, _scaled(number, listed), scale=listed.multiplier or 1)
         with suppress(Unreadable):
             known = {
@@ -290,7 +288,7 @@ def _spellings(entry: TextSlotValue, template: Template) -> list[str]:
         return [entry.text_in.original_text.strip()]
     rules: Any = {name: Sentence(expression) for name, expression in template.rules.items()}
     texts = islice(sample_expression(entry.text_in, expansion_rules=rules), _SPELLINGS)
-    return [text.strip() for text in texts if text.strip()] or [str(entry.value_out)]
+    return [text.strip() for text in texts if text.strip()] or [str(entry.value_out).strip(AS_WORDED)]
 
 
 def _spells(wording: Wording, text: str, parameter: Parameter, value: Any) -> bool:

@@ -20,6 +20,7 @@ _TRIES = 60
 class Wording:
     def __init__(self, language: str, rng: random.Random) -> None:
         self.phrases, self.setting, self._rng = Phrases(language, rng), Place("UTC", language).at(NOW), rng
+        self.language = language
         self.lexicon = ["alpha", "river", "table", "morgan", "yellow"]  # training gives the encoder's own words
 
     def value_of(self, text: str, parameter: Parameter) -> Any:

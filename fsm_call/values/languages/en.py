@@ -217,6 +217,7 @@ LANGUAGE = Language(
         politeness="was wondering, was hoping, was thinking, was looking, were hoping, were thinking, had better, "
         "i wanted, we wanted, i wondered, i needed, we needed",
         past_verb=r"(?:^|\b(?:i|we|he|she|they) (?:just |already )?)[a-z]{2,}[^\We]ed\b",
+        pronoun=r"\b(the|this|that|which)( [a-z]+)? one$",
         clause_breaks="so, because, but, then",
         up="up, raise, increase, boost, bump, add, plus, extend, warm, heat, brighten, grow",
         down="down, lower, decrease, reduce, cut, drop, subtract, minus, shorten, cool, dim, knock, shave, trim, off",

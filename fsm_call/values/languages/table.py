@@ -27,6 +27,7 @@ class Cues(NamedTuple):
     both: str
     exceptions: str
     past_verb: str = ""  # a regex for the start of a clause with a regular verb in the past
+    pronoun: str = ""  # a pattern for the last words up to a number word that stands for a thing
 
 
 class Language(NamedTuple):

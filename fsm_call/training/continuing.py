@@ -1,0 +1,102 @@
+"""`learn --from`: go on from a learned folder, with new examples, templates or functions."""
+
+import math
+import random
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from fsm_call.batch.evaluate.matching import is_same
+from fsm_call.calling.calibration import load_calibration
+from fsm_call.compiler.automaton import CompiledSet
+from fsm_call.compiler.conformity import checked
+from fsm_call.compiler.functions.example import Example
+from fsm_call.encoder.precedents import words_of
+from fsm_call.encoder.similarity import Similarity
+from fsm_call.encoder.tagger.filling import Filler
+from fsm_call.encoder.tagger.folder import LearnedModel, read_folder, write_folder
+from fsm_call.errors import InputError, needing
+from fsm_call.jsontext import spell
+from fsm_call.models.checkpoint.bundles import is_bundle
+from fsm_call.models.checkpoint.names import is_learned, read_manifest
+from fsm_call.notices import notice
+from fsm_call.training.holdout import contradictions
+from fsm_call.training.material import Material, checked_templates, usable
+from fsm_call.training.plan import Plan, check_output, with_sources
+from fsm_call.training.report import Learned
+from fsm_call.training.templates.files import Source
+from fsm_call.values.evidence import Evidence
+from fsm_call.values.setting import Place
+
+
+def go_on(start: Path, compiled: CompiledSet, added: Material, output: Path, plan: Plan) -> Learned:
+    """Train for a fraction of a whole run, on all that the folder knew and above all on what is added."""
+    if not is_learned(start) or is_bundle(start):
+        raise InputError(f"{start}: is no folder that `learn` wrote")
+    check_output(output)
+    earlier, model = read_folder(start), read_manifest(start)["model"]
+    if plan.encoder not in (None, earlier.encoder):
+        raise InputError(f"{start}: was trained from {earlier.encoder}, so another encoder needs a whole `learn`")
+    material = _joined(earlier, added, compiled, plan.seed)
+    examples, deadline = usable(material, compiled, str(start)), plan.started + 60 * (plan.minutes or math.inf)
+    with needing("torch", "`learn`"):
+        from fsm_call.training.run import TrainingRun
+    calibration = load_calibration(None).for_encoder(earlier.encoder)
+    similarity = Similarity(calibration.encoder, calibration.is_scaled)
+    run = TrainingRun(
+        compiled, examples, material.drawer, earlier.encoder, similarity, plan.seed, plan.device, deadline, earlier
+    )
+    before = [_fault(earlier, example, compiled) for example in examples]
+    stressed = tuple(example for example, fault in zip(examples, before, strict=True) if fault)
+    run.train(examples, material.drawer, 1.0, plan.watch, stressed)
+    result = run.snapshot(examples, earlier.tagger.temperatures)._replace(adapted=earlier.adapted)
+    if not (earlier.adapted and compiled.signatures.keys() <= earlier.functions.keys()):
+        result = result._replace(adapted=run.adapted_checker(examples, material.drawer, deadline, plan.watch))
+    write_folder(output, with_sources(result, material, compiled), model)
+    clashes = [(first.place, second.place) for first, second in contradictions(examples)]
+    faults = list(_faults(examples, before, [_fault(result, example, compiled) for example in examples]))
+    return Learned(None, None, clashes, run.schedule.steps, run.planned_steps, faults=faults)
+
+
+def _joined(earlier: LearnedModel, added: Material, compiled: CompiledSet, seed: int) -> Material:
+    """A new example replaces an earlier one with the same words, and a new file of templates one with its name."""
+    by_name = {name: Source(name, document, {}) for name, document in earlier.templates}
+    sources = list((by_name | {source.short_name: source for source in added.sources}).values())
+    corrected, kept, stale = {_wording(example) for example in added.examples}, [], 0
+    for example in earlier.examples:
+        if _wording(example) not in corrected and not (earlier.templates and example.origin == "drawn from a template"):
+            try:
+                kept += checked([example], compiled)
+            except InputError:
+                stale += 1
+    if stale:
+        notice(f"{stale:,} of the folder's examples don't fit the functions any more, and are left out")
+    drawer = checked_templates(sources, compiled, random.Random(seed)) if sources else None
+    return Material([*kept, *added.examples], drawer, [], sources)
+
+
+def _wording(example: Example) -> tuple[str, ...]:
+    return tuple(word for part in example.prompt.split() for word in sorted(words_of(part)))
+
+
+def _fault(model: LearnedModel, example: Example, compiled: CompiledSet) -> str | None:
+    """What a tagger gets wrong of an example, in words."""
+    if not (scored := model.tagger.score(example.prompt)) or scored.name not in compiled.signatures:
+        return "it finds no function" if example.calls else None
+    said = Evidence(example.prompt, Place().at(example.now))
+    found = model.tagger.tag(scored, Filler(compiled.signatures[scored.name], said, {}))
+    if (found.is_command > 0.5) != bool(example.calls):
+        return "it takes it for no command" if example.calls else f"it takes it for a call to {scored.name}"
+    if not example.calls:
+        return None
+    (call,), values = example.calls, found.proposal.values
+    if call.name != scored.name:
+        return f"it chooses {scored.name}"
+    keys = [key for key in {**call.parameters, **values} if key not in found.derived]
+    wrong = [key for key in keys if not is_same(values.get(key), call.parameters.get(key))]
+    return ", ".join(f"it gives {key} {spell(values[key]) if key in values else 'no value'}" for key in wrong) or None
+
+
+def _faults(examples: Sequence[Example], before: Sequence[str | None], after: Sequence[str | None]) -> Iterator[str]:
+    for example, earlier, fault in zip(examples, before, after, strict=True):
+        if fault:
+            yield f"{'still wrong' if earlier else 'right before, wrong now'}: {example.prompt}: {fault}"
