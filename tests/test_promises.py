@@ -23,7 +23,7 @@ MCP, TEACHER = "--mcp --mcp-timeout", "--teacher --teacher-model"
 COMPILING = "--model --lenient --depth"
 DECODING = f"{COMPILING} --device --dtype --max-tokens"
 DECODING += " --reject-below --clarify-from --min-probability --min-margin --calibration --encoder"
-DECODING += " --instructions --examples --now --timezone --locale"
+DECODING += " --instructions --examples --now --timezone --locale --fallback --fallback-model --log"
 ANSWERING = f"{DECODING} --functions_definition {MCP} --decide --max-calls"
 FLAGS = {
     "compile": f"{COMPILING} {MCP} -o --output --verify",
@@ -32,9 +32,9 @@ FLAGS = {
     "run": f"{ANSWERING} --input --output --resume --ray --workers --verbose --execute --yes",
     "chat": f"{DECODING} --functions_definition {MCP} --max-calls",
     "extract": f"{DECODING} --schema --input --output --resume --ray --workers --verbose",
-    "eval": f"{ANSWERING} --answers --fit --plot --json --ignore-case --schema",
+    "eval": f"{ANSWERING} --answers --fit --plot --json --ignore-case --schema --wrong-share",
     "learn": f"{COMPILING} --functions_definition -o --output --encoder --minutes --seed {MCP} --schema"
-    f" --sentences {TEACHER} --device",
+    f" --sentences {TEACHER} --device --from",
     "sentences": f"--functions_definition {MCP} {TEACHER} -o --output --lenient",
     "bundle": f"{COMPILING} --functions_definition {MCP} -o --output --no-language-model",
     "serve": f"{DECODING} --host --port --api-key --max-queue --max-body --allow-origin --functions_definition",
@@ -103,7 +103,7 @@ def test_a_calibration_file_opens(version):
     stored = json.loads((path := FIXTURES / f"calibration-{version}.json").read_text())
     calibration = load_calibration(path).model_dump(mode="json")
     assert calibration["value"] == stored["value" if version == 2 else "free_value"]
-    assert all(calibration[key] == stored[key] for key in ("encoder", "is_command", "with_call", "function"))
+    assert all(calibration[key] == stored[key] for key in ("encoder", "is_command", "function"))
 
 
 @pytest.mark.parametrize("folder", ["learned-1", "learned-2", "bundle-1"])

@@ -11,6 +11,7 @@ from fsm_call.batch.evaluate.matching import pair_up
 from fsm_call.calling.engine import Engine
 from fsm_call.calling.request import Options, Request
 from fsm_call.errors import InputError
+from fsm_call.jsontext import spell
 from fsm_call.judging.state import state_of
 from fsm_call.models.runtime.sequence import Work
 from fsm_call.values.setting import Place
@@ -27,7 +28,7 @@ class Case(NamedTuple):
     wanted: Expectation
     now: str | None = None
     previous: Any = None
-    context: str | None = None
+    context: Any = None
 
     def is_met_by(self, calls: list[tuple[str, Any]]) -> bool:
         return pair_up(calls, self.wanted.calls, lambda call, other: other.matches(*call))
@@ -59,9 +60,8 @@ def answers(
 
     def start(case: Case) -> Work[Any]:
         tools = engine.tools(case.functions, is_recurring=False)
-        request = Request.of_prompt(
-            case.prompt, tools, Options(**options), case.context, place.at(case.now or _USUAL_NOW)
-        )
+        context = case.context if isinstance(case.context, str | None) else spell(case.context)
+        request = Request.of_prompt(case.prompt, tools, Options(**options), context, place.at(case.now or _USUAL_NOW))
         return (yield from task(replace(request, previous=state_of(case.previous))))
 
     found = dict(engine.run(enumerate(map(start, sample))))

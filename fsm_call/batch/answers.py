@@ -16,8 +16,8 @@ from fsm_call.compiler.automaton import CompiledSet
 from fsm_call.compiler.functions.example import Example
 from fsm_call.compiler.functions.values import ValueForm
 from fsm_call.errors import InputError, ModelError
+from fsm_call.judging.case import Case
 from fsm_call.judging.findings import Findings, Need
-from fsm_call.judging.judge import Case
 from fsm_call.judging.policy import Thresholds
 from fsm_call.models.runtime.sequence import Work
 from fsm_call.values.setting import Place, Setting

@@ -14,9 +14,10 @@ from fsm_call.calling.remote import BadReply
 from fsm_call.calling.request import Request
 from fsm_call.encoder.checker.network import effect_of
 from fsm_call.errors import NoLanguageModel
+from fsm_call.judging.case import Case
 from fsm_call.judging.decision import ACTING, Decision
 from fsm_call.judging.findings import Findings, Need
-from fsm_call.judging.judge import Case, fitting, judge
+from fsm_call.judging.judge import fitting, judge
 from fsm_call.judging.policy import PLAINLY_NONE
 from fsm_call.models.runtime.sequence import Work
 

@@ -105,6 +105,8 @@ class Asker:
         is_only_one = kind and sum(other.sort == kind.sort for other in siblings) == 1
         if kind and (kind.is_moment or kind.sort == "duration") and (is_only_one or role.edge == "start"):
             return str(getattr(self._say, kind.sort))
+        if parameter.is_numeric and re.fullmatch(r"\w+[^su]s", subject):
+            return self._say.how_many.format(subject=subject)
         return (self._say.clause if _CLAUSE.match(subject) else self._say.value).format(subject=subject)
 
     def _call(self, draft: Draft) -> str:

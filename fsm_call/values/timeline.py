@@ -131,7 +131,7 @@ class Timeline:
 
     def _day_apart(self, clock: Clock) -> tuple[tuple[Span, list[date]], ...]:
         """The words and the dates of the text's only day, or else of its only repeat's first occurrence."""
-        if len(self._dated) == 1 and (item := self._dated[0]).kind not in _RANGES:
+        if len(self._dated) == 1 and (item := self._dated[0]).kind not in (*_RANGES, "lone_moment"):
             days = self._dates(item, item.value)
             if len(self._repeats) == 1:  # "every Friday, starting tomorrow"
                 days = [self._repeats[0].value.first_date(day) or day for day in days]

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import torch
+from safetensors.torch import save_file
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 import fsm_call
@@ -40,6 +41,24 @@ def test_a_checkpoints_own_pooling_prefixes_and_length(tmp_path):
     similarity = Similarity(str(tmp_path))
     similarity.encoder = Encoder(str(tmp_path), is_int8=False)
     assert np.allclose(similarity.embed(TEXTS[-1:]), wanted, atol=1e-5)
+
+
+def test_a_named_pooling_mode_and_a_dense_layer(tmp_path):
+    model, tokenizer, dense = (
+        AutoModel.from_pretrained(MINILM),
+        AutoTokenizer.from_pretrained(MINILM),
+        torch.nn.Linear(384, 8),
+    )
+    model.save_pretrained(tmp_path), tokenizer.save_pretrained(tmp_path)
+    (tmp_path / "1_Pooling").mkdir(), (tmp_path / "2_Dense").mkdir()
+    write_json(tmp_path / "1_Pooling/config.json", {"pooling_mode": "cls"})
+    write_json(tmp_path / "2_Dense/config.json", {"activation_function": "torch.nn.modules.activation.Tanh"})
+    save_file(
+        {f"linear.{name}": weight for name, weight in dense.state_dict().items()},
+        tmp_path / "2_Dense/model.safetensors",
+    )
+    wanted = dense(model(tokenizer.encode(TEXTS[-1], return_tensors="pt")).last_hidden_state[:, 0]).tanh()
+    assert np.allclose(Encoder(str(tmp_path), is_int8=False).pooled(TEXTS[-1:]), wanted.detach().numpy(), atol=1e-4)
 
 
 def test_a_text_gets_the_same_bits_in_any_batch():

@@ -8,9 +8,10 @@ from fsm_call.compiler.sets import compile_set
 from fsm_call.encoder.tagger.filling import Filler, Finding
 from fsm_call.encoder.tagger.slots import READ, slots_by_schema
 from fsm_call.judging.account import unused_spans
+from fsm_call.judging.case import Case
 from fsm_call.judging.confidence import Weights
 from fsm_call.judging.findings import Candidate, Findings, Need, Signals
-from fsm_call.judging.judge import Case, judge
+from fsm_call.judging.judge import judge
 from fsm_call.judging.policy import Thresholds
 from fsm_call.judging.references import referents_of, with_referents
 from fsm_call.judging.review import Review

@@ -178,6 +178,27 @@ def test_a_function_that_is_not_on_offer_is_no_command(decoder):
     assert "tool_calls" not in reply_to(decoder, messages=messages, tools=tools, max_tokens=2)
 
 
+def test_every_example_gets_its_call(alone):
+    for row in (row for row in EXAMPLES if row["expected"] and row["expected"]["name"] in ("light", "buy")):
+        if row["prompt"] != "buy milk":  # which another example contradicts
+            decision = alone.decide(FUNCTIONS, row["prompt"])
+            assert (decision.status, decision.call.to_dict(), decision.source) == ("call", row["expected"], "example")
+
+
+def test_it_goes_on_from_a_folder_with_corrections_and_a_new_function(learned, tmp_path, monkeypatch):
+    monkeypatch.setattr(run, "_MOST_STEPS", 300)
+    monkeypatch.setattr("llm_sdk.loading.load_model", None)
+    functions = [{"name": "hoover", "description": "Start the vacuum cleaner."}, *FUNCTIONS]
+    added = [example(words, "hoover") for words in ("hoover", "vacuum the floor", "start hoovering", "clean the floor")]
+    added.append(example("timer for 3 minutes", "timer", minutes=4))
+    report = fsm_call.learn(functions, added, tmp_path / "next", start=learned[0])
+    assert report.steps * 6 < learned[1].planned_steps
+    assert any(line.startswith("still wrong: timer for 3 minutes: it gives minutes 3") for line in report.lines())
+    decoder = fsm_call.Decoder(tmp_path / "next")
+    calls = decoder.decode_many(functions, ["timer for 3 minutes", "please turn off the hall light", "vacuum please"])
+    assert [call.parameters for call in calls] == [{"minutes": 4}, {"room": "hall", "on": False}, {}]
+
+
 def test_a_kill_leaves_the_earlier_folder_whole(learned, tmp_path, monkeypatch):
     copy, replacing = shutil.copytree(learned[0], tmp_path / "copy"), folders.replacing
     model = folders.read_folder(copy)
@@ -204,10 +225,10 @@ def test_a_seed_gives_one_folder(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(("seconds", "steps"), [(1000, 100), (50, 50), (0, 1)])
 def test_the_schedule_ends_by_its_deadline(monkeypatch, seconds, steps):
-    plan = schedule.Schedule(100, seconds)
-    monkeypatch.setattr("time.monotonic", lambda: plan.steps)
-    while plan.progress < 1:
-        plan.advance(1.0)
+    plan, taken = schedule.Schedule(100, seconds), []
+    monkeypatch.setattr("time.monotonic", lambda: len(taken))  # a step takes a second
+    for progress in plan.steps_until(1.0):
+        taken.append(progress)
     assert plan.steps == steps
 
 

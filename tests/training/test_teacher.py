@@ -1,16 +1,18 @@
 """The teacher, against an endpoint on loopback that plays back recorded replies."""
 
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
 import yaml
 
+from fsm_call.batch.prompts import Record
+from fsm_call.compiler.sets import compile_set
 from fsm_call.encoder.tagger.folder import read_folder
 from fsm_call.training import run
-from tests.support import LEARNED_FUNCTIONS, SMOL, write_json
+from fsm_call.training.teacher import Teacher
+from tests.endpoint import FAILURES, calling, serving
+from tests.support import BYTES, LEARNED_FUNCTIONS, SMOL, write_json
 
 TIMER = [f"{verb} {{minutes}} minutes" for verb in ("timer", "ring in", "count", "time", "beep in", "wait", "give me")]
 FIRST = {"sentences": [*TIMER, "(timer {minutes}", "timer {hours}"], "near_misses": []}
@@ -22,22 +24,6 @@ LIGHT = {
     "values": {"on": [{"in": "on", "out": True}, {"in": "off", "out": False}, {"in": "dim", "out": 3}]},
     "near_misses": ["light reading"],
 }
-
-
-class Endpoint(BaseHTTPRequestHandler):
-    def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["content-length"])))
-        self.server.asked.append((self.headers["authorization"], body))
-        status, message = self.server.reply(body)
-        data = json.dumps({"choices": [{"message": message}]} if status == 200 else {"error": message}).encode()
-        self.send_response(status)
-        for header in {"content-type": "application/json", "content-length": len(data), "retry-after-ms": 1}.items():
-            self.send_header(*header)
-        self.end_headers()
-        self.wfile.write(data)
-
-    def log_message(self, *_):
-        pass
 
 
 def recorded(body):
@@ -53,13 +39,36 @@ def recorded(body):
 @pytest.fixture
 def endpoint(cli, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "k")
-    with ThreadingHTTPServer(("127.0.0.1", 0), Endpoint) as server:
-        server.asked, server.reply = [], recorded
+    with serving(recorded) as server:
         server.options = ["--functions_definition", write_json("f.json", LEARNED_FUNCTIONS), "--teacher-model", "m"]
-        server.options += ["--teacher", f"http://127.0.0.1:{server.server_port}/v1"]
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        server.options += ["--teacher", server.url]
         yield server
-        server.shutdown()
+
+
+def labels(endpoint, functions=LEARNED_FUNCTIONS):
+    Teacher(endpoint.url, "m", compile_set(functions, BYTES), print).label([Record(1, "nine")], path := Path("l.jsonl"))
+    return [json.loads(line)["expected"] for line in path.read_text().splitlines()]
+
+
+@pytest.mark.parametrize("failure", FAILURES)
+def test_a_failure_is_no_label(endpoint, failure, caplog):
+    endpoint.reply = lambda _: failure
+    assert labels(endpoint) == [] and "label is left out" in caplog.text
+
+
+def test_a_name_with_dots_is_sent_without_them(endpoint):
+    endpoint.reply = lambda body: calling(body["tools"][0]["function"]["name"])
+    assert labels(endpoint, [{"name": "home.lock"}]) == [[{"name": "home.lock", "parameters": {}}]]
+    assert endpoint.asked[0][1]["tools"][0]["function"]["name"] == "home_lock"
+
+
+def test_thoughts_and_a_422_for_the_schema_do_no_harm(cli, endpoint):
+    def thinking(body):
+        content = "<think>{?}</think>" + recorded(body)[1]["content"]
+        return (422, {}) if "response_format" in body else (200, {"content": content})
+
+    endpoint.reply = thinking
+    assert cli("sentences", *endpoint.options).exit_code == 0 and set(written()) == {"light", "timer"}
 
 
 def written():

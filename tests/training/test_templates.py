@@ -10,13 +10,13 @@ from home_assistant_intents import get_intents
 
 import fsm_call
 from benchmarks.accuracy.home_assistant import functions_for
-from benchmarks.outside import ROOT
+from benchmarks.outside import ROOT, SHARED
 from fsm_call.call import Call
 from fsm_call.compiler.conformity import checked
 from fsm_call.compiler.sets import compile_set
 from fsm_call.training.material import checked_templates, read_material
 from fsm_call.training.templates.files import Source
-from tests.support import BYTES
+from tests.support import BYTES, needs_shared
 
 ALARM = {
     "room": {"enum": ["hall", "living_room"]},
@@ -124,3 +124,69 @@ def test_a_broken_python_file_is_named(cli, bytes_folder, code, cause):
 def test_a_chat_models_reply_is_read_as_it_was_saved(tmp_path):
     (path := tmp_path / "s.yaml").write_text(f"```yaml\n{FILE % '<wake>'}```\n", "utf-8-sig", newline="\r\n")
     assert read_material(None, [path], compile_set(FUNCTIONS, BYTES), None, 0).drawer.draw("alarm").text.endswith(" me")
+
+
+def drawn_from(tmp_path, text, functions=FUNCTIONS):
+    (path := tmp_path / "s.yaml").write_text(text)
+    drawer = read_material(None, [path], compile_set(functions, BYTES), None, 0).drawer
+    return {
+        (e.prompt, *e.calls[0].parameters.values()) for e in (drawer.example(drawer.draw("alarm")) for _ in range(60))
+    }
+
+
+@pytest.mark.parametrize(("key", "room"), [("requires_context", "hall"), ("excludes_context", "living_room")])
+def test_a_context_picks_the_values_of_a_list(tmp_path, key, room):
+    values = "[{in: hall, context: {floor: stone}}, {in: living_room, context: {floor: wood}}]"
+    block = f'{{sentences: ["{{room}}"], {key}: {{floor: stone}}}}'
+    text = f"lists: {{room: {{values: {values}}}}}\nintents: {{alarm: {{data: [{block}]}}}}"
+    assert drawn_from(tmp_path, text) == {(room, room)}
+
+
+def test_an_out_with_a_bracket_is_kept(tmp_path):
+    text = 'lists: {v: {values: [{in: tea, out: "Tea (green)"}]}}\nintents: {alarm: {data: [{sentences: ["{v}"]}]}}'
+    functions = [{"name": "alarm", "parameters": {"v": {"type": "string"}}}]
+    assert drawn_from(tmp_path, text, functions) == {("tea", "Tea (green)")}
+
+
+def test_a_misspelled_key_and_doubling_rules_are_refused(tmp_path):
+    with pytest.raises(fsm_call.InputError, match="slot: is no key"):
+        drawn_from(tmp_path, (FILE % "ring").replace("slots:", "slot:"))
+    rules = "".join(f"  r{level}: <r{level + 1}> <r{level + 1}>\n" for level in range(28))
+    with pytest.raises(fsm_call.InputError, match="<r0> has over"):
+        drawn_from(tmp_path, (FILE % "<r0>").replace("  wake:", f"{rules}  r28:"))
+
+
+@needs_shared
+@pytest.mark.parametrize(("inside", "language"), [("sentences/en", "en"), ("sentences/de", "de"), ("", "en")])
+def test_home_assistants_folders_are_read_as_they_are(inside, language):
+    compiled = compile_set(functions_for(language), BYTES)
+    drawer = read_material(None, [SHARED / "home-assistant" / inside], compiled, None, 0).drawer
+    examples = [drawer.example(drawer.draw(name)) for name in compiled.signatures for _ in range(30)]
+    assert len(checked(examples, compiled)) == 150 and any("domain" in e.calls[0].parameters for e in examples)
+
+
+PIZZA = {"type": "object", "properties": {"size": {"enum": ["small", "large"]}, "topping": {"type": "string"}}}
+ORDERS = {"pizzas": {"type": "array", "items": PIZZA}, "from_city": {"type": "string"}, "to_city": {"type": "string"}}
+NLU = """\
+nlu:
+- intent: order
+  examples: |
+    - [big]{"entity": "size", "group": "1", "value": "large"} one, [ham]{"entity": "topping", "group": "2"} too
+    - a [big](size) one
+    - [Oslo][{"entity": "city", "role": "from"}, {"entity": "city", "role": "to"}] and back
+- intent: faq/ask_name
+  examples: |
+    - who are you
+"""
+
+
+def test_rasas_groups_roles_synonyms_and_retrieval_intents(tmp_path):
+    (path := tmp_path / "nlu.yml").write_text(NLU)
+    functions = [{"name": "order", "parameters": {"type": "object", "properties": ORDERS}}, {"name": "faq"}]
+    examples = read_material(path, [], compile_set(functions, BYTES), None, 0).examples
+    assert [(example.prompt, *example.calls) for example in examples] == [
+        ("big one, ham too", Call("order", {"pizzas": [{"size": "large"}, {"topping": "ham"}]})),
+        ("a big one", Call("order", {"pizzas": [{"size": "large"}]})),
+        ("Oslo and back", Call("order", {"from_city": "Oslo", "to_city": "Oslo"})),
+        ("who are you", Call("faq", {})),
+    ]

@@ -11,10 +11,11 @@ from fsm_call.batch.evaluate.cases import Expectation
 from fsm_call.batch.evaluate.regression import Pull, Sample, fit_weights, yes_or_no
 from fsm_call.batch.journal import Row
 from fsm_call.calling.calibration import Calibration
+from fsm_call.judging.case import Case
 from fsm_call.judging.confidence import command_signals
 from fsm_call.judging.decision import Decision
 from fsm_call.judging.findings import Candidate, Findings, Need
-from fsm_call.judging.judge import Case, judge
+from fsm_call.judging.judge import judge
 from fsm_call.judging.policy import TRUST
 
 REFIT = Pull(1.0, 0.0)  # a few dozen cases move the weights; a handful hardly do

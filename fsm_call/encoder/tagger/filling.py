@@ -138,6 +138,8 @@ class Filler:
         self, slot: Slot, parameter: Parameter, kind: Kind, span: Span, scale: float, others: list[Span]
     ) -> _Part:
         """The reading that a span most overlaps. One past the bounds is kept, so that "900" isn't cut to fit."""
+        if (around := self._whole.surroundings).is_pronoun((end := around.places(span)[1]) - 1, end):
+            raise Unreadable
         unbounded = parameter._replace(numbers=(), choices=parameter.choices if kind.sort != "number" else ())
         is_claimed = any(overlap(mention.span, span) and mention.change for mention in self._request.mentions)
         for candidate in (parameter, unbounded):

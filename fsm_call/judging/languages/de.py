@@ -27,6 +27,7 @@ PHRASEBOOK = Phrasebook(
     skipping="keine, keiner, keins, niemand, nichts, egal, überspringen, weglassen, ohne",
     last="letzte, letztere, letzteres",
     questions=Questions(
+        how_many="Wie viele {subject}?",
         value="Was soll ich für „{subject}“ nehmen?",
         clause="Was soll ich für „{subject}“ nehmen?",
         date="Für welchen Tag?",

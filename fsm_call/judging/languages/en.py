@@ -33,6 +33,7 @@ PHRASEBOOK = Phrasebook(
     "doesn't matter, it doesn't matter, any, whatever, no need, without, not needed",
     last="last, latter",
     questions=Questions(
+        how_many="How many {subject}?",
         value="What is the {subject}?",
         clause="Can you tell me {subject}?",
         date="For which day?",

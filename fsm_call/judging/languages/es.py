@@ -24,6 +24,7 @@ PHRASEBOOK = Phrasebook(
     skipping="ninguno, ninguna, nadie, nada, omitir, saltar, da igual, no importa",
     last="último, última",
     questions=Questions(
+        how_many="¿Cuántos {subject}?",
         value="¿Qué pongo en «{subject}»?",
         clause="¿Qué pongo en «{subject}»?",
         date="¿Para qué día?",

@@ -25,6 +25,7 @@ PHRASEBOOK = Phrasebook(
     skipping="aucun, aucune, personne, rien, passer, passe, peu importe",
     last="dernier, dernière",
     questions=Questions(
+        how_many="Combien de {subject} ?",
         value="Que dois-je mettre pour « {subject} » ?",
         clause="Que dois-je mettre pour « {subject} » ?",
         date="Pour quel jour ?",

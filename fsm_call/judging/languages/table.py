@@ -6,6 +6,7 @@ from typing import NamedTuple
 class Questions(NamedTuple):
     """Templates for `str.format`."""
 
+    how_many: str  # for a number whose name is a plural
     value: str  # for a {subject}, which is a noun phrase
     clause: str  # for a {subject} such as "when it starts"
     date: str

@@ -13,6 +13,7 @@ from fsm_call.models.runtime.prefixes import PrefixCache
 from fsm_call.models.runtime.sequence import CHUNK, Open, Pause, Room, Step, TokenSequence, Work
 
 _USUAL_REPLY = 64  # tokens; a longer one may well run on to its budget, so room is set aside for that
+_PAUSED = 16  # jobs that may wait at once for something other than the model
 
 
 @dataclass(frozen=True)
@@ -69,8 +70,10 @@ class Scheduler:
 
     @property
     def has_room(self) -> bool:
-        if not self.active or not self._runtime.batches:
-            return not self.active
+        if all(isinstance(job.need, Pause) and not job.sequences for job in self.active):
+            return len(self.active) < _PAUSED  # the model isn't asked, since it may never have to load
+        if not self._runtime.batches:
+            return False
         others = sorted(self.active, key=_held)[:-1]  # long prompts must not shut out the short ones
         prefixes = {id(own.prefix): own.shared for job in self.active for own in job.sequences}
         held = sum(map(_held, others)) + sum(prefixes.values()) - max(prefixes.values(), default=0)

@@ -1,11 +1,13 @@
 from dataclasses import replace
 
 import pytest
-from fsm_call.calling.review import Review
 
-from fsm_call.calling.request import Options, Request
+from fsm_call.call import Call
+from fsm_call.judging.review import Review
 from fsm_call.proposal import Argument, Proposal
-from tests.support import one_value, retune
+from fsm_call.values.evidence import Evidence
+from tests.judging.recorded import tools_of
+from tests.support import SETTING, one_value, retune
 
 PROPERTIES = {"city": {"type": "string"}, "note": {"type": "string"}, "hours": {"type": "number"}}
 PROPERTIES |= {
@@ -16,8 +18,8 @@ PROPERTIES |= {
 SHIP = [{"name": "ship", "parameters": {"type": "object", "properties": PROPERTIES, "required": ["city"]}}]
 
 
-def review(certain, prompt, instructions=None, context=None):
-    return Review(Request.of_prompt(prompt, certain()._engine.tools(SHIP), Options(), context), instructions)
+def review(prompt, background=""):
+    return Review(tools_of(SHIP).functions, [Evidence(prompt, SETTING)], Evidence(background, SETTING), 0.8)
 
 
 def proposal(source="tagger", probability=1.0, **values):
@@ -48,22 +50,22 @@ def proposal(source="tagger", probability=1.0, **values):
         ("red and blue", "tags", ["red", "green"], 0.9, "unsure"),
     ],
 )
-def test_one_set_of_rules(certain, source, words, key, value, probability, verdict):
-    call = review(certain, f"Ship to Oslo, {words}").call(proposal(source, probability, **{key: value}))
+def test_one_set_of_rules(source, words, key, value, probability, verdict):
+    call = review(f"Ship to Oslo, {words}").call(proposal(source, probability, **{key: value}))
     assert call.doubts() == {doubt: [key] for doubt in (verdict or "").split()}
     assert call.parameters.get(key) == (None if verdict == "left_out" else value)
 
 
-def test_the_instructions_and_the_context_support_a_value(certain):
-    for background in ({"instructions": "The user lives in Oslo."}, {"context": "Home: OSLO"}):
-        assert review(certain, "Ship it home", **background).call(proposal()).unsure == []
-    assert review(certain, "Ship it home").call(proposal()).unsure == ["city"]
+def test_the_instructions_and_the_context_support_a_value():
+    for background in ("The user lives in Oslo.", "Home: OSLO"):
+        assert review("Ship it home", background).call(proposal()).unsure == []
+    assert review("Ship it home").call(proposal()).unsure == ["city"]
 
 
 @pytest.mark.parametrize(("note", "is_admitted"), [("first", False), ("second", True), ("third", False)])
-def test_a_call_that_the_model_did_not_open_must_add_something(certain, note, is_admitted):
-    further, earlier = proposal(note=note), [proposal(note="first")]
-    judge = review(certain, "Ship first and second to Oslo")
+def test_a_call_that_the_model_did_not_open_must_add_something(note, is_admitted):
+    further, earlier = proposal(note=note), [Call("ship", proposal(note="first").values)]
+    judge = review("Ship first and second to Oslo")
     assert judge.admits(further, earlier, True)
     assert judge.admits(replace(further, opening=0.4), earlier, True) == is_admitted
 
