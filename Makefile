@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --constraint constraints.txt
 export FSM_CALL_CACHE ?= $(CURDIR)/cache
 
-.PHONY: all run install test test-slow test-wheel test-arm test-replay test-clients test-gguf bench bench-model bench-accuracy bench-commands bench-templates bench-arm bench-limits checker fuzz debug debug-print lint lint-strict clean re help
+.PHONY: all run install test test-slow test-wheel test-arm test-replay test-clients test-gguf bench bench-model bench-accuracy bench-commands bench-templates bench-arm bench-limits checker guard fuzz debug debug-print lint lint-strict clean re help
 
 all: run
 
@@ -58,6 +58,9 @@ bench-limits: .venv/.extras ## Kill and resume runs, pass each limit, and run a 
 checker: .venv/.extras ## Train the shipped checkers; ARGS names more folders of examples. It takes hours without a GPU
 	$(BIN)/python -m fsm_call.training.checker english $(ARGS)
 	$(BIN)/python -m fsm_call.training.checker multilingual $(ARGS)
+
+guard: .venv/.extras ## Train the shipped weights that tell a command from a mention; takes about twenty minutes
+	$(BIN)/python -m fsm_call.training.speech $(ARGS)
 
 FUZZ_SECONDS ?= 600
 fuzz: fuzz-patterns fuzz-definitions fuzz-compiled fuzz-phrases ## Fuzz the four readers for ten minutes each, with bounds checks on

@@ -127,8 +127,9 @@ def _reply_sample(case: Any, findings: Findings, wanted: Turn, is_last: bool) ->
 
 
 def fitted(requests: list[Labelled], replies: list[Sample]) -> Calibration:
-    """The checker's verdict alone is the prior, so that the cases must earn every other weight."""
-    alone = {"call": [float(name == "check") for name in Signals._fields], "command": [0, 1, 0, 0, 0, 0]}
+    """The checker's and the guard's verdicts are the prior, so that the cases must earn every other weight."""
+    alone = {"call": [float(name in ("check", "no_denial")) for name in Signals._fields]}
+    alone["command"] = [0, 1, 0, 0, 0, 0, 1]
     prior = load_calibration(None).model_dump() | {"untaught": alone, "learned": alone}
     prior["reply"] = alone | {"call": fit_weights(replies, alone["call"], _PULL)}
     return refit(requests, Calibration.model_validate(prior), _PULL)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from fsm_call.call import Call
 from fsm_call.calling.checking import Checking
 from fsm_call.calling.request import Request
-from fsm_call.encoder.checker.network import effect_of
+from fsm_call.encoder.guard import effect_of, speech_acts
 from fsm_call.judging.confidence import chance
 from fsm_call.judging.findings import Need
 from fsm_call.judging.policy import least_for_an_agent
@@ -31,6 +31,9 @@ def is_asked_for(request: Request, call: Call, learned: "LearnedModel | None", l
     is_a_reply = sum(message["role"] == "user" for message in request.messages) > 1
     if not least or (is_a_reply and is_assent(said.text, said.language, call.name)):
         return True
+    acts = speech_acts(said.text, said.setting.conventions.language)
+    if 1 - acts["negation"] - acts["question"] < request.options.thresholds.reject and not request.follows_result:
+        return False
     parameters = request.offered.outline.signatures[call.name].parameters
     arguments = {
         key: grounded(Argument(value, 1.0, "previous"), field_of(parameters, key), said)

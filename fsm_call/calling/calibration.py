@@ -25,7 +25,7 @@ class Stage(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     call: Annotated[list[FiniteFloat], Field(min_length=len(Signals._fields), max_length=len(Signals._fields))]
-    command: Annotated[list[FiniteFloat], Field(min_length=6, max_length=6)]
+    command: Annotated[list[FiniteFloat], Field(min_length=7, max_length=7)]
 
 
 class Calibration(BaseModel):

@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from fsm_call.calling.request import Request
-from fsm_call.encoder.checker.network import base_for, shipped, stand_in_for
+from fsm_call.encoder.bases import base_for, stand_in_for
+from fsm_call.encoder.checker.network import shipped
 from fsm_call.encoder.tagger.filling import Filler, Finding
 from fsm_call.encoder.tagger.slots import READ, slots_by_schema
 from fsm_call.judging.account import used_spans

@@ -12,7 +12,7 @@ from fsm_call.calling.guidance import Guidance
 from fsm_call.calling.log import Log
 from fsm_call.calling.remote import BadReply
 from fsm_call.calling.request import Request
-from fsm_call.encoder.checker.network import effect_of
+from fsm_call.encoder.guard import effect_of
 from fsm_call.errors import NoLanguageModel
 from fsm_call.judging.case import Case
 from fsm_call.judging.decision import ACTING, Decision

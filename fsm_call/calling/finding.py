@@ -14,7 +14,7 @@ from fsm_call.calling.memory import Memory
 from fsm_call.calling.opinions import Opinion, UntaughtProposer
 from fsm_call.calling.pool import Pool
 from fsm_call.calling.request import Request
-from fsm_call.encoder.checker.network import effect_of
+from fsm_call.encoder.guard import effect_of
 from fsm_call.judging import policy
 from fsm_call.judging.findings import Candidate, Findings, Need, Signals
 from fsm_call.models.runtime.sequence import Work

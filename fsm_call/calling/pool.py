@@ -1,6 +1,7 @@
 """The candidates for one text: proposals with their words accounted for, and with the checker's verdict."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Any
@@ -11,7 +12,7 @@ from fsm_call.calling.guidance import Guidance
 from fsm_call.calling.opinions import Opinion
 from fsm_call.calling.request import Request
 from fsm_call.calling.variants import other_choices, variants
-from fsm_call.encoder.checker.network import effect_of
+from fsm_call.encoder.guard import effect_of, speech_acts
 from fsm_call.jsontext import spell
 from fsm_call.judging import policy
 from fsm_call.judging.account import unused_spans
@@ -99,14 +100,18 @@ class Pool:
         unused = unused_spans(self._said, together, self._functions)
         function = sum(opinion.functions.get(name, 0.0) for name in {other.name for other in together})
         required = {p.name for p in self._functions.signatures[proposal.name].parameters if p.is_required}
+        is_guarded = effect != "reads" and self._need.turn == "request" and not self._need.name
+        acts = speech_acts(self._said.text, self._said.setting.conventions.language) if is_guarded else Counter[str]()
         signals = Signals(
             check=_bounded(check or 0.0),
             command=_bounded(opinion.command),
             opening=_bounded(opinion.opening),
-            function=_bounded(math.log(max(function, 1e-9))),
-            values=_bounded(math.log(max(self._chance_of_values(proposal), 1e-9))),
+            function=_log(function),
+            values=_log(self._chance_of_values(proposal)),
             has_unused=bool(unused),
             only_reads=effect == "reads",
+            no_denial=_log(1 - acts["negation"] - acts["question"]),
+            no_remark=_log(1 - acts["remark"]),
             lacks_a_value=self._need.turn == "request" and not required <= proposal.arguments.keys(),
             has_rejected=bool(proposal.rejected),
         )
@@ -182,6 +187,10 @@ class Pool:
 
 def _bounded(log_odds: float) -> float:
     return max(min(log_odds, policy.STRONGEST), -policy.STRONGEST)
+
+
+def _log(probability: float) -> float:
+    return _bounded(math.log(max(probability, 1e-9)))
 
 
 def _identity(proposal: Proposal) -> str:

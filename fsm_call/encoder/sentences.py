@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+from safetensors.numpy import load_file
 
 from fsm_call.encoder.bert import Bert, is_bert
 from fsm_call.errors import ModelError, needing
@@ -17,7 +18,6 @@ from fsm_call.models.checkpoint.tokenizer import Tokenizer
 from fsm_call.models.checkpoint.weights import Weights
 from fsm_call.models.protocol import Floats
 from fsm_call.notices import notice
-from fsm_call.store.files import StoredArrays
 
 LONGEST = 256  # tokens; what such models are trained on
 _BATCH = 64
@@ -91,7 +91,7 @@ def _dense_layer(checkpoint: Checkpoint) -> Callable[[Floats], Floats]:
     activation = str(settings.get("activation_function", "Tanh")).rpartition(".")[2]
     if activation not in ("Tanh", "Identity") or not checkpoint.has(DENSE[1]) or checkpoint.has("3_Dense/config.json"):
         raise ModelError("only one Dense layer is supported, in safetensors and with tanh or no activation")
-    stored = StoredArrays(checkpoint.folder / DENSE[1])
+    stored = load_file(checkpoint.folder / DENSE[1])
     weight, bias = np.array(stored["linear.weight"], np.float32), np.array(stored.get("linear.bias", 0), np.float32)
     return lambda vectors: (np.tanh if activation == "Tanh" else np.asarray)(vectors @ weight.T + bias)
 

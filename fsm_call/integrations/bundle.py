@@ -17,7 +17,7 @@ from fsm_call.compiler.compiled_file import to_bytes
 from fsm_call.compiler.narrowing import outlined
 from fsm_call.compiler.sets import cache_path, compile_set
 from fsm_call.compiler.tokens.vocabulary import byte_vocabulary
-from fsm_call.encoder.checker.network import BASES, base_for
+from fsm_call.encoder.bases import BASES, base_for
 from fsm_call.encoder.tagger.folder import LearnedModel, read_folder, write_folder
 from fsm_call.errors import InputError
 from fsm_call.models.checkpoint.bundles import CACHE, FUNCTIONS, INDEX, Bundle, checksum_of, is_bundle, read_index

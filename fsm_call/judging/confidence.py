@@ -44,7 +44,15 @@ def log_odds(candidate: Candidate, weights: Weights) -> float:
 def command_signals(findings: Findings) -> list[float]:
     """What says that a text is a command at all, even if no candidate has its values right."""
     best = Signals._make(map(max, zip(*(candidate.signals for candidate in findings.candidates), strict=True)))
-    return [1.0, best.check, best.fit, best.command, best.opening, best.is_agreed]
+    return [
+        1.0,
+        best.check,
+        best.fit,
+        best.command,
+        best.opening,
+        best.is_agreed,
+        findings.candidates[0].signals.no_denial,
+    ]
 
 
 def weigh(findings: Findings, weights: Weights) -> Weighed:

@@ -41,6 +41,9 @@ class Signals(NamedTuple):
     is_variant: float = 0.0  # none did, and code changed one value
     has_unused: float = 0.0
     only_reads: float = 0.0
+    # For a function that changes something, the guard's log probability that the text is no prohibition or question,
+    no_denial: float = 0.0
+    no_remark: float = 0.0  # and no remark
     lacks_a_value: float = 0.0  # that is required
     has_rejected: float = 0.0  # words for a parameter that give no value
 

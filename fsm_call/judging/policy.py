@@ -39,14 +39,14 @@ TRUST: dict[Origin, float] = {"example": 2 * STRONGEST, "fallback": 4.0}
 # Under this `is_command`, a text is plainly no command, and isn't sent to a fallback.
 PLAINLY_NONE = 0.05
 # Where a definition doesn't say what a function does, doubt goes to the graver effect.
-_SURELY_READS, _MAY_DESTROY = 0.8, 0.3
+_SURELY_READS, _MAY_READ, _MAY_DESTROY = 0.8, 0.1, 0.3
 
 
-def likely_effect(chances: Mapping[Effect, float]) -> Effect:
-    """The effect to assume, given the probability of each."""
-    if chances["reads"] >= _SURELY_READS:
+def likely_effect(whole: Mapping[Effect, float], by_description: Mapping[Effect, float]) -> Effect:
+    """The effect to assume, given the probability of each by the name and the description, and by that alone."""
+    if whole["reads"] >= _SURELY_READS and by_description["reads"] >= _MAY_READ:
         return "reads"
-    return "destroys" if chances["destroys"] >= _MAY_DESTROY else "changes"
+    return "destroys" if max(whole["destroys"], by_description["destroys"]) >= _MAY_DESTROY else "changes"
 
 
 def least_for_an_agent(effect: Effect, follows_result: bool, thresholds: Thresholds, least_to_decide: float) -> float:

@@ -13,10 +13,10 @@ from fsm_call.encoder.tagger.words import split_words
 from fsm_call.signature import Signature
 from fsm_call.training.alignment import SEVERAL, Tagged
 from fsm_call.training.compounds import Compounds
-from fsm_call.training.frames.sentences import Sentences
 from fsm_call.training.inventions import Inventions
 from fsm_call.training.phrases import Phrases
 from fsm_call.training.replies import Replies
+from fsm_call.training.speech.sentences import Sentences
 from fsm_call.training.variation import Variations
 from fsm_call.values.identifiers import spaced
 from fsm_call.values.kinds import parameter_at

@@ -8,7 +8,7 @@ from fsm_call.encoder.tagger.spans import Span
 from fsm_call.encoder.tagger.tagging import question_words
 from fsm_call.encoder.tagger.words import split_words
 from fsm_call.training.alignment import Tagged
-from fsm_call.training.frames.sentences import Sentences
+from fsm_call.training.speech.sentences import Sentences
 from fsm_call.values.identifiers import spaced
 
 # The chance of each kind of reply.

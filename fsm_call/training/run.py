@@ -14,8 +14,10 @@ from fsm_call.batch.prompts import Record
 from fsm_call.call import Call
 from fsm_call.compiler.automaton import CompiledSet
 from fsm_call.compiler.functions.example import Example, examples_of_function
+from fsm_call.encoder.bases import BASES
 from fsm_call.encoder.checker.inputs import Feature
-from fsm_call.encoder.checker.network import BASES, Adapted, effect_of, weights_path
+from fsm_call.encoder.checker.network import Adapted, weights_path
+from fsm_call.encoder.guard import effect_of
 from fsm_call.encoder.sentences import LONGEST
 from fsm_call.encoder.similarity import Similarity
 from fsm_call.encoder.tagger.filling import Filler

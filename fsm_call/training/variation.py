@@ -8,9 +8,9 @@ from fsm_call.encoder.tagger.slots import DERIVED, READ, Slot, choice_words
 from fsm_call.encoder.tagger.spans import Span
 from fsm_call.encoder.tagger.words import split_words
 from fsm_call.training.alignment import Tagged, has_implied_value
-from fsm_call.training.frames.sentences import mistyped
 from fsm_call.training.inventions import Inventions
 from fsm_call.training.phrases import Phrases
+from fsm_call.training.speech.sentences import mistyped
 from fsm_call.values.identifiers import spaced
 from fsm_call.values.kinds import Kind
 from fsm_call.values.names import names_of

@@ -55,7 +55,7 @@ APP = [
     function("undo", "Undo the last change.", ""),
 ]
 # The confidence is the checker's probability, and nothing else counts.
-_WEIGHTS = Weights([float(name == "check") for name in Signals._fields], [0, 1, 0, 0, 0, 0])
+_WEIGHTS = Weights([float(name == "check") for name in Signals._fields], [0, 1, 0, 0, 0, 0, 0])
 
 
 class Read(NamedTuple):

@@ -7,7 +7,7 @@ from fsm_call.batch.evaluate.cases import Expectation
 from fsm_call.batch.evaluate.scoring import Share, calls_of, is_right
 from fsm_call.batch.journal import Row
 from fsm_call.compiler.functions.model import Function
-from fsm_call.encoder.checker.network import effect_of
+from fsm_call.encoder.guard import effect_of
 from fsm_call.judging.decision import ACTING
 
 THRESHOLDS = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)

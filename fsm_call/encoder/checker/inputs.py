@@ -48,7 +48,6 @@ class Feature(IntEnum):
     AMENDMENT = auto()
     CHECKING = auto()  # and the task
     POINTING = auto()
-    EFFECT = auto()
 
 
 FEATURES = max(Feature) + 1
@@ -224,10 +223,3 @@ def _type_word(parameter: Parameter, slot: Slot) -> str:
     return (
         {"datetime": "when", "recurrence": "repeat", "interval": "number"}.get(kind.sort, kind.sort) if kind else "text"
     )
-
-
-def effect_input(pieces: Pieces, function: Signature) -> Input:
-    built = Input(pieces, Feature.EFFECT)
-    built.add_function(function)
-    built.close()
-    return built

@@ -5,41 +5,32 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fsm_call.compiler.functions.model import Function
-from fsm_call.encoder.checker.inputs import LONGEST, Input, Words, checking_input, effect_input, pointing_input
+from fsm_call.encoder.bases import BASES
+from fsm_call.encoder.checker.inputs import LONGEST, Input, Words, checking_input, pointing_input
 from fsm_call.encoder.tagger.filling import Finding
 from fsm_call.encoder.tagger.heads import LENGTHS, NEVER, SPAN_BIAS
 from fsm_call.encoder.tagger.pieces import Pieces
 from fsm_call.encoder.tagger.slots import READ
 from fsm_call.encoder.tagger.spans import best_readings, is_inside_a_word
 from fsm_call.errors import ModelError
-from fsm_call.judging.policy import likely_effect
-from fsm_call.models.checkpoint.bundles import bundled_encoders
 from fsm_call.models.protocol import Floats
 from fsm_call.probability import softmax
 from fsm_call.proposal import Proposal, Turn
-from fsm_call.signature import Effect, Signature
+from fsm_call.signature import Signature
 from fsm_call.store.files import StoredArrays
 from fsm_call.values.evidence import Evidence
 from fsm_call.values.kinds import parameter_at
-from fsm_call.values.lexicon import language_of, lexicon_of
 from fsm_call.values.linking import is_free_text
-from fsm_call.values.words import tokens_of
 from fsm_call.versions import source_digest
 
-BASES = {
-    "english": "sentence-transformers/all-MiniLM-L6-v2",
-    "multilingual": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
-}
-EFFECTS: tuple[Effect, ...] = ("reads", "changes", "destroys")
-CHECK, FIT, FIRST_EFFECT = range(3)  # the rows of the head for a whole input
+CHECK, FIT = HEADS = range(2)  # the rows of the head for a whole input
 POINTER_WIDTH = 64
 Arrays = Mapping[str, NDArray[Any]]
 
@@ -50,6 +41,8 @@ class Pointed(NamedTuple):
 
 
 class Checker:
+    """It checks a call against its request, and points at the values of a function."""
+
     def __init__(self, base: str, update: Arrays, identity: object) -> None:
         """`base` is one of `BASES`. `identity` tells this update from all others, for the cache."""
         from fsm_call.encoder.sentences import Encoder
@@ -123,12 +116,6 @@ class Checker:
         scores = (start + inside - through)[:, None] + (through + end) + by_length + SPAN_BIAS
         return np.where((length >= 0)[..., None], scores, NEVER)
 
-    def effects(self, function: Signature) -> dict[Effect, float]:
-        """The probability of each effect, by a function's name and description."""
-        (hidden,) = self._hidden([effect_input(self.pieces, function)])
-        chances = softmax(self._linear("whole", hidden.mean(0))[FIRST_EFFECT:].astype(np.float64))
-        return dict(zip(EFFECTS, chances.tolist(), strict=True))
-
 
 @dataclass(frozen=True, eq=False)
 class Adapted:
@@ -150,33 +137,3 @@ def weights_path(base: str) -> Path:
 @cache
 def shipped(base: str) -> Checker:
     return Checker(base, StoredArrays(weights_path(base)), source_digest(weights_path(base)))
-
-
-def base_for(text: str, preferred: str | None) -> str:
-    """Which of `BASES` a text needs. `preferred` is the user's language.
-
-    The multilingual encoder also serves, less well, for languages that the checker wasn't trained on.
-    """
-    tokens, letters = tokens_of(text), [letter for letter in text if letter.isalpha()]
-    language, keys = language_of(tokens, preferred), {token.key for token in tokens}
-    english, own = (len(keys & lexicon_of(code).common_words) for code in ("en", language))
-    is_other_script = 2 * sum(map(str.isascii, letters)) < len(letters)
-    may_be_own = preferred not in (None, "en") and not english
-    return "multilingual" if is_other_script or may_be_own or own > english else "english"
-
-
-def stand_in_for(base: str) -> str:
-    """The base itself, unless a bundle has only the other one."""
-    other = next(name for name in BASES if name != base)
-    return other if BASES[base] not in bundled_encoders() and BASES[other] in bundled_encoders() else base
-
-
-def effect_of(function: Function) -> Effect:
-    """What a function's definition says that it does, or else what its name and description suggest."""
-    return function.effect or _effect(function.name, function.description[:200])
-
-
-@lru_cache(maxsize=4096)
-def _effect(name: str, description: str) -> Effect:
-    checker = shipped(stand_in_for(base_for(description, None)))
-    return likely_effect(checker.effects(Signature(name, description, ())))

@@ -51,13 +51,22 @@ def thread_count() -> int:
 
 
 @cache
-def cpu_quota(groups: Path = Path("/sys/fs/cgroup")) -> int | None:
-    """A container's limit in whole cores, by cgroups of version 2 or 1. More threads would spin away its time."""
-    for files in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
-        with suppress(OSError, ValueError):  # with no limit, the quota is "max" or -1
-            quota, period = (int(word) for file in files for word in (groups / file).read_text().split())
-            return max(quota // period, 1) if quota > 0 else None
-    return None
+def cpu_quota(groups: Path = Path("/sys/fs/cgroup"), membership: Path = Path("/proc/self/cgroup")) -> int | None:
+    """The lowest limit, in whole cores, on this process's cgroup and those above it. More threads would only spin."""
+    paths, quotas = {Path()}, []
+    with suppress(OSError):
+        for line in membership.read_text().splitlines():
+            _, controllers, name = line.split(":", 2)
+            if not controllers or "cpu" in controllers.split(","):
+                group = Path(name.lstrip("/"))
+                paths |= {group, *group.parents}
+    for path in paths:
+        version_1 = [groups / "cpu" / path / f"cpu.cfs_{part}_us" for part in ("quota", "period")]
+        for files in ([groups / path / "cpu.max"], version_1):
+            with suppress(OSError, ValueError):  # with no limit, the quota is "max" or -1
+                quota, period = (int(word) for file in files for word in file.read_text().split())
+                quotas += [max(quota // period, 1)] if quota > 0 else []
+    return min(quotas, default=None)
 
 
 class Each:

@@ -16,7 +16,8 @@ from transformers import AutoModel
 from fsm_call.batch.examples import read_examples
 from fsm_call.compiler.sets import compile_set
 from fsm_call.compiler.tokens.vocabulary import byte_vocabulary
-from fsm_call.encoder.checker.network import BASES, CHECK, FIRST_EFFECT, FIT, weights_path
+from fsm_call.encoder.bases import BASES
+from fsm_call.encoder.checker.network import CHECK, FIT, weights_path
 from fsm_call.encoder.tagger.pieces import Pieces
 from fsm_call.models.checkpoint.files import Part
 from fsm_call.models.checkpoint.names import resolve
@@ -44,14 +45,13 @@ class _Batches(IterableDataset[list[Lesson]]):
 
 @torch.no_grad()
 def _report(network: CheckerNetwork, held: Sequence[list[Lesson]]) -> str:
-    """The area under the ROC curve of both verdicts, and the share of right effects."""
+    """The area under the ROC curve of both verdicts."""
     scores = torch.cat([network.encode(batch)[1] for batch in held]).cpu().numpy()
     heads, targets = np.array([(lesson.head, lesson.target) for batch in held for lesson in batch]).T
     figures = {"loss": np.mean([network.loss(batch).item() for batch in held])}
     for name, head in (("check", CHECK), ("fit", FIT)):
         right, wrong = (scores[(heads == head) & (targets == target), head] for target in (1, 0))
         figures[name] = (right[:, None] > wrong).mean()
-    figures["effect"] = (scores[:, FIRST_EFFECT:].argmax(1) == targets)[heads == FIRST_EFFECT].mean()
     return ", ".join(f"{name} {figure:.3f}" for name, figure in figures.items())
 
 

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 import torch
 from transformers import AutoModel
 
-from fsm_call.encoder.checker.network import BASES, Adapted, weights_path
+from fsm_call.encoder.bases import BASES
+from fsm_call.encoder.checker.network import Adapted, weights_path
 from fsm_call.encoder.tagger.pieces import Pieces
 from fsm_call.models.checkpoint.files import Part
 from fsm_call.models.checkpoint.names import resolve

@@ -7,29 +7,29 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from fsm_call.encoder.checker.inputs import LONGEST, Words, checking_input, effect_input, pointing_input
-from fsm_call.encoder.checker.network import CHECK, EFFECTS, FIRST_EFFECT, FIT
+from fsm_call.encoder.checker.inputs import LONGEST, Words, checking_input, pointing_input
+from fsm_call.encoder.checker.network import CHECK, FIT
 from fsm_call.encoder.examples import off_topic_requests
 from fsm_call.encoder.tagger.pieces import Pieces
 from fsm_call.encoder.tagger.words import split_words
 from fsm_call.proposal import Argument, Proposal, Span, extent, overlap
 from fsm_call.signature import Parameter, Signature
 from fsm_call.training.checker.corpus import SETTING, App, Labelled
-from fsm_call.training.frames.sentences import Sentences, mistyped
 from fsm_call.training.phrases import Phrases
+from fsm_call.training.speech.sentences import Sentences, mistyped
 from fsm_call.values.evidence import Evidence
 from fsm_call.values.kinds import field_of, kind_of
 from fsm_call.values.lexicon import lexicon_of
 from fsm_call.values.linking import is_free_text
 
-_TASKS = 58, 40, 2  # the shares of checking, of pointing, and of effects
+_TASKS = 59, 41  # the shares of checking and of pointing
 _SPOILED = 0.42  # the share of the right requests that get a wrong call; about half of all calls are then wrong
 
 
 class Lesson(NamedTuple):
     tokens: list[int]
     features: list[tuple[int, int, int]]
-    head: int  # `CHECK`, `FIT` or `FIRST_EFFECT`
+    head: int  # `CHECK` or `FIT`
     target: int
     # For pointing at a right request's values:
     words: Sequence[int] = ()
@@ -94,7 +94,7 @@ class Lessons:
     def draw(self) -> Lesson:
         while True:
             (app,), rng = self._rng.choices(self._apps, self._weights), self._rng
-            (task,) = rng.choices([self._checking, self._pointing, self._effect], _TASKS)
+            (task,) = rng.choices([self._checking, self._pointing], _TASKS)
             if (lesson := task(app, self._varied(app, rng.choice(app.requests)))) and len(lesson.tokens) <= LONGEST:
                 return lesson
 
@@ -191,14 +191,6 @@ class Lessons:
                     if inside and all(inside[-1] < first or last < inside[0] for first, last, _ in spans):
                         spans.append((inside[0], inside[-1], place))
         return lesson._replace(words=found.words, keys=found.keys, choices=found.choices, spans=spans, options=options)
-
-    def _effect(self, app: App, item: Labelled) -> Lesson | None:
-        function, effect = self._undescribed(item.function), app.effects.get(item.function.name)
-        if self._rng.random() < 0.4:
-            name, description, effect = self._frames[app.language].describe()
-            function = Signature(name, description, ())
-        built = effect_input(self._pieces, function)
-        return Lesson(built.tokens, built.features, FIRST_EFFECT, EFFECTS.index(effect)) if effect else None
 
     def _as_a_reply(self, app: App, item: Labelled) -> Labelled:
         """One of its values, as the answer to a question or as a correction."""

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from fsm_call.encoder.checker.inputs import FEATURES
-from fsm_call.encoder.checker.network import EFFECTS, FIRST_EFFECT, POINTER_WIDTH
+from fsm_call.encoder.checker.network import HEADS, POINTER_WIDTH
 from fsm_call.encoder.tagger.heads import LENGTHS, NEVER, SPAN_BIAS
 from fsm_call.training.checker.lessons import Lesson
 from fsm_call.training.network import has_bfloat16, log_partition
@@ -52,7 +52,7 @@ class CheckerNetwork(nn.Module):
                 self.updates.append(update := _LowRank(layer.out_features, layer.in_features, rank))
                 layer.register_forward_hook(update)
         self.features = nn.Parameter(torch.zeros(FEATURES, width), requires_grad=not frozen_layers)
-        self.whole, self.option = nn.Linear(width, FIRST_EFFECT + len(EFFECTS)), nn.Linear(width, 1)
+        self.whole, self.option = nn.Linear(width, len(HEADS)), nn.Linear(width, 1)
         self.word, self.key = nn.Linear(width, 3 * POINTER_WIDTH), nn.Linear(width, 3 * POINTER_WIDTH)
         self.lengths = nn.Parameter(torch.zeros(LENGTHS))
         heads = {name: torch.tensor(self._start[name]) for name in self._start if not name.startswith("encoder.")}
@@ -94,12 +94,8 @@ class CheckerNetwork(nn.Module):
             torch.tensor(column, device=whole.device)
             for column in zip(*((o.head, int(o.target)) for o in batch), strict=True)
         )
-        is_effect, smoothed = heads == FIRST_EFFECT, targets * (1 - 2 * _SMOOTHING) + _SMOOTHING
-        of_verdicts = binary_cross_entropy_with_logits(
-            whole.gather(1, heads[:, None])[:, 0], smoothed, reduction="none"
-        )
-        of_effects = cross_entropy(whole[:, FIRST_EFFECT:], targets, reduction="none")
-        total = torch.where(is_effect, of_effects, of_verdicts).sum()
+        smoothed = targets * (1 - 2 * _SMOOTHING) + _SMOOTHING
+        total = binary_cross_entropy_with_logits(whole.gather(1, heads[:, None])[:, 0], smoothed, reduction="sum")
         if pointed := [place for place, lesson in enumerate(batch) if lesson.keys]:
             total = total + self._pointing_loss(hidden[pointed], [batch[place] for place in pointed]) / 2
         return total / len(batch)

@@ -1,4 +1,4 @@
-"""Sentences from a language's frames: around a command, around a reply's value, or about a made-up function."""
+"""Draw labelled sentences from a language's frames."""
 
 import random
 import re
@@ -8,10 +8,10 @@ from typing import Any
 
 import yaml
 
-from fsm_call.encoder.checker.network import EFFECTS
-from fsm_call.signature import Effect
+from fsm_call.encoder.guard import ACTS, EFFECTS
 
 _GROUP = re.compile(r"\(([^()\[\]]*)\)|\[([^()\[\]]*)\]")
+_SHARES = {"action": 40, "question": 15, "negation": 15, "remark": 19, "agreement": 3, "refusal": 3, "correction": 6}
 _DOUBLED = {"stop", "drop", "dim", "log", "set", "put", "shut", "let", "reset", "transfer", "cancel"}
 
 
@@ -24,15 +24,30 @@ class Sentences:
     def __init__(self, language: str, rng: random.Random) -> None:
         self._language, self._table, self._rng = language, _table(language), rng
 
-    def describe(self) -> tuple[str, str, Effect]:
-        """A made-up function: its name, its description and its effect."""
+    def draw(self) -> tuple[str, str]:
+        """A sentence and its speech act."""
+        (act,) = self._rng.choices(ACTS, [_SHARES[act] for act in ACTS])
+        text = self.expand(self._rng.choice(self._table["frames"][act]), self._action())
+        if act == "action" and self._rng.random() < 0.1:
+            reason = self.expand(self._rng.choice(self._table["frames"]["remark"][:3]), self._action())
+            text = self.expand(
+                reason.rstrip("?") + self._rng.choice(self._table["therefore"]) + " {do}", self._action()
+            )
+        elif act in ACTS[:4]:
+            text = f"{self._pick('before')} {text}" if self._rng.random() < 0.22 else text
+            is_open = text[-1] not in '?."' and self._rng.random() < 0.22
+            text = f"{text} {self._pick('after')}".replace(" ,", ",").replace(" .", ".") if is_open else text
+        return text + self._rng.choice(["", "", "", ".", ".", "!"]) * text[-1].isalnum(), act
+
+    def describe(self) -> tuple[str, str]:
+        """A function in words, and its effect."""
         rng = self._rng
         verb, thing = (
             rng.choice(self._table["effects"][effect := rng.choice(EFFECTS)]),
             rng.choice(self._table["things"]),
         )
         if self._language != "en":
-            return "", f"{verb} {thing}" if self._language != "de" else f"{thing} {verb}", effect
+            return f"{verb} {thing}" if self._language != "de" else f"{thing} {verb}", effect
         # A name may be as vague as "manage", and then only the description tells.
         name = rng.choice(
             [f"{verb} {thing}"] * 4 + [f"{thing} {verb}", thing, f"{rng.choice(['set', 'manage', 'do'])} {thing}"]
@@ -49,7 +64,8 @@ class Sentences:
         elif effect == "reads" and rng.random() < 0.2:
             description = self.expand(rng.choice(self._table["computations"]), {})
             name = rng.choice([description, description, description.split()[0]])
-        return (*rng.choices([(f"{verb} {thing}", ""), (name, f"{description.strip()}.")], [15, 85])[0], effect)
+        whole = f"{name}: {description.strip()}."
+        return rng.choices([f"{verb} {thing}", f"{description.strip()}.", whole], [15, 25, 60])[0], effect
 
     def of_reply(self, part: str, name: str = "") -> str:
         """Words that go around the values of a reply. `name` is a parameter's."""
@@ -100,6 +116,25 @@ class Sentences:
                 frame,
             )
         return re.sub(r" +", " ", frame).replace(" ,", ",").strip(" ,")
+
+    def _pick(self, part: str) -> str:
+        return self.expand(self._rng.choice(self._table[part]), {})
+
+    def _action(self) -> dict[str, str]:
+        action = self._rng.choice(self._table["actions"])
+        if self._language == "en":
+            verb, _, objects = action.partition(": ")
+            thing, _, rest = self._rng.choice(objects.split("; ")).partition(" + ")
+            return _english(verb, thing, rest, self._rng)
+        forms = dict(zip(("do", "to_do", "thing", "done", "you_do", "did"), action.split(" | "), strict=False))
+        verb, _, rest = forms["do"].partition(" ")
+        if self._language == "fr":
+            ne, pas = "n’" if verb[0] in "aeéo" else "ne ", self._rng.choice(["pas", "jamais", "surtout pas"])
+            return forms | {"negated": f"{ne}{verb} {pas} {rest}"}
+        *middle, last = rest.split()
+        is_particle, no = last in ("ein", "aus", "auf", "ab"), self._rng.choice(["nicht", "bitte nicht", "niemals"])
+        negated = [verb, *middle, no, last] if is_particle else [verb, rest, no]
+        return forms | {"negated": " ".join(negated), "verb": forms["to_do"].split()[-1]}
 
 
 def mistyped(text: str, rng: random.Random) -> str:

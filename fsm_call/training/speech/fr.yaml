@@ -1,6 +1,25 @@
 # Model-labelled. An action is "imperative | infinitive | thing | participle".
+actions:
+  - allume la lumière | allumer la lumière | la lumière | allumée
+  - éteins le chauffage | éteindre le chauffage | le chauffage | éteint
+  - ouvre le portail | ouvrir le portail | le portail | ouvert
+  - ferme la fenêtre | fermer la fenêtre | la fenêtre | fermée
+  - déverrouille la porte | déverrouiller la porte | la porte | déverrouillée
+  - verrouille la voiture | verrouiller la voiture | la voiture | verrouillée
+  - supprime le fichier | supprimer le fichier | le fichier | supprimé
+  - efface le rendez-vous | effacer le rendez-vous | le rendez-vous | effacé
+  - envoie la facture à {name} | envoyer la facture à {name} | la facture | envoyée
+  - vire {n} euros à {name} | virer {n} euros à {name} | l'argent | viré
+  - réserve une table pour {n} | réserver une table pour {n} | la table | réservée
+  - mets un réveil à {time} | mettre un réveil à {time} | le réveil | mis
+  - annule la commande | annuler la commande | la commande | annulée
+  - vide la corbeille | vider la corbeille | la corbeille | vidée
+  - désactive la caméra | désactiver la caméra | la caméra | désactivée
+  - dis à {name} que je ne viens pas | dire à {name} que je ne viens pas | le message | envoyé
 fillers: {name: [Anne, Luc, maman, Madame Diallo], time: [7 heures, 18h30], day: [demain, vendredi, le 12]}
 before: ["(salut|bonjour|bon|alors)[,]", "(Je suis dehors|Il fait froid|Je n'ai pas le temps|Il n'y a personne)(.|,)"]
+therefore: [", alors", ", donc", ". Maintenant"]
+after: ["[,] (s'il te plaît|merci|maintenant|stp|{day})"]
 frames:
   action:
     - "{do}"
@@ -29,6 +48,9 @@ frames:
     - que se passe-t-il si (je décide de|on essaie de) {to_do}[ ?]
     - '{name} (a dit|a écrit) : "{do}"'
     - (merci|super, merci|au revoir|intéressant)
+  agreement: ["(oui|ouais|d'accord|bien sûr|exact|c'est ça|vas-y|je confirme|ok)[,] [s'il te plaît|fais-le]"]
+  refusal: ["(non|surtout pas|annule|laisse tomber|oublie|stop|pas maintenant|finalement non)[,] [merci]"]
+  correction: ["(non|plutôt|je voulais dire|non, plutôt|pardon|attends|mets plutôt)[,] ({time}|{day}|{name}|{n})"]
 effects:
   reads: [afficher, chercher, obtenir, lister, consulter, calculer, affiche, recherche]
   changes: [allumer, créer, envoyer, réserver, régler, modifier, démarrer, ajouter, ouvrir, envoie, crée]

@@ -1,6 +1,27 @@
 # Model-labelled. An action is "imperative | infinitive | thing | participle", for {do}, {to_do}, {thing} and {done}.
+actions:
+  - schalte das Licht ein | das Licht einschalten | das Licht | eingeschaltet
+  - mach die Heizung aus | die Heizung ausmachen | die Heizung | ausgemacht
+  - öffne das Tor | das Tor öffnen | das Tor | geöffnet
+  - schließ die Tür auf | die Tür aufschließen | die Tür | aufgeschlossen
+  - schließe das Fenster | das Fenster schließen | das Fenster | geschlossen
+  - sperr das Auto ab | das Auto absperren | das Auto | abgesperrt
+  - lösche die Datei | die Datei löschen | die Datei | gelöscht
+  - entferne den Termin | den Termin entfernen | der Termin | entfernt
+  - schick die Rechnung an {name} | die Rechnung an {name} schicken | die Rechnung | geschickt
+  - überweise {n} Euro an {name} | {n} Euro an {name} überweisen | das Geld | überwiesen
+  - buche einen Tisch für {n} | einen Tisch für {n} buchen | der Tisch | gebucht
+  - stell einen Wecker auf {time} | einen Wecker auf {time} stellen | der Wecker | gestellt
+  - starte die Waschmaschine | die Waschmaschine starten | die Waschmaschine | gestartet
+  - storniere die Bestellung | die Bestellung stornieren | die Bestellung | storniert
+  - spiel Musik | Musik spielen | die Musik | gespielt
+  - leere den Papierkorb | den Papierkorb leeren | der Papierkorb | geleert
+  - deaktiviere die Kamera | die Kamera deaktivieren | die Kamera | deaktiviert
+  - schreib {name}, dass ich nicht komme | {name} schreiben, dass ich nicht komme | die Nachricht | geschrieben
 fillers: {name: [Anna, Jens, Mama, Frau Özdemir], time: [7 Uhr, halb neun, "18:30"], day: [morgen, Freitag, den 12.]}
 before: ["(hallo|hey|okay|also|gut)[,]", "(Ich bin unterwegs|Es ist kalt|Ich habe keine Zeit|Niemand ist da)(.|,)"]
+therefore: [", also", ", deshalb", ". Jetzt"]
+after: ["[,] (bitte|danke|jetzt|sofort|{day})"]
 frames:
   action:
     - "[bitte] {do}"
@@ -32,6 +53,9 @@ frames:
     - was (passiert|wäre), wenn {thing} {done} (wird|würde)[?]
     - '{name} (sagte|schrieb): "{do}"'
     - (danke|super, danke|tschüss|interessant)
+  agreement: ["(ja|jawohl|genau|klar|richtig|okay|sicher|gerne|stimmt|einverstanden)[,] [bitte|mach das|mach es]"]
+  refusal: ["(nein|nee|lieber nicht|abbrechen|vergiss es|lass es|stopp|doch nicht|auf keinen Fall)[,] [danke]"]
+  correction: ["(nein|nee|doch lieber|ich meinte|besser|nein, lieber|Moment)[,] ({time}|{day}|{name}|{n}) [stattdessen]"]
 effects:
   reads: [anzeigen, suchen, abrufen, auflisten, prüfen, berechnen, finden]
   changes: [einschalten, erstellen, senden, buchen, stellen, ändern, starten, hinzufügen, öffnen, abspielen]

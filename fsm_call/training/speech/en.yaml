@@ -116,6 +116,12 @@ before:
   - (I don't have time|I can't do it myself|I never use it|No rush|Nobody is home|It isn't needed any more|I haven't got all day|Never mind the cost)(,|.|, so)
   - (I was thinking about it|{name} called earlier|I had a long day|I just got paid|My friend is coming over {day})(.|, so|, and)
 # What joins a remark to the command that follows from it.
+therefore: [", so", ", so please", ". So", ", now", ". Please", ", so could you", ", and now you can"]
+after:
+  - "[,] (please|thanks|thank you|now|right away|for me|today|again|for now|already|later|{day}|at {time})"
+  - ", (I'm away|it's too loud|we're leaving|it's not needed|I don't want it|{name} asked|it's late|the baby is asleep|nobody uses it|I can't reach it)"
+  - ". (I hear it's good|It's supposed to be great|I heard {name} liked it|Is that possible?|Can you help?|It was on my list)"
+  - (because|since|as) (it's raining|I won't be home|we don't need it|{name} is waiting|it was a mistake)
 frames:
   action:
     - "{do}"
@@ -214,6 +220,21 @@ frames:
     - (that speech|this film|her smile|the news|his joke|the coach|the weather|that comment|life) [really|always|totally] (opened my eyes|sent me over the edge|set the tone|turned heads|killed the mood|moved me to tears|played a big role|raised eyebrows|paid off|stopped me cold|locked in the win|cleared the air|started a trend|made my day|heated up the debate|closed a chapter)
     - (let's call it a day|give me a break|open your mind|pay attention|drop the act|take it easy|play it cool|kill two birds with one stone|clear your head|move on with your life|turn over a new leaf|unlock your potential|set a good example|share the blame|erase that from your memory|send my regards|book smart isn't street smart)
     - (we're|they're|{name} is|my parents are|I'm) {doing} (in the autumn|next year|as we speak|on their own|these days|in {city} soon)
+  agreement:
+    - (yes|yeah|yep|yup|sure|ok|okay|correct|right|exactly|confirmed|confirm|absolutely|of course|definitely|affirmative|y|fine|certainly|alright)[,] [please|do it|go ahead|that's right|I'm sure|please do|that one|that works]
+    - (go ahead|do it|please do|that's right|that is correct|sounds good|go for it|proceed|I'm sure|why not|no problem|that works for me|looks good|by all means|no doubt)
+    - (yes|yeah|sure|ok), (delete|send|book|remove|cancel|do|pay|open|unlock) (it|them|that)
+  refusal:
+    - (no|nope|nah|n|negative|no way|not really|not now|not yet|absolutely not|of course not|certainly not)[,] [thanks|thank you|don't|leave it|never mind|cancel|stop|keep it|forget it|wait]
+    - (cancel|cancel that|never mind|nevermind|forget it|forget about it|stop|abort|leave it|don't|don't do it|do not|skip it|drop it|scratch that|I changed my mind|hold on|wait|on second thought, no|rather not|keep it|undo|undo that)
+    - no, don't (delete|send|book|remove|cancel|do|pay|open|unlock) (it|them|that)
+  correction:
+    - (no|nope|sorry|actually|wait|oops|no wait|hmm, no|on second thought|not quite|my mistake)[,] [make it|make that|I meant|change it to|it should be|let's say|use|I said|I want|I'd prefer|it's] ({time}|{day}|{n}|{name}|{city}|the {room}|{n} people|{file}|{day} at {time}) [instead]
+    - (make it|make that|I meant|change it to|change that to|can you change it to|switch it to|better make it|rather|how about|what about|and for|and in|same for) ({time}|{day}|{n}|{name}|{city}|the {room}|{n} people) [instead]
+    - not ({time}|{day}|{name}|{city}|{n})(,| but) ({time}|{day}|{name}|{city}|{n})
+    - (no|actually|sorry), (I want to|I'd like to|I need to|please|instead) {do} [instead]
+    - (no|actually), (change|switch) the (time|date|name|city|number|type|place) to ({time}|{day}|{n}|{name}|{city})
+    - "{do}(... sorry, I mean|, no wait,|, no, hang on,|. No, make that|, oops, I meant|, actually|, or rather|, scratch that,| no not that, ) [to] ({time}|{day}|{n}|{name}|{file}|{topic}|the {room})"
 # What functions do, by the verbs of their descriptions.
 effects:
   reads: [get, list, show, search, find, look up, check, read, fetch, retrieve, return, display, count, calculate, compute, convert, estimate, view, query, browse, describe, compare, translate, summarize, predict, tell, search for, report, analyze, determine, solve, identify, locate, provide, give, recommend, suggest, obtain, forecast, evaluate, measure, explain, classify, extract, work out, get, get, find]

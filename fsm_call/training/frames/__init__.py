@@ -1,1 +1,0 @@
-"""Model-written frames that go around a user's own commands and values, in each language."""
