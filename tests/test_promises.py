@@ -16,6 +16,9 @@ from fsm_call import limits
 from fsm_call.batch.journal import Journal
 from fsm_call.calling.calibration import load_calibration
 from fsm_call.cli.main import main
+from fsm_call.compiler.sets import compile_set
+from fsm_call.encoder.tagger.folder import read_folder
+from fsm_call.training.material import read_material
 from tests.support import BYTES, LEARNED_FUNCTIONS, call_text, write_json
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -106,7 +109,7 @@ def test_a_calibration_file_opens(version):
     assert all(calibration[key] == stored[key] for key in ("encoder", "is_command", "function"))
 
 
-@pytest.mark.parametrize("folder", ["learned-1", "learned-2", "bundle-1"])
+@pytest.mark.parametrize("folder", ["learned-1", "learned-2", "learned-3", "bundle-1", "bundle-2"])
 def test_a_learned_folder_or_a_bundle_opens(monkeypatch, folder):
     monkeypatch.setattr("llm_sdk.loading.load_model", None)
     decoder = fsm_call.Decoder(FIXTURES / folder)
@@ -115,6 +118,29 @@ def test_a_learned_folder_or_a_bundle_opens(monkeypatch, folder):
         "parameters": {"minutes": 17},
     }
     assert decoder.decode(LEARNED_FUNCTIONS, "light off").parameters == {"on": False}
+
+
+@pytest.mark.parametrize("folder", ["learned-3", "bundle-2"])
+def test_stored_precedents_hold(folder):
+    decoder = fsm_call.Decoder(FIXTURES / folder)
+    decision = decoder.decide(LEARNED_FUNCTIONS, "Egg time: 4")
+    assert (decision.status, decision.parameters, decision.source) == ("call", {"minutes": 4}, "example")
+    assert decoder.decide(LEARNED_FUNCTIONS, "light reading").status == "not_a_command"
+
+
+def test_a_version_3_folder_has_its_templates_and_its_checker():
+    learned = read_folder(FIXTURES / "learned-3")
+    assert [name for name, _ in learned.templates] == ["timer/s.yaml"] and learned.adapted.base == "english"
+
+
+def test_a_version_3_calibration_file_opens():
+    path = FIXTURES / "calibration-3.json"
+    assert load_calibration(path).model_dump(mode="json", exclude_none=True) == json.loads(path.read_text())
+
+
+def test_a_version_1_log_opens():
+    material = read_material(FIXTURES / "log-1.jsonl", [], compile_set(LEARNED_FUNCTIONS, BYTES), None, 0)
+    assert [(example.prompt, example.calls[0].name) for example in material.examples] == [("start a timer", "timer")]
 
 
 def blocks_of(page, language):

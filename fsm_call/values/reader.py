@@ -144,9 +144,19 @@ class _Selection:
             limits = self._of("count_limit", "date_limit", "period_limit")
             limits += [i for i in self._of("length_limit") if i.value.unit and i.value.unit.size >= DAY.size]
             take(item for item in limits if item.start not in ranged or self._follows_a_time(item))
-        take(self._of(*_MOMENTS))
+        take(item for item in self._of(*_MOMENTS) if not self._is_one_moment(item))
         take(self._of("weak_period"))
         return sorted(found + self._of("lone_moment"), key=lambda item: item.start)
+
+    def _is_one_moment(self, item: Item) -> bool:
+        """Whether a range is none, since its joint is the "a" of "viernes a las 5" or the hyphen of "twenty-seven"."""
+        if item.kind != "range" or not self._by_place["moment", item.start, item.end]:
+            return False
+        is_at = any(self._by_place["at", p.start, p.end + n] for p in item.parts if p.kind == "until" for n in (0, 1))
+        return is_at or any(
+            self._tokens[place + 1].key == "-" and self._by_place["whole", place, place + 3]
+            for place in range(item.start, item.end - 2)
+        )
 
     def _follows_a_time(self, limit: Item) -> bool:
         """Whether it is "at 5pm until June 3", which is no range from that time to that day."""

@@ -127,7 +127,7 @@ def test_a_chats_history_stands_for_the_last_decision(alone, learned):
     tools = [{"type": "function", "function": function} for function in FUNCTIONS]
     messages = [{"role": "user", "content": "start a timer"}]
     asked = reply_to(alone, messages=messages, tools=tools)
-    assert asked["content"] == "Can you tell me the minutes?"
+    assert asked["content"] == "How many minutes?"
     messages += [asked, {"role": "user", "content": "twenty minutes"}]
     (call,) = reply_to(fsm_call.Decoder(learned[0]), messages=messages, tools=tools)["tool_calls"]
     assert call["function"] == {"name": "timer", "arguments": '{"minutes": 20}'}

@@ -122,8 +122,11 @@ def test_a_wrong_setting_is_named(place, now, cause):
         place.at(now)
 
 
+MEASURED = dict(zip(SETS, [203, 250, 85, 198, 94, 136, 23, 100, 16], strict=True))  # right phrases; these may only rise
+
+
 @needs_shared
 @pytest.mark.parametrize("name", SETS)
 def test_outside_phrases(name):
     found = verdicts(SHARED / name, SETS[name][0])
-    assert found.count(True) >= SETS[name][1] * len(found) and found.count(False) <= 0.03 * len(found)
+    assert found.count(True) >= MEASURED[name] and found.count(False) <= 0.03 * len(found)

@@ -14,6 +14,7 @@ from fsm_call.values.names import Names, contrasts
 from fsm_call.values.reader import read
 from fsm_call.values.setting import Place
 from tests.judging.recorded import DAY, MOMENT, PEOPLE, TEXT, Read, function, proposal_of, tools_of
+from tests.support import SETTING
 
 ROOMS = {"type": "array", "items": {"enum": ["kitchen", "north_bedroom", "east_bedroom", "hall"], "type": "string"}}
 LENGTH, NUMBER = {"type": "string", "format": "duration"}, {"type": "number"}
@@ -218,6 +219,19 @@ def test_the_machines_locale(monkeypatch, variables, system, text, number, day):
     assert [reading.readings[0] for reading in amount.readings] == [number] and [
         f"{d:%m-%d}" for d in date.readings
     ] == [day]
+
+
+@pytest.mark.parametrize(
+    ("text", "moment"),
+    [
+        ("el viernes a las 5 de la tarde", "13 17:00"),
+        ("demain à 9h30", "11 09:30"),
+        ("friday at six twenty-two pm", "13 18:22"),
+    ],
+)
+def test_a_day_with_its_time_is_no_range(text, moment):
+    (found,) = (mention for mention in Evidence(text, SETTING).mentions if mention.sort == "datetime")
+    assert (f"{found.readings[0]:%d %H:%M}", found.edge) == (moment, None)
 
 
 def test_a_posix_zone(monkeypatch):

@@ -173,7 +173,7 @@ LANGUAGE = Language(
             "good friday": from_easter(-2),
             "easter, easter sunday": from_easter(0),
             "easter monday": from_easter(1),
-            "may day": holidays.MAY_DAY,
+            "may day, international workers' day": holidays.MAY_DAY,
             "martin luther king day, mlk day": Holiday("US", "Martin Luther King Jr. Day"),
             "presidents' day, presidents day": Holiday("US", "Washington's Birthday"),
             "mother's day, mothers day": Holiday("US", "Mother's Day"),

@@ -141,7 +141,7 @@ LANGUAGE = Language(
             "jueves santo": from_easter(-3),
             "viernes santo": from_easter(-2),
             "pascua, domingo de pascua": from_easter(0),
-            "día del trabajo, día del trabajador": holidays.MAY_DAY,
+            "día del trabajo, día del trabajador, día internacional de los trabajadores": holidays.MAY_DAY,
             "todos los santos": holidays.ALL_SAINTS,
             "nochebuena": holidays.CHRISTMAS_EVE,
             "navidad": holidays.CHRISTMAS,
