@@ -13,7 +13,7 @@ from fsm_call.calling.log import Log
 from fsm_call.calling.remote import BadReply
 from fsm_call.calling.request import Request
 from fsm_call.encoder.guard import effect_of
-from fsm_call.errors import NoLanguageModel
+from fsm_call.errors import NoLanguageModel, PromptError
 from fsm_call.judging.case import Case
 from fsm_call.judging.decision import ACTING, Decision
 from fsm_call.judging.findings import Findings, Need
@@ -77,7 +77,7 @@ class Decider:
                 if proposals or not decision.call:  # it may have asked for a value too, in its own words
                     findings = self._finder.of_fallback(request, proposals)
                     decision = yield from self.locally(request, record | {need: findings})
-            except BadReply as error:
+            except (BadReply, PromptError) as error:
                 logging.getLogger(__name__).warning("the fallback failed, so the local decision stands: %s", error)
                 decision = replace(decision, fallback_error=str(error))
         if log:
@@ -105,5 +105,5 @@ def _is_worth_sending(decision: Decision, need: Need, record: Record) -> bool:
     if (findings := record.get(need)) is None or not findings.functions:
         return findings is not None  # no local model could place it
     is_an_examples = all(candidate.proposal.source == "example" for candidate in findings.candidates)
-    is_reply = decision.state.prompt not in ("", need.text)
+    is_reply = decision.status != "not_a_command" and decision.state.prompt not in ("", need.text)
     return not (decision.status in ACTING or is_an_examples or is_reply) and decision.is_command >= PLAINLY_NONE

@@ -45,11 +45,13 @@ class Fallback:
         address = f"{self._url.rstrip('/')}/chat/completions"
         try:
             asked = urllib.request.Request(address, json.dumps(body).encode(), {"Content-Type": "application/json"})
-            if key := os.environ.get("OPENAI_API_KEY"):
+            if key := os.environ.get("OPENAI_API_KEY", "").strip():
                 asked.add_unredirected_header("Authorization", f"Bearer {key}")
             with urllib.request.urlopen(asked, timeout=SECONDS) as response:
                 return bytes(response.read(_LONGEST_REPLY))
-        except (OSError, HTTPException, ValueError) as error:
+        except ValueError:  # its message may quote the key
+            raise BadReply("its address or OPENAI_API_KEY has a character that HTTP doesn't allow") from None
+        except (OSError, HTTPException) as error:
             raise BadReply(str(error)) from None
 
 

@@ -47,7 +47,7 @@ class Focuser:
     def __init__(self, similarity: Similarity, size: ListingSize, codec: Codec, model: Model) -> None:
         self._similarity, self._size, self._codec, self._model = similarity, size, codec, model
         self.neighbours = lru_cache(maxsize=1024)(self._neighbours)
-        self._affinity = lru_cache(maxsize=32)(self._affinity_of)
+        self._affinity = lru_cache(maxsize=32)(self._new_affinity)
 
     def focus(
         self,
@@ -115,7 +115,7 @@ class Focuser:
         )
         return tuple(other for other in compiled.signatures if other in nearest)
 
-    def _affinity_of(self, compiled: CompiledSet) -> Affinity:
+    def _new_affinity(self, compiled: CompiledSet) -> Affinity:
         profiles = {name: profile(signature) for name, signature in compiled.signatures.items()}
         texts = {name: (known.summaries[0], known.details) for name, known in profiles.items()}
         return Affinity(self._codec.encode, self._model.embed, texts)

@@ -25,8 +25,8 @@ class Log:
         shared: dict[str, Any] = {"log": VERSION, "now": request.setting.now.isoformat(timespec="seconds")}
         shared |= {"context": request.context} if request.context else {}
         row = {"prompt": request.prompt, **shared, "decision": decision.to_dict()}
-        is_reply = request.previous.stage != "idle" and decision.state.prompt not in ("", request.prompt)
-        if is_reply or (request.previous.drafts and decision.status == "not_a_command"):
+        is_reply = request.previous.stage != "idle" and decision.state.prompt != request.prompt
+        if is_reply:
             row["previous"] = {"state": request.previous.model_dump(mode="json", exclude_defaults=True)}
         elif decision.source == "fallback" and decision.status in ACTING and not request.previous.drafts:
             row["expected"] = [call.to_dict() for call in filter(None, [decision.call, *decision.further])]

@@ -160,7 +160,7 @@ class Pool:
             else candidate
             for candidate in found.candidates
         ]
-        is_open = not (self._opinion.is_learned or self._need.name) and ranked[0][0] < 0.5
+        is_open = not (self._opinion.is_learned or self._need.name) and ranked[0][0] < policy.EVEN
         return found._replace(candidates=candidates, requests=self._requests() if is_open else found.requests)
 
     def _requests(self) -> list[str]:

@@ -140,13 +140,10 @@ class Replier:
             elif request.messages[start]["content"].strip():
                 earlier = replace(request, messages=[request.messages[start]], options=options, previous=state)
                 decision = yield from self._decider.locally(earlier, {})
-                # The assistant made no call, so whatever it said was a question about this one.
-                is_unmade = decision.status == "call"
-                state = (
-                    decision.state.model_copy(update={"stage": "awaiting a confirmation"})
-                    if is_unmade
-                    else decision.state
-                )
+                state = decision.state
+                if decision.status == "call":  # which the assistant didn't make; only a question leaves it open
+                    has_asked = request.messages[end - 1]["content"].rstrip().endswith(("?", "？"))
+                    state = state.model_copy(update={"stage": "awaiting a confirmation"}) if has_asked else IDLE
         return state
 
     def _only_asked_for(self, request: Request, reply: Reply) -> Reply | None:

@@ -64,7 +64,7 @@ class Wording:
         words = [
             word.span()
             for word in re.finditer(r"\d[\d.,:]*\d|\w+|\S", said.text)
-            if not unicodedata.category(word[0][0]).startswith("P") or word[0] in "#%&@/*"
+            if not unicodedata.category(word[0][0]).startswith("P") or word[0][0] in "#%&@/*_"
             if not any(overlap(word.span(), span) for span in self.values)
         ]
         self.pieces = sorted(words + self.values)
@@ -151,7 +151,9 @@ def _precedents(example: Example, functions: Functions, setting: Setting) -> Ite
         if argument.value == call.parameters[key] or (key in dates and not example.now)
     }
     constants = {key: value for key, value in call.parameters.items() if key not in read}
-    day = said.setting.now.date().isoformat() if example.now and dates & constants.keys() else ""
+    day = said.setting.now.date().isoformat() if dates & constants.keys() else ""
+    if day and not example.now:  # nothing tells on which day it was right
+        return
     yield wording.exact, (precedent := Precedent(call.name, places, list(read), constants, day))
     used = used_spans([Proposal(call.name, read)])
     if not day and all(any(overlap(value, span) for span in used) for value in wording.values):

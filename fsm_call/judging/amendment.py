@@ -100,13 +100,13 @@ def _with_other_half(
     values = tuple(spell_moment(moment, kind.template, now) for moment in moments)
     if not values or not (argument.half or kind.sort == "time"):
         return argument
-    is_marked = argument.is_ambiguous and not argument.rivals and _is_marked(argument, reply)
+    is_vague = argument.is_ambiguous and not argument.rivals and _is_vague(argument, reply)
     rivals = values if values[1:] else ()
-    return argument._replace(value=values[0], half=None, is_ambiguous=bool(rivals) or is_marked, rivals=rivals)
+    return argument._replace(value=values[0], half=None, is_ambiguous=bool(rivals) or is_vague, rivals=rivals)
 
 
-def _is_marked(argument: Argument, reply: Evidence) -> bool:
-    """Whether its words leave more open than the other half does."""
+def _is_vague(argument: Argument, reply: Evidence) -> bool:
+    """Whether a value's words are approximate, or name a period."""
     own = [mention for mention in reply.mentions if mention.span == argument.span]
     return any(mention.modifier or mention.is_vague or mention.is_period for mention in own)
 

@@ -17,6 +17,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from fsm_call.judging import policy
 from fsm_call.judging.amendment import amended
 from fsm_call.judging.case import Case
 from fsm_call.judging.confidence import Weights, weigh
@@ -174,7 +175,7 @@ class _Hearing:
         if not (function := self._functions.signatures[draft.name]).parameters:
             return None
         weighed = weigh(*self._found(Need(turn, self._said.text, draft.name, asked)))
-        if weighed.mass(draft.name) < 0.5:
+        if weighed.mass(draft.name) < policy.EVEN:
             return None
         confidence, candidate = weighed.ranked[0]
         proposal, standing = amended(draft, candidate.proposal, function, self._said)

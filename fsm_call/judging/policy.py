@@ -26,6 +26,8 @@ class Thresholds:
 GUESS: dict[Origin, float] = {"language model": 0.9, "fallback": 0.5, "tagger": 0.5}
 # The checker must be this sure to overrule code: that a choice needs no words, or that a date is only an aside.
 VOUCHED = 0.8
+# Likelier than not.
+EVEN = 0.5
 # From this confidence on, no further candidate could take the first one's place, so none is looked for.
 SETTLED = 0.9
 # How many functions get a candidate, and how many variants a proposal gets. Each one is a chance for a false pass.

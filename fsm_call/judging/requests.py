@@ -48,10 +48,9 @@ class RequestJudge:
         if findings.further:
             confidence = mass = min(confidence, *(chance(log_odds(other, self._weights)) for other in findings.further))
         drafts = tuple(map(self._draft, [best, *findings.further]))
-        refers_back = any(argument.source == "previous" for argument in best.proposal.arguments.values())
-        state = self._start.model_copy(
-            update={"drafts": drafts, "understood": None if refers_back else drafts[0].values}
-        )
+        refers_back = any(argument.source in ("previous", "context") for argument in best.proposal.arguments.values())
+        understood = None if refers_back or best.unused or findings.requests else drafts[0].values
+        state = self._start.model_copy(update={"drafts": drafts, "understood": understood})
         if confidence < self._case.least and findings.requests:
             return replace(self._on_several_wishes(state), confidence=confidence)
         if not (confidence >= self._case.least and self._case.vouches_for(best)):  # or else they are only an aside
@@ -66,6 +65,10 @@ class RequestJudge:
         is_incomplete = any(doubt.kind != "proposed" for draft in state.drafts for doubt in draft.doubts.values())
         if confidence >= least or (state.unused and self._chance_of_rest(self._best[1]) >= least):
             return on_drafts(state, confidence)
+        if (
+            state.drafts[1:] and mass >= low and not state.unused
+        ):  # a question about one value wouldn't show the other calls
+            return self._verdicts.on_options(state.model_copy(update={"options": (state.drafts[0].name,)}))
         if not state.unused and mass >= (low if is_function_settled else least):
             return on_drafts(self._disputed(state), confidence)
         if not state.unused and is_incomplete and mass >= low:
@@ -80,7 +83,7 @@ class RequestJudge:
         is_certain = top >= thresholds.choice and top - second >= thresholds.margin and names[0] == state.drafts[0].name
         if not is_certain and weighed.is_command < thresholds.accept:
             return self._verdicts.help()
-        if is_certain and state.drafts[0].doubts and not (state.unused or is_incomplete):
+        if is_certain and state.drafts[0].doubts and not (state.unused or is_incomplete or state.drafts[1:]):
             return self._verdicts.on_drafts(state)  # its question shows the whole call
         offered = state if is_certain and not (state.unused or is_incomplete) else self._start
         decision = self._verdicts.on_options(offered.model_copy(update={"options": tuple(names[:2])}))

@@ -103,7 +103,7 @@ class Review(NamedTuple):
 
     def admits(self, proposal: Proposal, made: Sequence[Call], has_tool_format: bool) -> bool:
         """Whether a call may follow those that were `made`. A doubtful one must add a stated value."""
-        if not made or proposal.opening >= (0.5 if has_tool_format else policy.SURE_IN_A_LIST):
+        if not made or proposal.opening >= (policy.EVEN if has_tool_format else policy.SURE_IN_A_LIST):
             return True
         stated = {key: value for key, value in proposal.values.items() if self.is_stated(proposal, key)}
         if proposal.is_truncated or (proposal.arguments and not stated):

@@ -42,7 +42,7 @@ class State(_Frozen):
     unused: tuple[str, ...] = ()  # the words that the drafts don't carry out, until the user agrees to that
     replaces: Draft | None = None  # the call that the first draft amends
     prompt: str = ""  # that began the exchange
-    understood: dict[str, Any] | None = None  # the values that this prompt gave at first, if it needed no earlier turn
+    understood: dict[str, Any] | None = None  # the values that this prompt gave at first, if they stand for all of it
     language: str = "en"  # of its questions
 
 

@@ -70,6 +70,8 @@ def _joined(earlier: LearnedModel, added: Material, compiled: CompiledSet, seed:
                 stale += 1
     if stale:
         notice(f"{stale:,} of the folder's examples don't fit the functions any more, and are left out")
+    if added.unlabelled:
+        notice(f"{len(added.unlabelled):,} records have no label, and only a whole `learn` uses such records")
     drawer = checked_templates(sources, compiled, random.Random(seed)) if sources else None
     return Material([*kept, *added.examples], drawer, [], sources)
 

@@ -69,7 +69,7 @@ def checked_templates(sources: Sequence[Source], compiled: CompiledSet, rng: ran
 
 
 def usable(material: Material, compiled: CompiledSet, name: str) -> list[Example]:
-    """`name` is what messages call the examples."""
+    """The examples with at most one call. Raises an error that starts with `name` if no function is taught."""
     examples, log = material.examples, logging.getLogger(__name__)
     if several := [example for example in examples if len(example.calls) > 1]:
         log.warning("%s: has several calls; `learn` leaves out the %d like it", several[0].place, len(several))

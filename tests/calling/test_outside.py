@@ -69,6 +69,13 @@ def test_a_failure_leaves_the_local_decision_and_says_so(endpoint, failure, monk
     assert decision.call is None and decision.to_dict()["fallback_error"] and "the fallback failed" in caplog.text
 
 
+@pytest.mark.parametrize(("key", "sent"), [("secret\r\n", ["Bearer secret"]), ("secret\nkey", [])])
+def test_a_malformed_key_is_never_shown(endpoint, monkeypatch, caplog, key, sent):
+    monkeypatch.setenv("OPENAI_API_KEY", key)
+    decision = sending_to(endpoint).decide(FUNCTIONS, NEW)
+    assert [header for header, _ in endpoint.asked] == sent and "secret" not in f"{decision}{caplog.text}"
+
+
 def test_the_log_labels_only_what_the_fallback_or_the_user_settled(endpoint, tmp_path):
     decoder, last = sending_to(endpoint, log=(log := tmp_path / "log.jsonl")), None
     decoder.decide(FUNCTIONS, NEW), decoder.decide(FUNCTIONS, "timer for 17 minutes")

@@ -242,3 +242,11 @@ def test_no_destructive_call_without_assent_to_that_very_call():
                 confirmed += 1
             last = decision
     assert confirmed > 20
+
+
+def test_a_concession_or_a_value_from_the_screen_is_not_what_the_words_meant():
+    assert decide(None, Read("add_task", "add [title:milk]")).state.understood == {"title": "milk"}
+    delayed = decide(None, Read("delete_event", "delete [title:gym] in ten minutes", check=-3, check_of_rest=4))
+    selected = decide(None, Read("delete_event", "delete [title:this one]"), context='{"selected": {"title": "gym"}}')
+    assert delayed.unused and selected.parameters == {"title": "gym"}
+    assert delayed.state.understood is selected.state.understood is None
