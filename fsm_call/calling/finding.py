@@ -61,7 +61,8 @@ class Finder:
             return pool.several()
         pool.add_first()
         if not pool.is_settled():
-            for name in heapq.nlargest(policy.FUNCTIONS_TRIED, opinion.functions, opinion.functions.__getitem__):
+            possible = [name for name, chance in opinion.functions.items() if chance]
+            for name in heapq.nlargest(policy.FUNCTIONS_TRIED, possible, opinion.functions.__getitem__):
                 is_new = not need.name and all(proposal.name != name for proposal in opinion.proposals)
                 if self._learned and opinion.is_learned and is_new:
                     pool.add(filter(None, [self._learned.proposal_for(request, name)]))

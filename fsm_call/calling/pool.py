@@ -110,14 +110,13 @@ class Pool:
             values=_log(self._chance_of_values(proposal)),
             has_unused=bool(unused),
             only_reads=effect == "reads",
-            no_denial=_log(1 - acts["negation"] - acts["question"]),
+            no_denial=_log(1 - acts["negation"] - acts["question"] - acts["correction"]),
             no_remark=_log(1 - acts["remark"]),
             lacks_a_value=self._need.turn == "request" and not required <= proposal.arguments.keys(),
             has_rejected=bool(proposal.rejected),
         )
-        return Candidate(
-            proposal, effect, signals, unused, is_checked=check is not None and self._checking.knows_the_language
-        )
+        is_checked = check is not None and self._checking.knows_the_language
+        return Candidate(proposal, effect, signals, unused, None, is_checked, 1 - acts["negation"] - acts["question"])
 
     def _chance_of_values(self, proposal: Proposal) -> float:
         """A tagger's probabilities were calibrated when it was trained. A language model's are calibrated here."""

@@ -61,7 +61,8 @@ def weigh(findings: Findings, weights: Weights) -> Weighed:
     pairs = zip(odds, findings.candidates, strict=True)
     ranked = sorted(((own / (1 + sum(odds)), candidate) for own, candidate in pairs), key=lambda entry: -entry[0])
     is_right = sum(confidence for confidence, _ in ranked)
-    is_command = max(chance(score(command_signals(findings), weights.command)), is_right) if ranked else 0.0
+    is_command = chance(score(command_signals(findings), weights.command)) if ranked else 0.0
+    is_command = max(min(is_command, max((own.may_be_asked for _, own in ranked[:1]), default=0.0)), is_right)
     return Weighed(ranked, is_command, _functions(findings.functions, ranked, is_command))
 
 

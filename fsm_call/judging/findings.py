@@ -41,7 +41,7 @@ class Signals(NamedTuple):
     is_variant: float = 0.0  # none did, and code changed one value
     has_unused: float = 0.0
     only_reads: float = 0.0
-    # For a function that changes something, the guard's log probability that the text is no prohibition or question,
+    # For a function that changes something, the guard's log probability of no prohibition, question or retraction,
     no_denial: float = 0.0
     no_remark: float = 0.0  # and no remark
     lacks_a_value: float = 0.0  # that is required
@@ -57,6 +57,7 @@ class Candidate(NamedTuple):
     unused: tuple[Span, ...] = ()  # dates, amounts and names that it doesn't use
     check_of_rest: float | None = None  # the checker's log odds for the text without those
     is_checked: bool = True  # the checker knows its language, and could read all of it
+    may_be_asked: float = 1.0  # the guard's probability that the text neither forbids it nor only asks about it
 
 
 class Findings(NamedTuple):

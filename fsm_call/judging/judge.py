@@ -152,7 +152,8 @@ class _Hearing:
     def _after_a_call(self) -> Decision:
         last = self._state.drafts[-1]
         self._state = self._state.model_copy(update={"drafts": (last,), "replaces": last})
-        if decision := self._reply_or_request(self._reply()):
+        is_yes = is_assent(self._said.text, self._state.language)
+        if decision := self._reply_or_request(None if is_yes else self._reply()):
             return decision
         request = self._request()
         is_kept = request.status == "not_a_command" and not is_refusal(self._said.text)

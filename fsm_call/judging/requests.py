@@ -8,6 +8,7 @@ from fsm_call.judging.case import Case
 from fsm_call.judging.confidence import Weights, chance, log_odds, weigh
 from fsm_call.judging.decision import ABSTAINING, Decision
 from fsm_call.judging.findings import Candidate, Findings, Functions
+from fsm_call.judging.replies import is_assent
 from fsm_call.judging.state import Doubt, Draft, State
 from fsm_call.judging.verdicts import Verdicts, with_details
 from fsm_call.values.evidence import Evidence
@@ -35,15 +36,19 @@ class RequestJudge:
 
     @cached_property
     def _best(self) -> tuple[float, Candidate]:
-        """A candidate with its confidence: the first if that is enough for a call, and else the likeliest."""
-        first = next(entry for entry in self._weighed.ranked if entry[1] is self._findings.candidates[0])
-        return first if first[0] >= self._case.least else self._weighed.ranked[0]
+        """A candidate with its confidence: the first if it is enough for a call, else the likeliest function's best."""
+        ranked, name = self._weighed.ranked, next(iter(self._weighed.functions))
+        first = next(entry for entry in ranked if entry[1] is self._findings.candidates[0])
+        best = next((entry for entry in ranked if entry[1].proposal.name == name), ranked[0])
+        return first if first[0] >= self._case.least else best
 
     def decision(self, is_function_settled: bool) -> Decision:
         weighed, findings = self._weighed, self._findings
         if not weighed.ranked:
             return replace(self._verdicts.no_command(), functions=weighed.functions)
         confidence, best = self._best
+        if confidence < self._case.least and is_assent(self._said.text, self._said.language):  # to no question
+            return self._verdicts.no_command()
         mass = weighed.mass(best.proposal.name)
         if findings.further:
             confidence = mass = min(confidence, *(chance(log_odds(other, self._weights)) for other in findings.further))
@@ -83,8 +88,8 @@ class RequestJudge:
         is_certain = top >= thresholds.choice and top - second >= thresholds.margin and names[0] == state.drafts[0].name
         if not is_certain and weighed.is_command < thresholds.accept:
             return self._verdicts.help()
-        if is_certain and state.drafts[0].doubts and not (state.unused or is_incomplete or state.drafts[1:]):
-            return self._verdicts.on_drafts(state)  # its question shows the whole call
+        if is_certain and state.drafts[0].doubts and not (state.unused or state.drafts[1:]):
+            return self._verdicts.on_drafts(state, names_the_function=is_incomplete)
         offered = state if is_certain and not (state.unused or is_incomplete) else self._start
         decision = self._verdicts.on_options(offered.model_copy(update={"options": tuple(names[:2])}))
         return replace(decision, unused=list(state.unused))

@@ -81,8 +81,14 @@ AT_HOME = json.loads((HOME / "functions.json").read_text())
     ],
 )
 def test_values_that_the_mask_overruled_or_the_request_belies(scripted, prompt, name, wanted, unsure):
-    decision = fsm_call.Decoder(scripted(call_text(wanted, name))).decide(AT_HOME, prompt)
-    assert (decision.name, decision.unsure) == (name, unsure)
+    """A plain call marks such a value. A decision asks for it, or has the checker's own reading in its place."""
+    decoder = fsm_call.Decoder(scripted(call_text(wanted, name)))
+    call, decision = decoder.decode(AT_HOME, prompt), decoder.decide(AT_HOME, prompt)
+    assert (call.name, call.unsure, decision.name) == (name, unsure, name)
+    if not unsure:
+        assert decision.parameters == wanted
+    elif decision.status != "clarify_arguments":
+        assert (prompt, decision.parameters) == ("Set a timer for 2 hours", {"minutes": 120})
 
 
 def test_a_room_that_the_enum_lacks_is_asked_for(scripted):

@@ -174,7 +174,9 @@ def test_the_command_line(cli, certain, monkeypatch, qwen):
     plain, warnings = row("flights", "run", "--functions_definition", tools)
     assert plain == {"prompt": common[0], "name": "flights", "parameters": arguments}
     assert "line 1: unsure of destination" in warnings
-    decided, _ = row("flights", "run", "--functions_definition", tools, "--decide")
+    decided, _ = row(
+        "flights", "run", "--functions_definition", tools, "--decide", "--reject-below", 0, "--clarify-from", 0
+    )
     assert (decided["parameters"], decided["unsure"]) == (arguments, ["destination"])
     extracted, _ = row(read_schema(FLIGHTS["parameters"])[0].functions[0].name, "extract", "--schema", schema)
     assert extracted == {"prompt": common[0], "value": arguments, "unsure": ["destination"]}
