@@ -13,7 +13,7 @@ from fsm_call.errors import ModelError, needing
 from fsm_call.heap import trim_heap
 from fsm_call.models.checkpoint.compact import Restored
 from fsm_call.models.checkpoint.files import DENSE, POOLING, Checkpoint, Part
-from fsm_call.models.checkpoint.names import resolve
+from fsm_call.models.checkpoint.names import resolve_encoder
 from fsm_call.models.checkpoint.tokenizer import Tokenizer
 from fsm_call.models.checkpoint.weights import Weights
 from fsm_call.models.protocol import Floats
@@ -101,7 +101,7 @@ class Encoder:
 
     def __init__(self, name: str, update: Arrays | None = None, version: object = None, is_int8: bool = True) -> None:
         """`update` has low-rank changes to its weights, and `version` tells that from other updates."""
-        checkpoint = resolve(name, Part.TOKENIZER | Part.WEIGHTS | Part.POOLING)
+        checkpoint = resolve_encoder(name, Part.TOKENIZER | Part.WEIGHTS | Part.POOLING)
         pooling, limits, usage = map(checkpoint.settings, POOLING)
         modes = [key.removeprefix("pooling_mode_") for key, is_on in pooling.items() if is_on and "mode_" in key]
         named = pooling.get("pooling_mode") or []  # since sentence-transformers 5.4

@@ -62,8 +62,13 @@ def weigh(findings: Findings, weights: Weights) -> Weighed:
     ranked = sorted(((own / (1 + sum(odds)), candidate) for own, candidate in pairs), key=lambda entry: -entry[0])
     is_right = sum(confidence for confidence, _ in ranked)
     is_command = chance(score(command_signals(findings), weights.command)) if ranked else 0.0
-    is_command = max(min(is_command, max((own.may_be_asked for _, own in ranked[:1]), default=0.0)), is_right)
+    is_command = max(min(is_command, _ceiling(ranked[0][1], findings.is_learned)), is_right) if ranked else 0.0
     return Weighed(ranked, is_command, _functions(findings.functions, ranked, is_command))
+
+
+def _ceiling(best: Candidate, is_learned: bool) -> float:
+    """The most that speaks for a command, if the guard denies it, or if a tagger and the checker both do."""
+    return min(best.may_be_asked, chance(max(best.signals.command, best.signals.fit)) if is_learned else 1.0)
 
 
 def _functions(

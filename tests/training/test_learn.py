@@ -111,7 +111,7 @@ def test_names_change_with_no_retraining(alone):
     ]
     new, gone = (alone.decide(functions, f"turn on the {room} light") for room in ("zoes studio", "kitchen"))
     assert (new.status, new.parameters) == ("call", {"room": "Zoë's studio", "on": True})
-    assert (gone.status, gone.unsure) == ("clarify_arguments", ["room"])
+    assert (gone.status, gone.missing) == ("clarify_arguments", ["room"])
 
 
 def test_it_asks_and_takes_the_answer(alone):
@@ -152,7 +152,8 @@ def test_a_proposal_that_the_automaton_rejects_never_gets_out(decoder):
     assert decoder.decode(FUNCTIONS, "timer for 500 minutes").parameters == {"minutes": 500}
     call, decision = (ask(FUNCTIONS, "timer for 900 minutes") for ask in (decoder.decode, decoder.decide))
     assert fsm_call.compile(FUNCTIONS, SMOL).accepts(call_text(call.parameters, "timer")) and call.unsure == ["minutes"]
-    assert (decision.status, decision.unsure) == ("clarify_arguments", ["minutes"]) and decision.confidence <= 0.3
+    assert (decision.status, decision.missing) == ("clarify_arguments", ["minutes"])
+    assert decision.confidence <= 0.3 and "500" in decision.question
 
 
 def test_changed_functions_are_named_and_go_to_the_language_model(decoder, caplog):

@@ -63,7 +63,7 @@ def test_the_folder_serves_the_same_functions_in_the_library(place, monkeypatch,
 
 
 def test_a_bundle_answers_with_no_network_no_cache_and_no_home(place):
-    assert sum(path.stat().st_size for path in (place / "bundle").rglob("*")) < 40e6
+    assert sum(path.stat().st_size for path in (place / "bundle").rglob("*")) < 50e6
     apart = ["unshare", "--map-root-user", "--net"]
     apart *= bool(shutil.which("unshare")) and not subprocess.run([*apart, "true"], capture_output=True).returncode
     nowhere = dict.fromkeys(("HOME", "HF_HOME", "XDG_CACHE_HOME"), "/dev/null/none") | {"PATH": os.environ["PATH"]}

@@ -25,7 +25,7 @@ from fsm_call.errors import InputError
 from fsm_call.models.checkpoint.bundles import Bundle, is_bundle, open_bundle
 from fsm_call.models.checkpoint.compact import Restored
 from fsm_call.models.checkpoint.files import Part
-from fsm_call.models.checkpoint.names import MANIFEST, is_learned, read_manifest, resolve
+from fsm_call.models.checkpoint.names import MANIFEST, is_learned, read_manifest, resolve_encoder
 from fsm_call.models.checkpoint.weights import Weights
 from fsm_call.store.files import Damaged, StoredArrays, pack, replacing
 
@@ -75,6 +75,10 @@ class _Manifest(BaseModel):
     checker: Literal["english", "multilingual"] | None = None  # the base of the adapted one
 
 
+def _name_for(weights: bytes) -> str:
+    return f"tagger-{hashlib.sha256(weights).hexdigest()[:16]}.safetensors"
+
+
 def write_folder(folder: Path, learned: LearnedModel, model: str, body: Mapping[str, Any] | None = None) -> None:
     """The weights get a new name, and the manifest that points to them is replaced last: a kill leaves either whole.
 
@@ -100,7 +104,7 @@ def write_folder(folder: Path, learned: LearnedModel, model: str, body: Mapping[
     manifest = _Manifest(
         model=model,
         encoder=learned.encoder,
-        weights=f"tagger-{hashlib.sha256(data).hexdigest()[:16]}.safetensors",
+        weights=_name_for(data),
         temperatures=list(learned.tagger.temperatures),
         functions=learned.functions,
         takes_replies=learned.takes_replies,
@@ -112,7 +116,9 @@ def write_folder(folder: Path, learned: LearnedModel, model: str, body: Mapping[
         with replacing(folder / name) as file:
             file.write(content)
     for path in folder.iterdir():
-        is_own = re.fullmatch(_WEIGHTS, path.name) and path.name == replaced != manifest.weights
+        is_own = re.fullmatch(_WEIGHTS, path.name) and path.name != manifest.weights
+        # A killed run leaves weights that no manifest names. Their name, a digest, shows who wrote them.
+        is_own = is_own and (path.name == replaced or path.name == _name_for(path.read_bytes()))
         if is_own or re.fullmatch(rf"\.{_WEIGHTS}\.[0-9a-f]{{8}}\.partial", path.name):
             with suppress(OSError):  # on Windows, an app may still have it open
                 path.unlink()
@@ -158,7 +164,7 @@ def read_folder(folder: Path) -> LearnedModel:
         precedents = {wording: Precedent(*fields) for wording, fields in later.get("precedents", {}).items()}
         body: Any = Restored(arrays, _BODY)
         if bundle:  # it has the weights that training left alone only once
-            body = ChainMap(body, cast(Any, Restored(Weights(resolve(manifest.encoder, Part.WEIGHTS)))))
+            body = ChainMap(body, cast(Any, Restored(Weights(resolve_encoder(manifest.encoder, Part.WEIGHTS)))))
         heads = {
             name: np.array(arrays[name])
             for name in arrays

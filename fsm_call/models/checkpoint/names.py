@@ -26,8 +26,6 @@ def resolve(model: Name, parts: Part) -> Checkpoint:
         if not (inside := open_bundle(name).language_model):
             raise NoLanguageModel(f"this needs a language model, and the bundle {name} has none")
         return resolve(Path(name, inside), parts)
-    if name in bundled_encoders():
-        return Checkpoint(name, bundled_encoders()[name])
     if os.path.isdir(name):
         if not is_learned(name) and any(Path(name).glob("tagger-*.safetensors")):
             raise InputError(
@@ -45,6 +43,11 @@ def resolve(model: Name, parts: Part) -> Checkpoint:
         library()  # a missing extra is named before the download
         return gguf_checkpoint(name, hub.fetch_gguf(repository, quantisation or _USUAL_QUANTISATION))
     return hub.fetch(name, parts)
+
+
+def resolve_encoder(name: str, parts: Part) -> Checkpoint:
+    """An open bundle's copy, if it has one. That is rounded, so training and bundling use `resolve`."""
+    return Checkpoint(name, folder) if (folder := bundled_encoders().get(name)) else resolve(name, parts)
 
 
 def is_learned(model: object) -> TypeGuard[str | os.PathLike[str]]:
