@@ -22,7 +22,7 @@ test-wheel: ## Use the wheel without torch in an empty environment, at the lowes
 	PYTHON=$(PYTHON) tests/light_install.sh lowest
 	PYTHON=$(PYTHON) tests/light_install.sh newest
 
-test-arm: .downloads/arm64/packages ## Check the Arm kernels and a whole prompt; needs Debian and its qemu-user-static
+test-arm: .venv/.extras .downloads/arm64/packages ## Check the Arm kernels and a whole prompt; needs Debian and its qemu-user-static
 	benchmarks/robustness/arm_tests.sh .downloads/arm64
 
 test-replay: .venv/.extras ## Replay every expected call of the data sets through a model that is certain of it

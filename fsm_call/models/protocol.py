@@ -61,6 +61,7 @@ class PrefixStorage(Protocol):
 
     identity: str  # of all that their numbers depend on
     token_bytes: int
+    state_bytes: int  # that a prefix of any length has besides
 
     def to_arrays(self, prefix: Any) -> Iterable[tuple[str, NDArray[Any]]]: ...
 

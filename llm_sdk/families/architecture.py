@@ -1,4 +1,7 @@
-"""What every family is described as: a decoder with RMS norms, rotary attention and a gated SiLU MLP."""
+"""What every family is described as: a decoder with RMS norms, rotary attention and a gated SiLU MLP.
+
+In a hybrid, some layers have a recurrence in place of attention.
+"""
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -16,6 +19,37 @@ class Unsupported(Exception):
 class Rotary(NamedTuple):
     frequencies: NDArray[np.float32]  # [head_dim / 2]; in 16 bits, far positions would turn by the wrong angle
     scale: float = 1.0  # of the cosines and sines
+    turned: int | None = None  # the first so many numbers of a head, if not all; the other frequencies are zero
+
+
+class DeltaRule(NamedTuple):
+    """Gated linear attention. Each value head has a matrix [key_dim, value_dim] as its state."""
+
+    key_heads: int
+    value_heads: int
+    key_dim: int
+    value_dim: int
+
+
+class Recurrence(NamedTuple):
+    """A short causal convolution, which feeds a delta rule or else stands between two gates."""
+
+    layers: tuple[int, ...]
+    taps: int
+    channels: int
+    module: str  # in `model.layers.N`
+    inputs: tuple[str, ...]  # its modules that are stacked into the matrix before it
+    convolution: str
+    delta: DeltaRule | None = None
+
+    @property
+    def outputs(self) -> int:
+        return self.delta.value_heads * self.delta.value_dim if self.delta else self.channels
+
+    @property
+    def row(self) -> int:
+        """The numbers that it gets for a token."""
+        return self.channels + self.outputs + 2 * self.delta.value_heads if self.delta else 3 * self.channels
 
 
 class LayerNames(NamedTuple):
@@ -48,3 +82,11 @@ class Architecture:
     logit_scale: float = 1.0
     unrotated_layers: frozenset[int] = frozenset()
     names: LayerNames = LayerNames()
+    final_norm: str = "norm"
+    norm_offset: float = 0.0  # is added to the stored weights of the norms
+    has_output_gate: bool = False  # each head's query is followed by a gate for what it attends to
+    recurrence: Recurrence | None = None
+
+    @property
+    def attention_layers(self) -> list[int]:
+        return [layer for layer in range(self.layers) if not (self.recurrence and layer in self.recurrence.layers)]

@@ -45,6 +45,7 @@ class GgufRuntime:
 
     def __init__(self, cache: Context, context: int, identity: str) -> None:
         self.context, self.identity, self.token_bytes = context, identity, cache.token_bytes
+        self.state_bytes = 0
         self._cache = cache
         self._holders: dict[int, weakref.ref[Line]] = {}  # of llama.cpp's sequences, least recently used first
 

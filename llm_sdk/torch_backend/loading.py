@@ -5,7 +5,7 @@ import torch
 from fsm_call.models.checkpoint.files import Checkpoint
 from fsm_call.models.checkpoint.weights import Weights
 from llm_sdk.backend import Backend, identity
-from llm_sdk.families.architecture import Architecture
+from llm_sdk.families.architecture import Architecture, Unsupported
 from llm_sdk.families.tensors import tensors
 from llm_sdk.torch_backend.devices import pick_device, pick_dtype
 from llm_sdk.torch_backend.network import Network
@@ -13,6 +13,8 @@ from llm_sdk.torch_backend.runtime import PackedRuntime, PrefixArrays
 
 
 def load(checkpoint: Checkpoint, shape: Architecture, device: str, dtype: str | None) -> Backend:
+    if shape.recurrence or shape.has_output_gate:
+        raise Unsupported("a hybrid's layers in torch")
     place = pick_device(device)
     network = Network(shape, tensors(shape, Weights(checkpoint)), place, pick_dtype(dtype, place))
     return Backend(

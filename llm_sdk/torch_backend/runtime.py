@@ -36,6 +36,7 @@ class PrefixArrays:
     def __init__(self, network: Network, identity: str) -> None:
         self.identity = identity
         shape = network.shape
+        self.state_bytes = 0
         self.token_bytes = shape.layers * 2 * shape.kv_heads * shape.head_dim * network.cache_dtype.itemsize
         self._network = network
 

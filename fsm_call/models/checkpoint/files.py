@@ -51,7 +51,8 @@ class Checkpoint:
     @property
     def context(self) -> int:
         """The most tokens in a sequence."""
-        return int(self.settings("config.json").get("max_position_embeddings") or UNLIMITED)
+        config = self.settings("config.json")
+        return int((config.get("text_config") or config).get("max_position_embeddings") or UNLIMITED)
 
     @property
     def tokenizer_file(self) -> Path:

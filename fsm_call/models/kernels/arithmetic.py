@@ -1,8 +1,9 @@
-"""Rounding and powers of two, with no call into a C library."""
+"""Rounding, powers of two and activations, with no call into a C library."""
 
 import math
+from operator import add
 
-from fsm_call.models.kernels.code import INT, Value, vector
+from fsm_call.models.kernels.code import FLOAT, INT, Value, vector
 
 _ROUNDER = 1.5 * 2**23  # a sum with this has its nearest integer in its low bits
 _NEGLIGIBLE = -64.0  # an exponent; an exact zero below it keeps slow denormals away
@@ -33,4 +34,34 @@ def power(exponent: Value, less: Value | float = 0.0, degree: int = 6) -> Value:
     for term in terms:
         series = series.times_plus(fraction, term)
     result: Value = series * whole_power(whole - less)
+    return result
+
+
+def exponential(value: Value) -> Value:
+    return power((value * math.log2(math.e)).at_most(100.0).at_least(-100.0))
+
+
+def times_sigmoid(factor: Value, value: Value) -> Value:
+    result: Value = factor / (exponential(value * -1.0) + 1.0)
+    return result
+
+
+def softplus(value: Value) -> Value:
+    """log(1 + e ** value). The logarithm is twice an area tangent, whose series is short up to a third."""
+    small = exponential(value.at_most(value * -1.0))
+    ratio, series = small / (small + 2.0), value.like(0.0)
+    for odd in range(15, 0, -2):
+        series = series.times_plus(ratio * ratio, 2 / odd)
+    return series.times_plus(ratio, value.at_least(0.0))
+
+
+def as_number(word: Value) -> Value:
+    """A float32 that a kernel got as an argument."""
+    return word.to(INT).bits(FLOAT)
+
+
+def inverse_root(squares: Value, count: Value | float, epsilon: Value | float) -> Value:
+    """What an RMS norm multiplies by."""
+    mean = squares.fold(add) / count + epsilon
+    result: Value = mean.like(1.0) / mean.code.call("llvm.sqrt.f32", FLOAT, mean)
     return result

@@ -83,11 +83,14 @@ class Matrix:
         self.outputs, self.depth = len(panels) * target.panel, panels.shape[1] * BLOCK
 
     @classmethod
-    def of_layers(cls, panels: Sequence[NDArray[Any]], biases: Sequence[Floats | int], target: Target) -> "Matrix":
-        """One for each round of `Program.repeated`. A missing bias is 0."""
-        if len({(own.dtype, own.shape) for own in panels}) > 1:
+    def of_layers(
+        cls, panels: Sequence[NDArray[Any] | int], biases: Sequence[Floats | int], target: Target
+    ) -> "Matrix":
+        """One for each round of `Program.repeated`. What a layer lacks is 0."""
+        present = [own for own in panels if isinstance(own, np.ndarray)]
+        if len({(own.dtype, own.shape) for own in present}) > 1:
             raise ValueError("its layers differ in shape or number type")
-        matrix = cls(panels[0], None, target)
+        matrix = cls(present[0], None, target)
         matrix._weights, matrix._bias = Each(panels), Each(biases)
         return matrix
 

@@ -10,7 +10,7 @@ import os
 import struct
 import sys
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -86,6 +86,7 @@ class Program:
         self._tables: list[NDArray[np.int64]] = []
         self._stages: list[list[int]] = []  # that are in no table yet
         self._varying: list[tuple[int, int, Each]] = []  # their stage and word
+        self._limited: list[tuple[slice, Container[int]]] = []  # stages, and the rounds in which they run
         self._arrays: dict[int, tuple[int, Any]] = {}  # kept alive until the program has run
 
     def add(self, kernel: Kernel, tickets: int, *arguments: Argument, **constants: Any) -> None:
@@ -105,12 +106,21 @@ class Program:
         yield
         self._tabulate(rounds)
 
+    @contextmanager
+    def only_in(self, rounds: Container[int]) -> Iterator[None]:
+        """Within `repeated`: the stages that are added inside are left out of the other rounds."""
+        first = len(self._stages)
+        yield
+        self._limited.append((slice(first, len(self._stages)), rounds))
+
     def _tabulate(self, rounds: range) -> None:
         table = np.tile(np.array(self._stages, np.int64).reshape(1, -1, _WORDS), (len(rounds), 1, 1))
         for stage, word, each in self._varying:
             table[:, stage, word] = each.words[rounds.start : rounds.stop]
-        self._tables.append(table.reshape(-1, _WORDS))
-        self._stages, self._varying = [], []
+        for stages, own in self._limited:
+            table[[number not in own for number in rounds], stages, _TICKETS] = 0
+        self._tables.append(table[table[..., _TICKETS] > 0])
+        self._stages, self._varying, self._limited = [], [], []
 
     def _word(self, argument: NDArray[Any] | float) -> int:
         if not isinstance(argument, np.ndarray):

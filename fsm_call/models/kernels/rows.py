@@ -4,18 +4,8 @@ import math
 from operator import add
 
 from fsm_call.models.kernels import slots
-from fsm_call.models.kernels.arithmetic import power
-from fsm_call.models.kernels.code import FLOAT, INT, Code, Value, Variable, vector
-
-
-def _number(word: Value) -> Value:
-    return word.to(INT).bits(FLOAT)
-
-
-def _inverse_root(code: Code, squares: Value, count: Value | float, epsilon: Value) -> Value:
-    mean = squares.fold(add) / count + _number(epsilon)
-    result: Value = mean.like(1.0) / code.call("llvm.sqrt.f32", FLOAT, mean)
-    return result
+from fsm_call.models.kernels.arithmetic import as_number, inverse_root, power, times_sigmoid
+from fsm_call.models.kernels.code import FLOAT, Code, Value, Variable, vector
 
 
 def normalise(code: Code, x: Value, weight: Value, out: Value, width: Value, used: Value, epsilon: Value) -> None:
@@ -24,7 +14,7 @@ def normalise(code: Code, x: Value, weight: Value, out: Value, width: Value, use
     with code.loop(width * 4, step) as place:
         part = code.load(x + start + place, code.floats)
         squares.value = part.times_plus(part, squares.value)
-    scale = _inverse_root(code, squares.value, used.to(FLOAT), epsilon)
+    scale = inverse_root(squares.value, used.to(FLOAT), as_number(epsilon))
     with code.loop(width * 4, step) as place:
         part = code.load(x + start + place, code.floats) * scale
         code.store(out + start + place, part * code.load(weight + place, code.floats))
@@ -40,7 +30,7 @@ def standardise(code: Code, x: Value, weights: Value, width: Value, epsilon: Val
     with code.loop(width * 4, step) as place:
         part = code.load(row + place, code.floats) - mean
         squares.value = part.times_plus(part, squares.value)
-    scale = _inverse_root(code, squares.value, width.to(FLOAT), epsilon)
+    scale = inverse_root(squares.value, width.to(FLOAT), as_number(epsilon))
     with code.loop(width * 4, step) as place:
         factors, terms = (code.load(weights + width * 4 * side + place, code.floats) for side in (0, 1))
         code.store(row + place, ((code.load(row + place, code.floats) - mean) * scale).times_plus(factors, terms))
@@ -69,8 +59,15 @@ def gate(code: Code, both: Value, out: Value, width: Value) -> None:
     with code.loop(width * 4, 4 * code.target.lanes) as place:
         source = both + code.ticket * width * 8 + place
         gates, ups = code.load(source, code.floats), code.load(source + width * 4, code.floats)
-        sigmoid_less = power((gates * -math.log2(math.e)).at_most(100.0)) + 1.0
-        code.store(out + code.ticket * width * 4 + place, gates / sigmoid_less * ups)
+        code.store(out + code.ticket * width * 4 + place, times_sigmoid(gates, gates) * ups)
+
+
+def gate_heads(code: Code, x: Value, width: Value, gates: Value, gates_width: Value, heads: Value, *, dim: int) -> None:
+    """x * sigmoid(gates), in place."""
+    kind = vector(FLOAT, step := math.gcd(dim, code.target.lanes))
+    with code.loop(heads * (4 * dim), 4 * step) as place:
+        cell, own = x + code.ticket * width * 4 + place, code.load(gates + code.ticket * gates_width * 4 + place, kind)
+        code.store(cell, times_sigmoid(code.load(cell, kind), own))
 
 
 def rotate_and_store(
@@ -95,7 +92,7 @@ def rotate_and_store(
     def turned(address: Value, side: int) -> Value:
         head = Variable(code.load(address, kind))
         with code.when(norms > 0):
-            scale = _inverse_root(code, head.value * head.value, float(dim), epsilon)
+            scale = inverse_root(head.value * head.value, float(dim), as_number(epsilon))
             head.value = head.value * scale * code.load(norms + side * size, kind)
         return head.value.times_plus(own, head.value.pick((lane + dim // 2) % dim for lane in range(dim)) * other)
 

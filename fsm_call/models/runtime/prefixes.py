@@ -2,6 +2,7 @@
 
 import os
 from collections import OrderedDict
+from collections.abc import Collection
 from itertools import pairwise
 from typing import Any
 
@@ -67,7 +68,7 @@ class PrefixCache:
     def _keep(self, listing: tuple[int, ...], prefix: Any) -> None:
         storage, self._listings[listing] = None if self._runtime.on_device else self._storage, prefix
         room = _LISTING_BYTES // storage.token_bytes if storage else _MEMORY_TOKENS
-        while len(self._listings) > 1 and sum(map(len, self._listings)) > room:
+        while len(self._listings) > 1 and self._size(self._listings) > room:
             oldest, cached = self._listings.popitem(last=False)
             if self._storage and oldest not in self._on_disk:
                 self._spill.add(oldest, self._storage.to_arrays(cached))
@@ -79,7 +80,12 @@ class PrefixCache:
         """On a CPU, a conversation's turns share their tokens with each other and with its listing."""
         ordered = sorted(self._known)
         shared = 0 if self._runtime.on_device else sum(len(os.path.commonprefix(pair)) for pair in pairwise(ordered))
-        return sum(map(len, ordered)) - shared
+        return self._size(ordered) - shared
+
+    def _size(self, prefixes: Collection[tuple[int, ...]]) -> int:
+        """In tokens. A recurrent state counts as those that take as much memory."""
+        state = self._storage.state_bytes // self._storage.token_bytes if self._storage else 0
+        return sum(map(len, prefixes)) + state * len(prefixes)
 
     def lacks(self, tokens: tuple[int, ...]) -> int:
         """How many tokens `get` would have to compute."""

@@ -6,7 +6,7 @@ import llvmlite.binding as llvm
 import pytest
 
 from benchmarks.outside import ROOT
-from fsm_call.models.kernels import attention, linear, rows
+from fsm_call.models.kernels import attention, linear, recurrence, rows
 from fsm_call.models.kernels.building import machine_code
 from fsm_call.models.kernels.target import Target
 from tests.support import ARM_FEATURES, CPU_FEATURES
@@ -26,6 +26,7 @@ def test_the_kernels_compile_for_other_platforms(triple, kind):
     llvm.initialize_all_asmprinters()
     heads = {"dim": 16, "is_rounded": True}
     kernels = {linear.quantise: {}, linear.multiply: {"form": "int8"}, attention.attend: heads, rows.gate: {}}
+    kernels[recurrence.delta_rule] = {"key_heads": 1, "value_heads": 2, "key_dim": 16, "value_dim": 32}
     assert all(len(machine_code(kernel, target, **own)) > 500 for kernel, own in kernels.items())
 
 

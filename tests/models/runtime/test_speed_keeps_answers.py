@@ -12,6 +12,7 @@ from benchmarks.workload import GREEDY
 from fsm_call.calling.request import Options, Request
 from fsm_call.models.runtime import prefixes
 from fsm_call.models.stepwise import StepwiseRuntime
+from tests.llm_sdk.hybrids import MODELS as HYBRIDS
 from tests.support import EXAMPLE_FUNCTIONS, SMOL, TOOLS, TORCH_CPU, retune, tiny_model
 
 pytestmark = pytest.mark.slow
@@ -38,11 +39,10 @@ def plain(decoder, name):
     return fsm_call.Decoder(stepwise, max_tokens=decoder._max_tokens)
 
 
-@pytest.mark.parametrize("kind", ["qwen3", "qwen2", "llama", "gpt2"])
+@pytest.mark.parametrize("kind", ["qwen3", "qwen2", "llama", "gpt2", *HYBRIDS])
 def test_random_models(tmp_path, qwen, kind):
-    name = tiny_model(
-        tmp_path, kind, qwen if kind == "qwen3" else SMOL, **{"attention_bias": True} if kind == "llama" else {}
-    )
+    settings = {"attention_bias": True} if kind == "llama" else HYBRIDS.get(kind, {})
+    name = tiny_model(tmp_path, kind, qwen if kind == "qwen3" else SMOL, **settings)
     decoder = fsm_call.Decoder(name, dtype="float32", max_tokens=40)
     assert decoder._engine.model.runtime.batches == (kind != "gpt2")
     wanted = plain(decoder, name).decode_many(TOOLS, PROMPTS)
