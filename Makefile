@@ -38,7 +38,7 @@ bench: .venv/.peers ## Time steps and compiling beside the peers; needs no weigh
 	$(BIN)/python -m benchmarks $(ARGS) steps compiling conformance plots
 
 bench-model: .venv/.peers .venv/.gguf ## Time the whole product beside llama.cpp's server; docs/benchmarks.md says how to build that
-	$(BIN)/python -m benchmarks $(ARGS) llama_cpp starting throughput scaling serving parallel deciding products
+	$(BIN)/python -m benchmarks $(ARGS) llama_cpp hybrids starting throughput scaling serving parallel deciding products
 
 bench-accuracy: .venv/.peers ## Score calls and decisions on BFCL; takes hours on a CPU
 	$(BIN)/python -m benchmarks $(ARGS) calls github penalties precision layout decisions

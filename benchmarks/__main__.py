@@ -8,7 +8,8 @@ from benchmarks.report import publish
 
 _FOLDERS = {
     "automaton": ("steps", "compiling", "conformance", "plots"),
-    "speed": ("llama_cpp", "starting", "throughput", "scaling", "deciding", "learned", "names", "products", "arm"),
+    "speed": ("llama_cpp", "starting", "throughput", "scaling", "deciding", "learned", "names", "products", "arm")
+    + ("hybrids",),
     "accuracy": ("calls", "penalties", "precision", "layout", "decisions", "commands", "learning")
     + ("phrases", "requests", "restraint", "apps", "templates", "home_assistant", "teacher"),
     "agents": ("serving", "parallel", "github"),

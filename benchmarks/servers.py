@@ -88,11 +88,10 @@ def our_server(model: Any, *options: str) -> Any:
     return _serving([sys.executable, "-m", "fsm_call", "serve", "--model", model, *options])
 
 
-def llama_server(file: Path, slots: int = 1, has_drafts: bool = False, slot_tokens: int = _SLOT_TOKENS) -> Any:
+def llama_server(file: Path, slots: int = 1, slot_tokens: int = _SLOT_TOKENS, *options: str) -> Any:
     """With its own template, tool grammar and prompt cache."""
     command = [os.environ["LLAMA_SERVER"], "-m", file, "--jinja", "--threads", thread_count(), *LLAMA_OPTIONS]
-    drafts = ["--spec-type", "ngram-simple", "--spec-ngram-simple-size-n", 3, "--spec-ngram-simple-size-m", 4]
-    return _serving([*command, "--parallel", slots, "--ctx-size", slots * slot_tokens, *drafts * has_drafts])
+    return _serving([*command, "--parallel", slots, "--ctx-size", slots * slot_tokens, *options])
 
 
 def gguf_file(model: str, quantisation: str) -> Path:

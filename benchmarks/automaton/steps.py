@@ -13,7 +13,8 @@ from benchmarks.accuracy.cases import PLACE
 from benchmarks.automaton import peers
 from benchmarks.automaton.functions import distinct_cases, expected_call, function_set
 from benchmarks.report import Table, target, targets
-from fsm_call.decoding.dfa_constraint import DfaConstraint, Shortcuts
+from fsm_call.decoding.constraint import Shortcuts
+from fsm_call.decoding.dfa_constraint import DfaConstraint
 from fsm_call.decoding.mentions import Keys, Mentions
 from fsm_call.decoding.penalties import Penalties, Weights
 from fsm_call.decoding.picking import Argmax
@@ -72,16 +73,12 @@ def _decoder(automaton: Any, is_warm: bool) -> Callable[[list[Place]], peers.Ste
     """The step that `run` takes: the best few tokens, their penalties, and the next choice. Every token is a step."""
     compiled = automaton.__compiled_set__()
     codec = Codec(compiled.vocabulary, OwnTokenizer(resolve(qwen.folder(), Part.TOKENIZER)), ChatML())
-    keys, tokens, affinity = (
-        Keys(compiled.signatures),
-        compiled.vocabulary.tokens,
-        dict.fromkeys(compiled.signatures, 0),
-    )
+    keys, affinity = Keys(compiled.signatures), dict.fromkeys(compiled.signatures, 0)
     shared = DfaConstraint(compiled.cursor(), codec, Shortcuts(forced_runs=False), {})
 
     def start(path: list[Place]) -> peers.Step:
         words = Words(compiled.vocabulary.text(place.token for place in path).decode(), PLACE.at())
-        picker = Argmax(tokens, Penalties(words, affinity, Mentions(keys, words), Weights()))
+        picker = Argmax(Penalties(words, affinity, Mentions(keys, words), Weights()))
         constraint = shared if is_warm else DfaConstraint(compiled.cursor(), codec, shared.shortcuts, {})
         choice, written = constraint.after(b"").choice, b""
 

@@ -1,7 +1,7 @@
 """From a request to the language model's proposals, and through review to its calls."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import takewhile
@@ -14,7 +14,7 @@ from fsm_call.calling.listing import Allowed, Listing
 from fsm_call.calling.request import Options, Reply, Request
 from fsm_call.compiler.automaton import CompiledSet
 from fsm_call.compiler.functions.example import Example
-from fsm_call.decoding.dfa_constraint import Shortcuts
+from fsm_call.decoding.constraint import Shortcuts
 from fsm_call.decoding.drafting.continuations import Continuations
 from fsm_call.decoding.drafting.drafter import Drafter
 from fsm_call.decoding.drafting.precedents import Precedents
@@ -32,7 +32,7 @@ from fsm_call.decoding.words import Words
 from fsm_call.decoding.writer import CallWriter
 from fsm_call.errors import PromptError
 from fsm_call.limits import SMALLEST_REPLY
-from fsm_call.models.checkpoint.template import Tool
+from fsm_call.models.checkpoint.template import Message, Tool
 from fsm_call.models.protocol import Model
 from fsm_call.models.runtime.sequence import Open, Work
 from fsm_call.notices import notice
@@ -40,6 +40,7 @@ from fsm_call.proposal import Proposal
 from fsm_call.values.evidence import Evidence
 
 _DESCRIBED = 200  # characters of the description of a function that isn't shown whole
+_PREFILLED = 64  # functions at most; each listing takes a second, and over 10 MB of disk
 
 
 @dataclass
@@ -63,7 +64,7 @@ class Turn:
             other = yield from self.refocus(name := proposal)
             self.listing, self.writer, self.focus = other.listing, other.writer, other.focus
             self.writer.sequence.push(before)
-        self.precedents.add(proposal.name, proposal.values)
+        self.precedents.add(proposal.name, proposal.values, self.writer.request.text)
         shown = [value for example in self.examples for call in example.calls for value in call.parameters.values()]
         # What several examples have is a default that they teach.
         copied = [
@@ -90,10 +91,11 @@ class Caller:
         shortcuts: Shortcuts,
     ) -> None:
         self.trace: Watch | None = None
+        self.latest: Request | None = None  # whose function the model chose
         self.listing, self._allowed = lru_cache(maxsize=256)(self._listing), lru_cache(maxsize=64)(Allowed)
         self._model = model
         self._codec = codec
-        self.format = read_format(model.template)
+        self.format = read_format(model.template, codec.controls.values())
         self._focuser = focuser
         self._guidance = guidance
         self._weights = weights.for_model(self.format.is_native)
@@ -129,7 +131,7 @@ class Caller:
         """Choose what the model is shown, and open its turn."""
         compiled, several = request.offered.compiled, request.options.max_calls > 1
         request.check(self._model.runtime.context)
-        index = self._guidance.index(compiled)
+        index, self.latest = self._guidance.index(compiled), request
         focus = yield from self._focuser.focus(
             request, lambda: len(self.listing(compiled, several).prompter.prefix), index.votes(request.prompt)
         )
@@ -151,6 +153,18 @@ class Caller:
 
         return (yield from under(focus.name))
 
+    def listings_for(self, request: Request) -> Iterator[tuple[tuple[int, ...], bool]]:
+        """The prefixes that requests like this one may start with, and whether each may be kept on disk."""
+        compiled, several = request.offered.compiled, request.options.max_calls > 1
+        instructions = _instructions(self._guidance.brief(request).messages)
+        if self._focuser.shows_all(compiled, lambda: len(self.listing(compiled, several).prompter.prefix)):
+            if request.offered.is_recurring:
+                yield self.listing(compiled, several).prompter.prefix_after(instructions), _is_bare(request)
+        elif len(compiled.signatures) <= _PREFILLED:
+            for name in compiled.signatures:
+                listing = self.listing(compiled, several, name, self._focuser.neighbours(compiled, name))
+                yield listing.prompter.prefix_after(instructions), _is_bare(request)
+
     def open(self, request: Request, name: str, allowed: CompiledSet, examples: Sequence[Example] = ()) -> Work[Turn]:
         """Open the model's turn for a request whose function is settled."""
         listing = self.listing(request.offered.outline, False, name, (name,))
@@ -169,12 +183,14 @@ class Caller:
         """Write the prompt, open its sequence, and gather what the request's words say."""
         codec, briefing, options = self._codec, self._guidance.brief(request, examples, listing.leaves), request.options
         prefix, rest = listing.prompter.prompt(briefing.messages, briefing.shared, opens_call)
-        instructions = list(takewhile(lambda message: message["role"] == "system", briefing.messages))
+        instructions = _instructions(briefing.messages)
         cached = base.prompter.prefix_after(instructions) if base else ()
         if base is not listing and base and briefing.shared == len(instructions):  # nobody will want these rivals again
             common = len(commonprefix([prefix, cached]))
             prefix, rest = prefix[:common], [*prefix[common:], *rest]
-        sequence = yield Open(prefix, rest, request.offered.is_recurring and len(request.messages) == 1, cached)
+        # A listing with no client's words in it is kept for the next process, whoever brought the functions.
+        is_recurring = _is_bare(request) if base else request.offered.is_recurring and len(request.messages) == 1
+        sequence = yield Open(prefix, rest, is_recurring, cached)
         said = "\n".join(message["content"] for message in request.messages if message["role"] in ("user", "tool"))
         others = [message["content"] for message in request.messages if message["role"] in ("system", "assistant")]
         words, form = Words(said, request.setting, "\n".join([briefing.background, *others])), listing.prompter.format
@@ -185,9 +201,9 @@ class Caller:
         steering = Steering(allowed.compiled.signatures, request.evidence, background, self._weights)
         # A draw follows the masked softmax, and no penalty bends it.
         is_drawn = bool(options.sampling.temperature)
-        picker: Picker = Sampler(options.sampling) if is_drawn else Argmax(codec.vocabulary.tokens, penalties, steering)
+        picker: Picker = Sampler(options.sampling) if is_drawn else Argmax(penalties, steering)
         precedents = Precedents(briefing.examples) if briefing.examples else allowed.precedents
-        drafter = Drafter(codec, Continuations(words, fits, precedents, steering).after)
+        drafter = Drafter(Continuations(words, fits, precedents, steering).after)
         generator = Generator(sequence, codec.vocabulary, picker, drafter, options.watch or self.trace)
         constraint = allowed.dense if is_drawn and self._model.runtime.on_device else allowed.constraint
         writer = CallWriter(generator, constraint, allowed.compiled, form, codec, request.evidence[0])
@@ -216,6 +232,14 @@ class Caller:
                 tool | {"parameters": tool.get("parameters", {"type": "object", "properties": {}})} for tool in tools
             ]
             return Prompter(self._codec, self._model.template, self.format, tools, several)
+
+
+def _instructions(messages: Sequence[Message]) -> list[Message]:
+    return list(takewhile(lambda message: message["role"] == "system", messages))
+
+
+def _is_bare(request: Request) -> bool:
+    return not _instructions(request.messages)
 
 
 def _brief(name: str, description: str) -> Tool:

@@ -28,7 +28,7 @@ from fsm_call.compiler.narrowing import outlined
 from fsm_call.compiler.sets import compile_set, is_compiled, recipe_of
 from fsm_call.compiler.tokens.vocabulary import Vocabulary, byte_vocabulary
 from fsm_call.compiler.vocabularies import vocabulary_in
-from fsm_call.decoding.dfa_constraint import Shortcuts
+from fsm_call.decoding.constraint import Shortcuts
 from fsm_call.decoding.penalties import Weights
 from fsm_call.decoding.prompt.codec import Codec
 from fsm_call.encoder.similarity import Similarity
@@ -38,7 +38,7 @@ from fsm_call.models.lazy import deferred
 from fsm_call.models.protocol import Model
 from fsm_call.models.runtime.prefixes import PrefixCache
 from fsm_call.models.runtime.scheduler import Batching, Job, Scheduler
-from fsm_call.models.runtime.sequence import Result, Work
+from fsm_call.models.runtime.sequence import CHUNK, Result, Work
 
 if TYPE_CHECKING:
     from fsm_call.encoder.tagger.folder import LearnedModel
@@ -166,6 +166,11 @@ class Engine:
     def decide(self, request: Request, record: Record | None = None) -> Work[Decision]:
         request.check(self._context)
         return (yield from self.decider.decide(request, record))
+
+    def prefill(self, request: Request, step: int = CHUNK) -> Iterator[None]:
+        """Compute the listings that requests like this one will need, with a pause after each `step` tokens."""
+        for listing, is_recurring in self.caller.listings_for(request):
+            yield from self.scheduler.prefixes.prepare(listing, is_recurring, step)
 
     def run(self, works: Iterable[tuple[Any, Work[Any]]]) -> Iterator[tuple[Any, Any]]:
         """Run some works in shared batches, and yield each one's key with its result or its error, as they finish."""

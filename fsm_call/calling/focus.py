@@ -56,21 +56,15 @@ class Focuser:
         votes: Mapping[str, float],
     ) -> Work[Focus]:
         """Choose the function to show whole, and its rivals. `votes` has each one's share of the nearest examples."""
-        compiled, size = request.offered.compiled, self._size
+        compiled = request.offered.compiled
         has_spoken = any(message["role"] == "assistant" for message in request.messages)
 
-        def is_within(tokens: int) -> bool:
-            tokens = min(tokens, self._model.runtime.context // 2)
-            return len(compiled.functions.text) < _LONGEST_TOKEN * tokens and whole_tokens() <= tokens
-
-        is_whole = len(compiled.signatures) <= 2 or is_within(
-            size.conversation_tokens if has_spoken else size.short_tokens
-        )
+        is_whole = self.shows_all(compiled, whole_tokens, has_spoken)
         try:
             for _ in () if is_whole else self._similarity.prepare(compiled):
                 yield Pause()
         except ModelError as error:
-            if not (is_whole := is_within(size.conversation_tokens)):
+            if not (is_whole := self.shows_all(compiled, whole_tokens, True)):
                 raise
             notice(f"{error}; so every function is shown whole, which is slower")
         fits = self._fits(compiled, request.prompt, not is_whole)
@@ -84,10 +78,17 @@ class Focuser:
             recent = [call["name"] for message in request.messages[-6:] for call in called_in(message)]
             rivals = [*_best(fits, _RIVALS_IN_A_LOOP, _FAR), *filter(fits.__contains__, recent)]
         else:
-            rivals = _best(fits, 1 + _RIVALS, _NEAR)
+            tied = _best(fits, 1 + _RIVALS, _NEAR)  # a listing that names them all is in the cache as it is
+            rivals = [next((name for name in tied if set(tied) <= set(self.neighbours(compiled, name))), tied[0])]
         wishes = self._wishes(request) if request.options.max_calls > 1 else []
         fits = dict.fromkeys(fits, 0.0) if request.follows_result else fits | dict.fromkeys(wishes, fits[rivals[0]])
         return Focus(rivals[0], fits, tuple(dict.fromkeys([*rivals, *wishes])))
+
+    def shows_all(self, compiled: CompiledSet, whole_tokens: Callable[[], int], has_spoken: bool = False) -> bool:
+        most = self._size.conversation_tokens if has_spoken else self._size.short_tokens
+        most = min(most, self._model.runtime.context // 2)
+        is_short = len(compiled.functions.text) < _LONGEST_TOKEN * most
+        return len(compiled.signatures) <= 2 or (is_short and whole_tokens() <= most)
 
     def _fits(self, compiled: CompiledSet, text: str, has_encoder: bool) -> dict[str, float]:
         names = compiled.signatures

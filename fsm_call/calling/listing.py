@@ -4,16 +4,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 
+import numpy as np
+
 from fsm_call.compiler.automaton import CompiledSet
 from fsm_call.compiler.sets import with_key
 from fsm_call.compiler.tokens.vocabulary import Vocabulary
-from fsm_call.decoding.dfa_constraint import DfaConstraint, Shortcuts
+from fsm_call.decoding.constraint import CallConstraint, Shortcuts
+from fsm_call.decoding.dfa_constraint import DfaConstraint
 from fsm_call.decoding.drafting.precedents import Precedents
 from fsm_call.decoding.mentions import Keys
 from fsm_call.decoding.prompt.codec import Codec
 from fsm_call.decoding.prompt.formats import CallFormat
 from fsm_call.decoding.prompt.prompter import Prompter
 from fsm_call.decoding.scanner import NAMED
+from fsm_call.decoding.syntax.constraint import NotatedConstraint
 from fsm_call.signature import Signature
 from fsm_call.values.kinds import every_leaf
 
@@ -37,12 +41,14 @@ class Allowed:
         self.constraint = self._constraint(shortcuts)
 
     @cached_property
-    def dense(self) -> DfaConstraint:
+    def dense(self) -> CallConstraint:
         """It asks for every logit, which a draw on a GPU needs."""
         return self._constraint(replace(self._shortcuts, sparse_head=False))
 
-    def _constraint(self, shortcuts: Shortcuts) -> DfaConstraint:
+    def _constraint(self, shortcuts: Shortcuts) -> CallConstraint:
         """A budget never cuts into the name."""
+        if self._format.notation:
+            return NotatedConstraint(self.compiled.cursor(), self._format.notation, self._codec, shortcuts)
         enders = _enders(self._codec.vocabulary, self._format)
         return DfaConstraint(
             self.compiled.cursor(), self._codec, shortcuts, enders, lambda text: bool(NAMED.match(text))
@@ -57,11 +63,11 @@ def _enders(vocabulary: Vocabulary, form: CallFormat) -> dict[int, bytes]:
     """
     tails = [tail.encode() for tail in (form.between, form.end) if tail]
     found = {}
-    for token, text in enumerate(vocabulary.tokens):
-        if b"}" in text:
-            inside, brace, beyond = text.rpartition(b"}")
-            if beyond and any(tail.startswith(brace + beyond) for tail in tails):
-                found[token] = inside + brace
-            elif beyond and any(tail.startswith(beyond) for tail in tails):  # the call has more members, such as an id
-                found[token] = inside + brace + brace
+    braces = np.flatnonzero(vocabulary.arrays.data == ord("}"))
+    for token in sorted(set((np.searchsorted(vocabulary.arrays.offsets, braces, "right") - 1).tolist())):
+        inside, brace, beyond = vocabulary.tokens[token].rpartition(b"}")
+        if beyond and any(tail.startswith(brace + beyond) for tail in tails):
+            found[token] = inside + brace
+        elif beyond and any(tail.startswith(beyond) for tail in tails):  # the call has more members, such as an id
+            found[token] = inside + brace + brace
     return found

@@ -61,7 +61,7 @@ class UntaughtProposer:
         offered, names = list(compiled.signatures), list(turn.listing.names)
         opening = Lookback(self._codec.continuation(form.lead)) if form.chooses_itself else None
         headers = [call_header(name, form.key).rstrip().removeprefix(OPENING).encode() for name in names]
-        paths = list(map(self._codec.exact, headers))
+        paths = [turn.writer.constraint.opened.spot.tokens_for(header) or () for header in headers]
         by_name = yield from log_probabilities(turn.writer.sequence, paths, opening, turn.writer.first_draft())
         votes = self._guidance.index(compiled).votes(request.prompt)
         by_name = np.maximum(by_name, LOWEST) + [_VOTE * votes.get(name, 0.0) for name in names]

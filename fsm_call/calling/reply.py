@@ -213,7 +213,7 @@ class Replier:
         text = FreeText(codec, markup.banned_first, {}, text) if is_strict else text
         stream = TextStream([*options.stop, *markup.tags * has_tools], options.on_text, markup.opener * has_tools)
         is_greedy = replace(options.sampling, seed=None) == Sampling()
-        picker: Picker = Argmax(codec.vocabulary.tokens) if is_greedy else Sampler(options.sampling, is_text=True)
+        picker: Picker = Argmax() if is_greedy else Sampler(options.sampling, is_text=True)
         generator = Generator(
             sequence, codec.vocabulary, picker, watch=lambda _text, _choice, move: stream.add(move.text)
         )

@@ -1,5 +1,7 @@
 """The `fsm-call` command, and its exit statuses."""
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -19,6 +21,8 @@ from fsm_call.cli.tables import cache, compile_, inspect
 from fsm_call.cli.terminal import Warnings, say
 from fsm_call.errors import InputError, MissingExtra, ModelError, Refusals
 
+_YOUNG_OBJECTS = 50_000  # before a collection; imports make many that all stay
+
 
 class _Commands(click.Group):
     def invoke(self, context: click.Context) -> Any:
@@ -26,6 +30,8 @@ class _Commands(click.Group):
         logger.addHandler(handler)
         if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, a pipe has the legacy code page
             sys.stdout.reconfigure(encoding="utf-8")
+        gc.set_threshold(_YOUNG_OBJECTS)
+        atexit.register(gc.freeze)  # or the interpreter looks through every object once more as it ends
         try:
             return super().invoke(context)
         except (InputError, MissingExtra, ModelError) as error:

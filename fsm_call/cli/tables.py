@@ -8,7 +8,7 @@ import click
 
 from fsm_call.cli.options import compiling, load_automaton, mcp_option, offer_of
 from fsm_call.cli.terminal import counted, printable, say, size_text
-from fsm_call.errors import InputError, ModelError
+from fsm_call.errors import InputError, MissingExtra, ModelError, PromptError
 
 if TYPE_CHECKING:
     from fsm_call.compiler.automaton import CompiledSet
@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 @mcp_option
 @click.option("-o", "--output", metavar="FILE", help="Write the compiled file here, as well as to the cache.")
 @click.option("--verify", is_flag=True, help="Build the DFA a second way, through interegular, and compare the two.")
-def compile_(functions: str, mcp: bool, output: str | None, verify: bool, **options: Any) -> None:
+@click.option("--prefill/--no-prefill", default=True, help="Have the model read them too, if it is downloaded.")
+def compile_(functions: str, mcp: bool, output: str | None, verify: bool, prefill: bool, **options: Any) -> None:
     """Compile FUNCTIONS to the allowed tokens of every state."""
     from fsm_call.compiler.compiled_file import to_bytes
     from fsm_call.compiler.sets import cache_path, with_faults
@@ -45,6 +46,28 @@ def compile_(functions: str, mcp: bool, output: str | None, verify: bool, **opti
     )
     cached = cache_path(automaton.stored)
     say(f"{counts}, {seconds:.2f} s: {output or (cached if cached.exists() else 'not stored')}")
+    if prefill:
+        _prefill(automaton, options["model"])
+
+
+def _prefill(automaton: "CompiledSet", model: str | None) -> None:
+    """It downloads nothing, and what it can't do is left to the first request."""
+    from fsm_call.calling.calibration import load_calibration
+    from fsm_call.calling.loading import load_engine
+    from fsm_call.calling.request import Options, Request
+    from fsm_call.models.checkpoint.names import has_weights, is_learned
+
+    if is_learned(model) or not (has_weights(model) and has_weights(load_calibration(None).encoder)):
+        return
+    started = time.monotonic()
+    try:
+        engine = load_engine(model)
+        steps = sum(1 for _ in engine.prefill(Request.of_prompt("-", engine.tools(automaton), Options())))
+    except (MissingExtra, ModelError, PromptError) as error:
+        say(f"warning: nothing was prefilled: {error}")
+        return
+    if steps:
+        say(f"prefilled the model's listings, {time.monotonic() - started:.1f} s")
 
 
 def _verified(automaton: "CompiledSet") -> bool:
@@ -115,9 +138,12 @@ def _call_format(model: str | None) -> str:
     from fsm_call.models.checkpoint.files import Part
     from fsm_call.models.checkpoint.names import resolve
     from fsm_call.models.checkpoint.template import load_template
+    from fsm_call.models.checkpoint.tokenizer import load_tokenizer
 
     try:
-        return read_format(load_template(resolve(model, Part.TOKENIZER | Part.TEMPLATE))).describe()
+        checkpoint = resolve(model, Part.TOKENIZER | Part.TEMPLATE)
+        controls = [token.content for token in (load_tokenizer(checkpoint).added or {}).values()]
+        return read_format(load_template(checkpoint), controls).describe()
     except ModelError as error:  # the tables only need the tokenizer
         return f"unknown: {error}"
 

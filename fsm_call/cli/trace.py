@@ -20,7 +20,11 @@ def traced_engine(settings: Settings) -> Engine:
 def _trace(vocabulary: Vocabulary, written: bytes, choice: Choice | None, move: Move) -> None:
     place = choice or move.choice
     if not isinstance(place, DfaChoice):
-        say(f"  forced  {move.text.decode(errors='backslashreplace')!r}")
+        seen = vocabulary.text(move.tokens) + move.unfed
+        chosen = vocabulary.text(move.tokens[:1]) if choice else b""
+        for how, part in (("chosen", chosen), ("forced", seen[len(chosen) :])):
+            if part:
+                say(f"  {how}  {part.decode(errors='backslashreplace')!r}")
         return
     cursor = place.constraint.cursor_after(written)
     for index, token in enumerate([*move.tokens, *vocabulary.spell(move.unfed)]):

@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from fsm_call.compiler.tokens.vocabulary import Vocabulary
 from fsm_call.decoding.loop import Output, Picked
 from fsm_call.decoding.overruling import changes_a_value
 from fsm_call.decoding.scanner import Member, leads_to, members
@@ -19,9 +18,7 @@ from fsm_call.values.kinds import field_of
 from fsm_call.values.linking import grounded
 
 
-def arguments_of(
-    text: bytes, outputs: Sequence[Output], function: Signature, vocabulary: Vocabulary, request: Evidence
-) -> dict[str, Argument]:
+def arguments_of(text: bytes, outputs: Sequence[Output], function: Signature, request: Evidence) -> dict[str, Argument]:
     """`outputs` are the stretches of the decode, which are several if keys came out of order."""
     parts: dict[str, list[tuple[Output, Member]]] = defaultdict(list)
     for output in outputs:
@@ -32,8 +29,8 @@ def arguments_of(
     _, values = json.loads(text).values()
     arguments = {}
     for name, value in values.items():
-        probability = math.prod(_probability(*part, vocabulary) for part in parts[name])
-        options = _options(*parts[name][0], closed[name], vocabulary) if name in closed and parts[name] else {}
+        probability = math.prod(_probability(*part) for part in parts[name])
+        options = _options(*parts[name][0], closed[name]) if name in closed and parts[name] else {}
         is_overruled = any(
             member.value <= wish.offset + len(wish.text) and wish.offset <= _end(output, member)
             for output, member in parts[name]
@@ -46,7 +43,7 @@ def arguments_of(
         arguments[name] = argument._replace(
             probability=options.get(label(value), probability),
             is_overruled=is_overruled,
-            presence=_presence(*parts[name][0], vocabulary) if parts[name] else 1.0,
+            presence=_presence(*parts[name][0]) if parts[name] else 1.0,
             options=options,
         )
     return arguments
@@ -65,37 +62,36 @@ def _leads_to(text: bytes, value: bytes) -> bool:
     return leads_to(text.lstrip(b": "), value.lstrip(b": "))
 
 
-def _presence(output: Output, member: Member, vocabulary: Vocabulary) -> float:
+def _presence(output: Output, member: Member) -> float:
     """From the end of the value before it, to the end of its key."""
     return math.prod(
         sum(
             share
             for token, share in pick.shares.items()
-            if token == pick.token or output.text.startswith(vocabulary.text([token]), offset)
+            if token == pick.token or output.text.startswith(choice.says(token), offset)
         )
-        for _, offset, _, pick in output.picks
+        for choice, offset, _, pick in output.picks
         if member.start - 3 <= offset < member.value
     )
 
 
-def _probability(output: Output, member: Member, vocabulary: Vocabulary) -> float:
+def _probability(output: Output, member: Member) -> float:
     """At each choice, every token that agrees with the value counts for it, whatever its case or a final full stop."""
     value, probability = output.text[member.value : _end(output, member)].lower(), 1.0
     spellings = {value, re.sub(rb'(?<=[a-z])\.?"$', b'."', value), re.sub(rb'(?<=[a-z])\."$', b'"', value)}
-    for _, offset, _, pick in _picks(output, member):
+    for choice, offset, _, pick in _picks(output, member):
         before = output.text[member.value : offset]
         probability *= sum(
             share
             for token, share in pick.shares.items()
-            if token == pick.token
-            or any(_leads_to((before + vocabulary.text([token])).lower(), text) for text in spellings)
+            if token == pick.token or any(_leads_to((before + choice.says(token)).lower(), text) for text in spellings)
         )
     return min(probability, 1.0)
 
 
-def _options(output: Output, member: Member, choices: Sequence[Any], vocabulary: Vocabulary) -> dict[str, float]:
+def _options(output: Output, member: Member, choices: Sequence[Any]) -> dict[str, float]:
     """A token that wasn't picked divides its probability among the choices that it leads to."""
-    spellings = {label(choice): b": " + spell(choice).encode() for choice in choices}
+    spellings = {label(value): b": " + spell(value).encode() for value in choices}
     chances, remaining = dict.fromkeys(spellings, 0.0), 1.0
 
     def divide(text: bytes, probability: float) -> None:
@@ -103,10 +99,10 @@ def _options(output: Output, member: Member, choices: Sequence[Any], vocabulary:
         for name in reached:
             chances[name] += probability / len(reached)
 
-    for _, offset, _, pick in _picks(output, member):
+    for choice, offset, _, pick in _picks(output, member):
         for token, share in pick.shares.items():
             if token != pick.token:
-                divide(output.text[member.value : offset] + vocabulary.text([token]), remaining * share)
+                divide(output.text[member.value : offset] + choice.says(token), remaining * share)
         remaining *= pick.shares[pick.token]
     divide(output.text[member.value : _end(output, member)] + b",", remaining)
     total = sum(chances.values())

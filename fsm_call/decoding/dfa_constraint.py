@@ -10,35 +10,38 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fsm_call.decoding.constraint import HUGE, Move, favourite, finite
+from fsm_call.decoding.constraint import (
+    CANDIDATES,
+    HUGE,
+    REMEMBERED,
+    CallChoice,
+    Move,
+    Shortcuts,
+    Start,
+    favourite,
+    finite,
+)
 from fsm_call.decoding.escapes import openers_of_escapes, parts_of_escapes, split_escape
 from fsm_call.decoding.prompt.codec import Codec
+from fsm_call.decoding.prompt.formats import OPENING
 from fsm_call.decoding.scanner import is_at_a_value, is_in_a_value, scalars
 from fsm_call.models.protocol import Floats, Ids, LogitsQuery, Scores
 
 if TYPE_CHECKING:  # it imports numba
     from fsm_call.compiler.tokens.matcher import Cursor
 
-_REMEMBERED = 20_000  # choices and moves
 _LONGEST_SPAN = 32  # bytes before the end of a forced run at which a spanning token is looked for
-_CANDIDATES = 6
 _MARGIN = 12.0  # logits; a token this far behind is too unlikely to matter
 
 
-@dataclass(frozen=True)
-class Shortcuts:
-    forced_runs: bool = True  # text that leaves no choice takes no pass
-    sparse_head: bool = True  # a name or a key only needs its own rows of the head, and a device only returns the best
-
-
 @dataclass(eq=False)
-class DfaChoice:
+class DfaChoice(CallChoice):
     constraint: DfaConstraint
     cursor: Cursor
     wide: bool
     ids: Ids  # in order: every allowed token, or if `wide` only those that end the output or open an escape
     text: bytes  # one that leads here
-    escape: bytes = b""  # the start of one, which the model has written and the cursor has not seen
+    escape: bytes = b""
     moves: dict[int, Move] = field(default_factory=dict)
 
     @cached_property
@@ -69,14 +72,14 @@ class DfaChoice:
         """They are few, and numpy's calls would cost more than their work."""
         listed, logits = scores
         if listed is None:
-            ids = self.ids.tolist() + (self.cursor.best_few(logits, _CANDIDATES, _MARGIN) if self.wide else [])
+            ids = self.ids.tolist() + (self.cursor.best_few(logits, CANDIDATES, _MARGIN) if self.wide else [])
             values = list(map(logits.item, ids))
         else:
             ids, values = listed.tolist(), logits.tolist()
             if len(ids) > len(self.ids) and not self.allows(ids[best := int(finite(logits).argmax())]):
                 del ids[best], values[best]  # a device returns the model's favourite too
         costs = [-value if -HUGE < value < HUGE else -HUGE if value > 0 else HUGE for value in values]
-        return sorted(zip(costs, ids, strict=True))[: _CANDIDATES if self.wide else None]
+        return sorted(zip(costs, ids, strict=True))[: CANDIDATES if self.wide else None]
 
     def allowed(self, scores: Scores) -> tuple[Ids, Floats]:
         listed, logits = scores
@@ -88,6 +91,15 @@ class DfaChoice:
 
     def allows(self, token: int) -> bool:
         return token in self.moves or (not self.escape and self.cursor.copy().advance(token)) or token in self.ids
+
+    def says(self, token: int) -> bytes:
+        return self.escape + self.constraint.codec.vocabulary.text([token])
+
+    def tokens_for(self, text: bytes) -> tuple[int, ...]:
+        return self.constraint.tokens_for(text)
+
+    def resume(self, added: bytes, text: bytes) -> Start:
+        return self.constraint.resume(added, text)
 
     def move(self, token: int) -> Move:
         if token not in self.moves:
@@ -119,7 +131,7 @@ class DfaConstraint:
         self.shortcuts = shortcuts
         self.may_close = may_close
         self._start = start
-        self._codec = codec
+        self.codec = codec
         self._tokens = codec.vocabulary.tokens
         self._enders = enders
         self._openers = openers_of_escapes(codec.vocabulary)
@@ -137,9 +149,28 @@ class DfaConstraint:
         """The first move of an output that starts with this text."""
         return self._run_from(self.cursor_after(text), text)
 
+    @property
+    def opened(self) -> Start:
+        return self.resume(b"", OPENING.encode())
+
+    def tokens_for(self, text: bytes) -> tuple[int, ...]:
+        return self.codec.exact(text)
+
+    def resume(self, added: bytes, text: bytes) -> Start:
+        return Start(self.codec.exact(added), self, self.after(text))
+
+    def ending(self, last: Move, tail: str) -> list[int]:
+        inside, chosen = last.text[:-1], self.codec.vocabulary.text(last.tokens)  # a tail has its own closing brace
+        if inside.startswith(b"\\"):  # an earlier token may have fed the start of this escape
+            fed = (count for count in range(6) if (inside[count:] + tail.encode()).startswith(chosen))
+            inside = inside[next(fed, 0) :]
+        tokens, done = (list(last.tokens), len(chosen)) if (inside + tail.encode()).startswith(chosen) else ([], 0)
+        unfed = self.codec.shield(inside[done:].decode(errors="ignore"))
+        return tokens + self.codec.continuation(unfed + tail.encode()[max(done - len(inside), 0) :].decode())
+
     def move_from(self, choice: DfaChoice, token: int) -> Move:
         self._remembered += 1
-        if self._remembered > _REMEMBERED:
+        if self._remembered > REMEMBERED:
             for remembered in self._choices.values():
                 remembered.moves.clear()
             self._choices, self._runs, self._remembered = {}, {}, 0
@@ -166,7 +197,7 @@ class DfaConstraint:
         if (key := (cursor.key(), escape)) not in self._choices:
             ahead = cursor.copy()
             ids = set(ahead.allowed().tolist() if escape == b"\\" and ahead.advance_text(escape) else ())
-            for token in parts_of_escapes(self._codec.vocabulary):
+            for token in parts_of_escapes(self.codec.vocabulary):
                 parts = split_escape(escape + self._tokens[token])
                 ids.update([token] if parts and (not parts[0] or cursor.copy().advance_text(parts[0])) else ())
             self._choices[key] = DfaChoice(self, cursor, False, np.array(sorted(ids), np.int32), text, escape)
@@ -186,7 +217,7 @@ class DfaConstraint:
         if end.is_finished:
             return Move((), forced, None, unfed=forced)
         certain, tokens, length = self._unspanned(cursor, forced), [], 0
-        for token in self._codec.exact(forced):
+        for token in self.codec.exact(forced):
             if length + len(self._tokens[token]) > certain or not cursor.advance(token):
                 break
             tokens.append(token)
@@ -195,7 +226,7 @@ class DfaConstraint:
 
     def _unspanned(self, cursor: Cursor, forced: bytes) -> int:
         """The first place in a forced run from which a legal token reaches past its end."""
-        ahead, offsets = cursor.copy(), self._codec.vocabulary.arrays.offsets
+        ahead, offsets = cursor.copy(), self.codec.vocabulary.arrays.offsets
         start = max(len(forced) - _LONGEST_SPAN, 0)
         ahead.advance_text(forced[:start])
         for place in range(start, len(forced)):

@@ -37,5 +37,6 @@ def parts_of_escapes(vocabulary: Vocabulary) -> list[int]:
 @lru_cache(maxsize=4)
 def openers_of_escapes(vocabulary: Vocabulary) -> list[int]:
     """Tokens such as \\ud, which no automaton allows."""
-    alike = [(token, text) for token, text in enumerate(vocabulary.tokens) if text[:2] == b"\\u"]
+    starts = vocabulary.arrays.data.take(vocabulary.arrays.offsets[:-1], mode="clip")
+    alike = [(token, vocabulary.tokens[token]) for token in (starts == ord("\\")).nonzero()[0].tolist()]
     return [token for token, text in alike if re.fullmatch(rb"\\u[a-f]{1,3}", text) and split_escape(text)]

@@ -32,6 +32,9 @@ class FreeText:
     def forbidden_favourite(self, scores: Scores) -> None:
         return None
 
+    def says(self, token: int) -> bytes:
+        return self.move(token).text
+
     def move(self, token: int) -> Move:
         text = self._spelled.get(token) or self._codec.reply_text(token)
         return Move((token,), text or b"", None if text is None else self._then)

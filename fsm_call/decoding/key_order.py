@@ -14,6 +14,7 @@ from os.path import commonprefix
 from typing import NamedTuple
 
 from fsm_call.compiler.automaton import CompiledSet
+from fsm_call.decoding.constraint import Spot
 from fsm_call.decoding.prompt.codec import Codec
 from fsm_call.decoding.scanner import Member, members, name_in
 from fsm_call.decoding.scoring import Favourites, Path
@@ -29,7 +30,7 @@ class Jump(NamedTuple):
 
     so_far: bytes  # the text so far, to the end of its last value
     text: bytes  # as the automaton sees it
-    tokens: Path  # that the model sees next
+    added: bytes  # what the model sees next
 
 
 class _Detour(NamedTuple):
@@ -47,7 +48,9 @@ class KeyOrder:
         self._codec = codec
         self._detours: list[_Detour] = []
 
-    def jump(self, written: bytes, added: bytes, ask: Ask, chosen: int = 0, is_wish: bool = False) -> Work[Jump | None]:
+    def jump(
+        self, spot: Spot, written: bytes, added: bytes, ask: Ask, chosen: int = 0, is_wish: bool = False
+    ) -> Work[Jump | None]:
         """Where to go, if `added` ends a member. Its first `chosen` bytes are what the model wanted most.
 
         A wish is text that the mask forbade, such as a comma after the last declared key. If it ends a valid value,
@@ -67,28 +70,25 @@ class KeyOrder:
             passed = {} if has_closed else self._passed(whole, member)
             if not (passed or is_late or is_wish):
                 continue
-            paths = {
-                key: self._codec.exact(tail + b", %b:" % spell(key).encode()) for key in self._declared(whole, member)
-            }
-            starts_of_keys, comma = (
-                {key: _distinct(paths[key], paths.values()) for key in passed},
-                self._codec.exact(tail + b', "')[:-1],
-            )
-            in_value = len(commonprefix([self._codec.exact(tail), comma]))  # tokens that hold only the value
+            onward = {key: tail + b", %b:" % spell(key).encode() for key in self._declared(whole, member)}
+            paths = {key: path for key, text in onward.items() if (path := spot.tokens_for(text)) is not None}
+            starts_of_keys = {key: _distinct(paths[key], paths.values()) for key in passed if key in paths}
+            value, comma = (spot.tokens_for(tail + mark) or () for mark in (b"", b","))
+            in_value = len(commonprefix([value, comma]))  # tokens that hold only the value
             is_given = partial(self._is_given, in_value)
             favourites = {} if has_closed else (yield from ask([*starts_of_keys.values(), comma], is_given))
             if key := next((key for key, stem in starts_of_keys.items() if _follows(stem, in_value, favourites)), None):
                 start = passed[key]
                 if self._takes(opened := whole[:start] + b"%b:" % spell(key).encode()):
                     self._detours.append(_Detour(start, whole, whole[start:]))
-                    return Jump(so_far, opened, paths[key])
+                    return Jump(so_far, opened, onward[key])
                 self.lost.add((*member.path[1:-1], key))
             if is_late or is_wish:
                 endings, goes_on = self._endings(whole), _follows(comma, in_value, favourites)
-                if goes_on and not paths:  # too deep for its keys to be known here
+                if goes_on and not onward:  # too deep for its keys to be known here
                     self.lost.add(member.path[1:])
                 mark = b"," if b"," in endings and (goes_on or b"}" not in endings) else b"}"
-                return Jump(so_far, whole + mark, self._codec.exact(tail + mark))
+                return Jump(so_far, whole + mark, tail + mark)
         return None
 
     def _is_given(self, in_value: int, path: Path) -> bool:

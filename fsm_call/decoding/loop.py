@@ -88,7 +88,7 @@ class Generator:
         pick = self.picker.pick(choice, scores, output.text)
         output.picks.append(Picked(choice, len(output.text), used, pick))
         if (wanted := choice.forbidden_favourite(scores)) is not None:
-            output.wishes.append(Wish(len(output.text), self.vocabulary.text([wanted])))
+            output.wishes.append(Wish(len(output.text), choice.says(wanted)))
         return pick.token
 
     def _cut_short(self, output: Output, last: Move, budget: int) -> Output:

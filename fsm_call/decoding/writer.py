@@ -4,13 +4,13 @@ import math
 from dataclasses import dataclass
 from functools import partial
 from os.path import commonprefix
+from typing import cast
 
 import numpy as np
 
 from fsm_call.compiler.automaton import CompiledSet
 from fsm_call.decoding.arguments import arguments_of
-from fsm_call.decoding.constraint import HUGE, Move, finite
-from fsm_call.decoding.dfa_constraint import DfaConstraint
+from fsm_call.decoding.constraint import HUGE, CallChoice, CallConstraint, Move, Spot, Start, finite
 from fsm_call.decoding.key_order import Jump, KeyOrder
 from fsm_call.decoding.loop import Generator, Output
 from fsm_call.decoding.prompt.codec import Codec
@@ -28,13 +28,13 @@ from fsm_call.values.evidence import Evidence
 @dataclass
 class CallWriter:
     generator: Generator
-    constraint: DfaConstraint
+    constraint: CallConstraint
     compiled: CompiledSet  # that the constraint is of
     format: CallFormat
     codec: Codec
     request: Evidence
     _last: Move | None = None  # that ended the last call; its tokens depend on what follows, so they aren't pushed yet
-    _jump: Jump | None = None
+    _jump: tuple[Spot, Jump] | None = None
     _awaited: str | None = None  # the function whose parameters are shown, until the model has named one
     _other: str | None = None
 
@@ -43,7 +43,7 @@ class CallWriter:
         return self.generator.sequence
 
     def name(self) -> Work[str]:
-        output = yield from self.generator.generate(self.constraint.after(OPENING.encode()), 0, OPENING.encode())
+        output = yield from self.generator.generate(self.constraint.opened.move, 0, OPENING.encode())
         return name_in(output.text)
 
     def write(self, budget: int, name: str | None = None, shown: str | None = None) -> Work[Proposal | str]:
@@ -54,38 +54,40 @@ class CallWriter:
         written, order, outputs = OPENING.encode(), KeyOrder(self.compiled, self.codec), list[Output]()
         limit = self.sequence.length + min(budget, self.sequence.room) - len(self.codec.exact(written))
         self._awaited, self._other = None if name else shown, None
+        start = self.constraint.opened
         if name:
-            self._go_on(written := written + (named := f" {spell(name)},".encode()), self.codec.exact(named))
+            start = self._go_on(start.spot, named := f" {spell(name)},".encode(), written := written + named)
         while True:
-            move, room, self._jump = self.constraint.after(written), limit - self.sequence.length, None
-            outputs.append(
-                (yield from self.generator.generate(move, room, written, stops=partial(self._needs_jump, order)))
-            )
+            room, self._jump = limit - self.sequence.length, None
+            stops = partial(self._needs_jump, order, start.spot)
+            outputs.append((yield from self.generator.generate(start.move, room, written, stops=stops)))
             if self._other:
                 return self._other
             if not self._jump:
                 break
-            self._go_on(written := self._jump.text, self._jump.tokens)
+            spot, jump = self._jump
+            start = self._go_on(spot, jump.added, written := jump.text)
         self._last, text = outputs[-1].last, order.without_detours(outputs[-1].text)
         function = self.compiled.signatures[name_in(text)]
-        arguments = arguments_of(text, outputs, function, self.codec.vocabulary, self.request)
+        arguments = arguments_of(text, outputs, function, self.request)
         for path in order.lost:
             if path[0] in arguments:
                 arguments[path[0]] = arguments[path[0]]._replace(is_overruled=True)
         absences = {path[0]: 0.0 for path in order.lost if path[0] not in arguments}
         return Proposal(function.name, arguments, absences, is_truncated=self._last is None)
 
-    def _go_on(self, written: bytes, tokens: tuple[int, ...]) -> None:
-        self.sequence.push(tokens)
+    def _go_on(self, spot: Spot, added: bytes, written: bytes) -> Start:
+        self.sequence.push((start := spot.resume(added, written)).tokens)
         if self.generator.watch:
-            self.generator.watch(written, None, Move(tokens, self.codec.vocabulary.text(tokens), None))
+            self.generator.watch(written, None, Move(start.tokens, added, None))
+        return start
 
     def first_draft(self) -> Draft | None:
         """For a pass that comes before the call's first choice."""
-        move, drafter = self.constraint.after(written := OPENING.encode()), self.generator.drafter
+        move, written, drafter = self.constraint.opened.move, OPENING.encode(), self.generator.drafter
         return drafter.at(move.choice, written + move.text, move.tokens) if drafter and move.choice else None
 
-    def _needs_jump(self, order: KeyOrder, output: Output, move: Move) -> Work[bool]:
+    def _needs_jump(self, order: KeyOrder, start: Spot, output: Output, move: Move) -> Work[bool]:
         """Before each move, see whether the model wants a key that the mask hides."""
         written, drafter = output.text, self.generator.drafter
         if self._awaited and NAMED.match(written + move.text):
@@ -97,15 +99,16 @@ class CallWriter:
         draft = drafter.at(move.choice, written + move.text, move.tokens) if drafter and move.choice else None
         ask = partial(favourites, self.sequence, draft)
         wish = output.wishes[-1] if output.wishes and output.wishes[-1].offset == len(written) else None
+        spot, jump = cast(CallChoice, output.picks[-1].choice) if output.picks else start, None
         if wish and not _ends_alike(written, wish.text, move.text):
-            self._jump = yield from order.jump(written, wish.text, ask, len(wish.text), is_wish=True)
-            if self._jump:  # the model gets its way, so the pick counts for nothing
+            jump = yield from order.jump(spot, written, wish.text, ask, len(wish.text), is_wish=True)
+            if jump:  # the model gets its way, so the pick counts for nothing
                 del output.picks[-1], output.wishes[-1]
-        if not self._jump:
-            chosen = len(self.codec.vocabulary.text(move.tokens[:1])) if output.picks and not wish else 0
-            self._jump = yield from order.jump(written, move.text, ask, chosen)
-        output.text = self._jump.so_far if self._jump else written
-        return self._jump is not None
+        if not jump:
+            chosen = self.codec.vocabulary.text(move.tokens[:1]) if output.picks and not wish else b""
+            jump = yield from order.jump(spot, written, move.text, ask, len(commonprefix([chosen, move.text])))
+        output.text, self._jump = (jump.so_far, (spot, jump)) if jump else (written, None)
+        return jump is not None
 
     def opens_another(self, number: int, bias: float = 0.0) -> Work[float | None]:
         """Open a call after this one of the turn, if the model wants to or is within `bias` logits of wanting to.
@@ -115,7 +118,10 @@ class CallWriter:
         between, end = self.format.after_call(number)
         if between is None or self._last is None:
             return None
-        more, stop, chosen = self._ending(self._last, between), self._ending(self._last, end), list(self._last.tokens)
+        (more, stop), chosen = (
+            (self.constraint.ending(self._last, tail) for tail in (between, end)),
+            list(self._last.tokens),
+        )
         if more[: len(chosen)] != chosen and stop[: len(chosen)] == chosen:
             return None  # its last token has already chosen
         odds = math.inf
@@ -134,16 +140,6 @@ class CallWriter:
             more = more[shared:]
         self.sequence.push(more)
         return sigmoid(min(odds, HUGE))
-
-    def _ending(self, last: Move, tail: str) -> list[int]:
-        """The last move and the text after the arguments: in the model's chosen tokens, if they fit that text."""
-        inside, chosen = last.text[:-1], self.codec.vocabulary.text(last.tokens)  # a tail has its own closing brace
-        if inside.startswith(b"\\"):  # an earlier token may have fed the start of this escape
-            fed = (count for count in range(6) if (inside[count:] + tail.encode()).startswith(chosen))
-            inside = inside[next(fed, 0) :]
-        tokens, done = (list(last.tokens), len(chosen)) if (inside + tail.encode()).startswith(chosen) else ([], 0)
-        unfed = self.codec.shield(inside[done:].decode(errors="ignore"))
-        return tokens + self.codec.continuation(unfed + tail.encode()[max(done - len(inside), 0) :].decode())
 
 
 def _ends_alike(written: bytes, wanted: bytes, picked: bytes) -> bool:

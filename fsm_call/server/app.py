@@ -24,6 +24,7 @@ from fsm_call.server.chat import Exchange
 from fsm_call.server.chat_completions import ChatCompletion
 from fsm_call.server.checking import check
 from fsm_call.server.errors import ApiError, as_api_error, bad_field
+from fsm_call.server.idling import Prefilling
 from fsm_call.server.messages import AnthropicMessage
 from fsm_call.server.origins import browser_guards
 from fsm_call.server.response_store import ResponseStore
@@ -50,7 +51,7 @@ def create_app(
     functions: FunctionSet | None = None,
 ) -> Starlette:
     service, store = Service(settings, functions), ResponseStore()
-    worker, model = Worker(service.engine.scheduler), str(settings.model)
+    worker, model = Worker(service.engine.scheduler, Prefilling(service.engine).step), str(settings.model)
     under_way: set[asyncio.Task[Any]] = set()
     # It has the fields of both OpenAI and Anthropic.
     card = {"id": model, "object": "model", "created": 0, "owned_by": "local", "type": "model", "display_name": model}

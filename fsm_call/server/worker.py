@@ -2,16 +2,20 @@
 
 import threading
 from collections import deque
+from collections.abc import Callable
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from typing import Any
 
 from fsm_call.models.runtime.scheduler import Job, Scheduler
 
+_QUIET = 0.05  # seconds; a client with more requests sends the next one sooner
+
 
 class Worker:
-    def __init__(self, scheduler: Scheduler) -> None:
-        self._scheduler = scheduler
+    def __init__(self, scheduler: Scheduler, idle_step: Callable[[], bool]) -> None:
+        """`idle_step` does a little work that can wait, and says whether there was any."""
+        self._scheduler, self._idle_step = scheduler, idle_step
         self._waiting: deque[deque[Job]] = deque()  # requests take turns, so one with many jobs holds nobody up
         self._wake = threading.Event()
         self._stopped = False
@@ -52,7 +56,13 @@ class Worker:
                 scheduler.step()
                 _deliver(jobs)
             elif not self._waiting and not self._stopped:
-                self._wake.wait()
+                self._idle()
+
+    def _idle(self) -> None:
+        self._wake.wait(_QUIET)
+        while not self._wake.is_set() and self._idle_step():
+            pass
+        self._wake.wait()
 
 
 def _deliver(jobs: list[Job]) -> None:

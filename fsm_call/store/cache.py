@@ -67,6 +67,10 @@ def _written(path: Path, fill: Callable[[BinaryIO], object]) -> bool:
     return True
 
 
+def is_mapped(kind: str, key: object) -> bool:
+    return os.path.isfile(entry_path(kind, key).with_suffix(_MAPPED_SUFFIX))
+
+
 def mapped(kind: str, key: object, make: Callable[[], Named], most_bytes: int) -> Arrays:
     """A memory-mapped entry, which is made if need be. Older ones of its kind then make room, down to `most_bytes`."""
     path = entry_path(kind, key).with_suffix(_MAPPED_SUFFIX)

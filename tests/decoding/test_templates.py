@@ -5,20 +5,16 @@ import re
 
 import numpy as np
 import pytest
-from tokenizers import AddedToken, Tokenizer
-from transformers import PreTrainedTokenizerFast
 
-from benchmarks.outside import SHARED
 from fsm_call.decoding.prompt.conversation import tool_instruction
-from fsm_call.decoding.prompt.formats import call_id
-from fsm_call.models.checkpoint.files import Part
-from fsm_call.models.checkpoint.names import resolve
-from tests.support import GRANITE, needs_shared, reply_to, with_logits, write_json
+from tests.decoding.followers import SOURCES, Follower, turn
+from tests.support import needs_shared, reply_to, with_logits, write_json
 
 pytestmark = needs_shared
 NATIVE = ["Qwen-Qwen3-0.6B", "ibm-granite-granite-4.0", "meta-llama-Llama-3.2-3B-Instruct"]
 NATIVE += ["mistralai-Mistral-Nemo-Instruct-2407"]
-INSTRUCTED = ["GLM-4.6", "HuggingFaceTB-SmolLM3-3B", "LFM2.5-Instruct", "Qwen3.5-4B", "google-gemma-2-2b-it"]
+NOTATED = ["Qwen3.5-4B", "LFM2.5-8B-A1B"]
+INSTRUCTED = ["GLM-4.6", "HuggingFaceTB-SmolLM3-3B", "google-gemma-2-2b-it"]
 INSTRUCTED += ["microsoft-Phi-3.5-mini-instruct"]
 PARAMETERS = {"type": "object", "properties": {"city": {"type": "string"}, "hourly": {"type": "boolean"}}}
 PARAMETERS["required"] = ["city", "hourly"]
@@ -32,61 +28,26 @@ CALLS = [
 
 
 def test_every_template_is_listed():
-    assert sorted(path.stem for path in (SHARED / "templates").iterdir()) == sorted(NATIVE + INSTRUCTED)
+    assert sorted(SOURCES) == sorted([*NATIVE, *NOTATED, *INSTRUCTED, "LFM2.5-Instruct"])
 
 
-@pytest.fixture(scope="module")
-def folders(tmp_path_factory):
-    """A folder for each template, with one tokenizer that has the control tokens of them all."""
-    sources = {path.stem: path.read_text() for path in (SHARED / "templates").iterdir()}
-    controls = re.findall(r"<\|\w+\|>|<\w+_of_turn>|\[/?[A-Z_]{4,}\]", "".join(sources.values()))
-    tokenizer = Tokenizer.from_file(str(resolve(GRANITE, Part.TOKENIZER).tokenizer_file))
-    tokenizer.add_special_tokens(["<s>", "</s>", *dict.fromkeys(controls)])
-    tokenizer.add_tokens([AddedToken("\n\n\n\u2003", special=False, normalized=False)])
-    root = tmp_path_factory.mktemp("templates")
-    tokenizer.save(str(root / "tokenizer.json"))
-    for name, source in sources.items():
-        (root / name).mkdir()
-        (root / name / "tokenizer.json").symlink_to(root / "tokenizer.json")
-        write_json(root / name / "tokenizer_config.json", {"bos_token": "<s>", "eos_token": "</s>"})
-        (root / name / "chat_template.jinja").write_text(source)
-    return root, PreTrainedTokenizerFast(tokenizer_object=tokenizer, bos_token="<s>", eos_token="</s>")
-
-
-class Follower:
-    """A model that writes what `transformers` renders, and fails on a prompt that isn't the start of that."""
-
-    def __init__(self, folders, name):
-        self.folder, self.tokenizer, self.seen = folders[0] / name, folders[1], []
-        self.decoder = with_logits(self.folder, self.logits)
-
-    def render(self, messages, **options):
-        source = (self.folder / "chat_template.jinja").read_text()
-        return self.tokenizer.apply_chat_template(
-            messages, chat_template=source, tokenize=False, enable_thinking=False, **options
-        )
-
-    def logits(self, tokens):
-        self.seen.append(text := self.tokenizer.decode(tokens))
-        assert text == self.wanted[: len(text)]
-        logits = np.zeros(len(self.tokenizer), np.float32)
-        logits[self.tokenizer.encode(self.wanted[len(text) :])[0]] = 30
-        return logits
-
-
-def turn(calls):
-    listed = [{"id": call_id(n), "type": "function", "function": call} for n, call in enumerate(calls)]
-    return {"role": "assistant", "content": "", "tool_calls": listed}
-
-
-@pytest.mark.parametrize("name", NATIVE)
-def test_json_calls_are_written_as_the_template_writes_them(folders, name):
+@pytest.mark.parametrize("name", NATIVE + NOTATED)
+def test_calls_are_written_as_the_template_writes_them(folders, name):
     model = Follower(folders, name)
     for calls in [CALLS[:1]] if "Llama" in name else [CALLS[:1], CALLS]:
         model.wanted = model.render([REQUEST, turn(calls)], tools=TOOLS)
         found = model.decoder.decode_calls(FUNCTIONS, REQUEST["content"], 5)
         assert [{"name": call.name, "arguments": call.parameters} for call in found] == calls
-        assert '"hourly":' in model.seen[-1].rpartition(calls[-1]["arguments"]["city"])[2]
+        last = model.seen[-1].rpartition(calls[-1]["arguments"]["city"])[2]
+        assert ('"hourly":' if name in NATIVE else "hourly") in last
+
+
+def test_a_template_that_leaves_python_calls_to_the_client(folders):
+    model, own = Follower(folders, "LFM2.5-Instruct"), "weather(city='Malmö', hourly=False)"
+    model.wanted = model.render([REQUEST], tools=TOOLS, add_generation_prompt=True)
+    model.wanted += f'<|tool_call_start|>[{own}, tides(city="It\'s \\u00e5", hourly=True)]<|tool_call_end|><|im_end|>'
+    found = model.decoder.decode_calls(FUNCTIONS, f"{REQUEST['content']}", 5)
+    assert [call.parameters for call in found] == [CALLS[0]["arguments"], {"city": "It's å", "hourly": True}]
 
 
 @pytest.mark.parametrize("name", INSTRUCTED)
@@ -101,7 +62,7 @@ def test_other_templates_get_our_instruction_alone(folders, name):
     assert not re.search("<arg_key>|<function=|List of tools", model.seen[-1])
 
 
-@pytest.mark.parametrize("name", NATIVE + INSTRUCTED)
+@pytest.mark.parametrize("name", NATIVE + INSTRUCTED + NOTATED + ["LFM2.5-Instruct"])
 def test_a_conversation_loses_nothing(folders, name):
     tokenizer, seen = folders[1], []
     decoder = with_logits(folders[0] / name, lambda tokens: seen.append(tokens) or np.zeros(len(tokenizer)))
@@ -113,7 +74,8 @@ def test_a_conversation_loses_nothing(folders, name):
     messages += [{"role": "tool", "tool_call_id": f"id-{n}", "content": f"result {n}"} for n in range(3)]
     reply_to(decoder, messages=messages, tools=TOOLS, tool_choice="required", max_tokens=30)
     text = tokenizer.decode(seen[0])
-    assert all(part in text for part in ("Be brief.", "Look it up.", '"Bergen"', "result 0", "result 2"))
+    city = "'Bergen'" if "LFM" in name else "\nBergen\n" if name in NOTATED else '"Bergen"'
+    assert all(part in text for part in ("Be brief.", "Look it up.", city, "result 0", "result 2"))
 
 
 def test_only_end_tokens_end_a_reply_and_no_tag_is_written(folders):
@@ -128,7 +90,9 @@ def test_only_end_tokens_end_a_reply_and_no_tag_is_written(folders):
     ("name", "said"),
     [(NATIVE[0], r'own: <tool_call>\n{"name": "NAME", "arguments": {...}}\n</tool_call><|im_end|>')]
     + [(NATIVE[2], 'one call a turn: {"name": "NAME", "parameters": {...}}<|eot_id|>')]
-    + [(name, "fsm-call's JSON instruction") for name in ("GLM-4.6", "Qwen3.5-4B")],
+    + [("GLM-4.6", "fsm-call's JSON instruction")]
+    + [("Qwen3.5-4B", r"own: <tool_call>\n<function=NAME>\n<parameter=KEY>\nVALUE\n</parameter>\n</function>\n")]
+    + [(name, "[NAME(KEY='VALUE')]<|tool_call_end|><|im_end|>") for name in ("LFM2.5-8B-A1B", "LFM2.5-Instruct")],
 )
 def test_inspect_names_the_format(cli, folders, name, said):
     assert said in cli("inspect", write_json("f.json", FUNCTIONS), "--model", folders[0] / name).stdout

@@ -11,9 +11,7 @@ from collections.abc import Callable, Iterator
 from itertools import count
 from typing import TYPE_CHECKING
 
-from fsm_call.decoding.constraint import Choice
-from fsm_call.decoding.dfa_constraint import DfaChoice
-from fsm_call.decoding.prompt.codec import Codec
+from fsm_call.decoding.constraint import CallChoice, Choice
 from fsm_call.models.runtime.sequence import Draft, Room
 from fsm_call.models.runtime.tree import TokenTree
 
@@ -25,17 +23,16 @@ Propose = Callable[[bytes, "Cursor"], list[tuple[bytes, float]]]  # pieces that 
 
 
 class Drafter:
-    def __init__(self, codec: Codec, propose: Propose) -> None:
-        self._codec = codec
+    def __init__(self, propose: Propose) -> None:
         self._propose = propose
 
     def at(self, choice: Choice, written: bytes, lead: tuple[int, ...] = ()) -> Draft | None:
         """`lead` has the tokens from the sequence's end to the choice."""
-        if not isinstance(choice, DfaChoice) or choice.escape:
+        if not isinstance(choice, CallChoice) or choice.escape:
             return None
         return lambda tree, room: self._plant(tree, room, tree.grow(tree.root, lead, choice), choice, written)
 
-    def _plant(self, tree: TokenTree, room: Room, root: int, choice: DfaChoice, written: bytes) -> None:
+    def _plant(self, tree: TokenTree, room: Room, root: int, choice: CallChoice, written: bytes) -> None:
         order = count()
         heap = [(-1.0, next(order), b"", choice.cursor)]
         for _ in range(_TRIES):
@@ -57,18 +54,18 @@ class Drafter:
                 if _pays(-cost * chance, 1, room) and ahead.advance_text(addition):
                     heapq.heappush(heap, (cost * chance, next(order), text + addition, ahead))
 
-    def _steps(self, choice: DfaChoice, text: bytes, is_whole: bool) -> Iterator[tuple[tuple[int, ...], Choice]]:
+    def _steps(self, choice: CallChoice, text: bytes, is_whole: bool) -> Iterator[tuple[tuple[int, ...], Choice]]:
         """The tokens up to each later choice, if the model writes this text."""
         # A closing or joining mark would merge with whatever follows it, which isn't known yet.
         unsettled = (
             not is_whole and text.endswith((b'"', b"]", b"}", b"_")) and not text.endswith((b' "', b'["', b'{"'))
         )
         while text:
-            tokens = self._codec.exact(text)
+            tokens = choice.tokens_for(text)
             if not tokens or (unsettled and len(tokens) == 1) or not choice.allows(tokens[0]):
                 return
             move = choice.move(tokens[0])
-            if not isinstance(move.choice, DfaChoice) or not text.startswith(move.text):
+            if not isinstance(move.choice, CallChoice) or not text.startswith(move.text):
                 return
             choice, text = move.choice, text[len(move.text) :]
             yield move.tokens, choice

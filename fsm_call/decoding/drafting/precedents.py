@@ -17,17 +17,19 @@ class Precedents:
         self._following: dict[tuple[bytes, bytes], Counter[bytes]] = defaultdict(Counter)  # by function and key
         self._values: dict[tuple[bytes, ...], Counter[bytes]] = defaultdict(Counter)
         for call in (call for example in examples for call in example.calls):
-            self.add(call.name, call.parameters, True)
+            self.add(call.name, call.parameters)
 
-    def add(self, name: str, arguments: Mapping[str, Any], keeps_names: bool = False) -> None:
-        """Unless it `keeps_names`, only short values in lower case are kept, which are the ones that recur."""
+    def add(self, name: str, arguments: Mapping[str, Any], request: str | None = None) -> None:
+        """With the `request` of a model's call, only values that recur are kept: short words, and what it made up."""
+        keeps_names, said = request is None, (request or "").lower().encode(errors="replace")
         _, function, _, *found = scalars(spell({"name": name, "arguments": arguments}).encode())
         keys = [scalar.text for scalar in found if scalar.kind == "key" and len(scalar.path) == 2]
         for key, following in zip([b"", *keys], [*keys, END], strict=True):
             if keeps_names or len(self._following) < _VALUES**2:
                 self._following[function.text, key][following] += 1
         for value in (scalar for scalar in found if scalar.kind == "string"):
-            if keeps_names or len(self._values) < _VALUES**2 and value.text.islower() and len(value.text) <= _SHORT:
+            recurs = len(value.text) <= _SHORT and (value.text.islower() or value.text.lower() not in said)
+            if keeps_names or len(self._values) < _VALUES**2 and recurs:
                 seen = self._values[value.path[1:]]
                 seen.update([value.text] * (value.text in seen or len(seen) < _VALUES))
 

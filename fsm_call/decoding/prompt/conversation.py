@@ -26,6 +26,8 @@ def tool_instruction(tools: Sequence[Tool]) -> str:
 
 def render_native(template: Template, form: CallFormat, messages: Sequence[Message], tools: Sequence[Tool]) -> str:
     """With the template's own roles. If it refuses them, or loses the system message, they become plain turns."""
+    if not form.renders_calls:
+        messages = [_as_text(message, form) if message.get("tool_calls") else message for message in messages]
     with suppress(TemplateError):
         text = template.render(_numbered(messages), tools)
         if all(m["content"].strip() in text for m in messages if m["role"] == "system"):
@@ -115,11 +117,13 @@ def _numbered(messages: Sequence[Message]) -> list[Message]:
 def _as_text(message: Message, form: CallFormat | None) -> Message:
     if message["role"] == "tool":
         return {"role": "user", "content": f"Result of the call:\n{message['content']}"}
-    texts, tagged = [message["content"]], tagged_format()
-    for function in (call["function"] for call in message.get("tool_calls") or ()):
-        body = f' {spell(function["name"])}, "{(form or tagged).key}": {spell(function["arguments"])}'
-        texts.append(f"{form.lead}{body}}}" if form else tagged.lead + body + tagged.end)
-    return {"role": message["role"], "content": "\n".join(filter(None, texts))}
+    known, calls = form or tagged_format(), [call["function"] for call in message.get("tool_calls") or ()]
+    bodies = [known.body(call["name"], call["arguments"]) for call in calls]
+    if known.notation and bodies:  # the template ends the turn
+        texts = [known.lead + (known.between or "").join(bodies) + known.end[: known.end.rindex("<")]]
+    else:
+        texts = [known.lead + body + ("}" if form else known.end) for body in bodies]
+    return {"role": message["role"], "content": "\n".join(filter(None, [message["content"], *texts]))}
 
 
 def _alternating(turns: list[Message]) -> list[Message]:

@@ -50,6 +50,15 @@ def resolve_encoder(name: str, parts: Part) -> Checkpoint:
     return Checkpoint(name, folder) if (folder := bundled_encoders().get(name)) else resolve(name, parts)
 
 
+def has_weights(model: Name) -> bool:
+    """Whether a folder or a hub model has them on this disk."""
+    from fsm_call.models.checkpoint import hub
+
+    name = model_name(model)
+    found = Checkpoint(name, Path(name)) if os.path.isdir(name) else hub.cached(name)
+    return bool(found and all(map(found.has, found.weight_files)))
+
+
 def is_learned(model: object) -> TypeGuard[str | os.PathLike[str]]:
     return (
         isinstance(model, str | os.PathLike)

@@ -2,7 +2,7 @@
 
 import os
 from collections import OrderedDict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from itertools import pairwise
 from typing import Any
 
@@ -48,12 +48,29 @@ class PrefixCache:
         return self._latest[1]
 
     def recall(self, listing: tuple[int, ...]) -> bool:
-        """Whether this process has had it before. It is then in memory."""
+        """Whether it has been computed before. It is then in memory."""
         if listing in self._listings:
             self._listings.move_to_end(listing)
         elif self._storage and (arrays := self._spill.get(listing)):
             self._keep(listing, self._storage.from_arrays(arrays, len(listing)))
+        elif self._is_stored(listing):
+            self.add_listing(listing, True)
         return listing in self._listings
+
+    def _is_stored(self, listing: tuple[int, ...]) -> bool:
+        return bool(self._storage and cache.is_mapped("prefixes", (self._storage.identity, listing)))
+
+    def prepare(self, listing: tuple[int, ...], is_recurring: bool, step: int) -> Iterator[None]:
+        """Compute a listing ahead of its first request, with a pause after each `step` tokens."""
+        if not self._storage or self._is_stored(listing) or self._spill.get(listing):
+            return
+        while self.lacks(listing) > step:
+            self.approach(listing, step)
+            yield
+            if self._is_stored(listing):  # a request wanted it meanwhile
+                return
+        self.add_listing(listing, is_recurring)
+        yield
 
     def add_listing(self, listing: tuple[int, ...], is_recurring: bool) -> None:
         """Few stay in memory. One that no later command wants waits in a file that ends with this process."""

@@ -1,0 +1,1 @@
+"""Calls in another syntax than JSON. The automaton, and all that reads a call, still see JSON."""
