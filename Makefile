@@ -35,7 +35,7 @@ test-gguf: .venv/.gguf ## Test the GGUF back end; the first time builds llama.cp
 	$(BIN)/pytest tests/llm_sdk/test_gguf.py $(ARGS)
 
 bench: .venv/.peers ## Time steps and compiling beside the peers; needs no weights. ARGS=--record updates docs/
-	$(BIN)/python -m benchmarks $(ARGS) steps compiling conformance plots
+	$(BIN)/python -m benchmarks $(ARGS) steps compiling conformance plots summary
 
 bench-model: .venv/.peers .venv/.gguf ## Time the whole product beside llama.cpp's server; docs/benchmarks.md says how to build that
 	$(BIN)/python -m benchmarks $(ARGS) llama_cpp hybrids starting throughput scaling serving parallel deciding products
@@ -44,7 +44,7 @@ bench-accuracy: .venv/.peers ## Score calls and decisions on BFCL; takes hours o
 	$(BIN)/python -m benchmarks $(ARGS) calls github penalties precision layout decisions
 
 bench-commands: .venv/.peers ## Score and time real commands, untaught and learned; the last part needs llama.cpp
-	$(BIN)/python -m benchmarks $(ARGS) apps commands learning phrases requests restraint names learned
+	$(BIN)/python -m benchmarks $(ARGS) apps commands feedback intents learning phrases requests restraint names learned
 
 bench-templates: .venv/.peers ## Score what `learn` reaches from templates, Home Assistant's and a small teacher's among them
 	$(BIN)/python -m benchmarks $(ARGS) templates home_assistant teacher

@@ -7,11 +7,11 @@ import click
 from benchmarks.report import publish
 
 _FOLDERS = {
-    "automaton": ("steps", "compiling", "conformance", "plots"),
+    "automaton": ("steps", "compiling", "conformance", "plots", "summary"),
     "speed": ("llama_cpp", "starting", "throughput", "scaling", "deciding", "learned", "names", "products", "arm")
     + ("hybrids",),
     "accuracy": ("calls", "penalties", "precision", "layout", "decisions", "commands", "learning")
-    + ("phrases", "requests", "restraint", "apps", "templates", "home_assistant", "teacher"),
+    + ("phrases", "requests", "restraint", "apps", "feedback", "intents", "templates", "home_assistant", "teacher"),
     "agents": ("serving", "parallel", "github"),
     "robustness": ("kills", "long_files", "refusals"),
 }

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from benchmarks.outside import ROOT
 
 PAGE = ROOT / "docs" / "benchmarks.md"
+_published: dict[str, str] = {}
 
 
 class Table(NamedTuple):
@@ -38,8 +39,16 @@ def targets(title: str, rows: list[list[Any]]) -> Table:
     return Table(title, ["what", "measured", "goal", ""], rows, has_goals=True)
 
 
+def rows_of(title: str) -> list[list[str]]:
+    """A table's cells, as this run has measured them, or else as the manual has them."""
+    recorded = PAGE.read_text().partition(f"<!-- {title} -->\n")[2].partition("\n\n")[0]
+    lines = _published.get(title, recorded).splitlines()[2:]
+    return [[cell.strip() for cell in line.split("|")[1:-1]] for line in lines if line.startswith("|")]
+
+
 def publish(tables: list[Table], record: bool) -> None:
     for table in tables:
+        _published[table.title] = table.markdown()
         print(f"\n## {table.title}\n\n{table.markdown()}", flush=True)
         mark = f"<!-- {table.title} -->\n"
         before, found, after = PAGE.read_text().partition(mark)

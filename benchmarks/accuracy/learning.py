@@ -13,7 +13,9 @@ from benchmarks.outside import DOWNLOADS, ROOT
 from benchmarks.report import Table, share, target, targets
 from benchmarks.workload import REFERENCE
 from fsm_call.calling.loading import load_engine
+from fsm_call.encoder.checker.network import weights_path
 from fsm_call.judging.decision import ACTING
+from fsm_call.models.checkpoint.bundles import checksum_of
 from fsm_call.versions import source_digest
 
 _COUNTS = (70, 490, 2065)
@@ -24,8 +26,9 @@ def learned(
 ) -> tuple[Path, float]:
     """The folder, and the minutes that it took."""
     code = source_digest(ROOT / "fsm_call" / "training", ROOT / "fsm_call" / "encoder" / "tagger")
+    checker = checksum_of(weights_path("multilingual" if encoder else "english"))
     texts = [path.read_text() for path in (data / "functions.json", sentences) if path]
-    key = hashlib.sha256(json.dumps([code, texts, examples, encoder]).encode()).hexdigest()
+    key = hashlib.sha256(json.dumps([code, checker, texts, examples, encoder]).encode()).hexdigest()
     folder = DOWNLOADS / "kept" / f"learned-{len(examples)}-{key[:16]}"
     if not (timing := folder / ".minutes").exists():
         began = time.perf_counter()

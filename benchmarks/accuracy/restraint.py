@@ -1,4 +1,4 @@
-"""Two apps' commands, and requests that forbid or only mention an action, untaught and learned."""
+"""Small apps' commands, and requests that forbid or only mention an action, untaught and learned."""
 
 from collections import Counter
 from pathlib import Path
@@ -7,7 +7,7 @@ from benchmarks.accuracy.cases import answers
 from benchmarks.accuracy.commands import cases_in, records, right
 from benchmarks.accuracy.kept_logits import keeping_engine
 from benchmarks.accuracy.learning import learned
-from benchmarks.outside import SHARED
+from benchmarks.outside import ROOT, SHARED
 from benchmarks.report import Table, target, targets
 from benchmarks.workload import REFERENCE
 from fsm_call.calling.engine import Engine
@@ -15,6 +15,7 @@ from fsm_call.calling.loading import load_engine
 from fsm_call.judging.decision import ACTING
 
 APPS = [SHARED / "restraint" / name for name in ("files", "house")]
+UNSEEN = sorted((ROOT / "benchmarks" / "data" / "few_examples").iterdir())
 _COLUMNS = ("mentions that acted, of 100", "commands called rightly, of 100", "called wrongly")
 
 
@@ -29,15 +30,20 @@ def outcomes(engine: Engine, app: Path) -> Counter[str]:
     return counts
 
 
+def taught(app: Path) -> Engine:
+    return load_engine(learned(app, records(app, "examples"))[0])
+
+
 def measure() -> list[Table]:
     untaught = keeping_engine(REFERENCE)
-    engines = {
-        "untaught": [untaught] * len(APPS),
-        "after `learn`": [load_engine(learned(app, records(app, "examples"))[0]) for app in APPS],
+    runs = {
+        "unseen, after `learn`": (UNSEEN, taught, 72),
+        "in view, after `learn`": (APPS, taught, 80),
+        "in view, untaught": (APPS, lambda _: untaught, 70),
     }
     rows, goals = [], []
-    for (label, each), least in zip(engines.items(), (70, 80), strict=True):
-        counts = sum(map(outcomes, each, APPS), Counter[str]())
+    for label, (apps, engine_for, least) in runs.items():
+        counts = sum((outcomes(engine_for(app), app) for app in apps), Counter[str]())
         rows.append([label, *(counts[column] for column in _COLUMNS)])
         for column, goal in zip(_COLUMNS, (2, least, 4), strict=True):
             goals.append(target(f"{label}: {column}", counts[column], goal, goal == least))

@@ -1,13 +1,12 @@
-"""Draw the tables that docs/benchmarks.md records."""
+"""Draw the tables of a step and of compiling."""
 
 from matplotlib.figure import Figure
 
-from benchmarks.report import PAGE, Table
+from benchmarks.report import PAGE, Table, rows_of
 
 
 def _rows(title: str) -> list[list[str]]:
-    lines = PAGE.read_text().partition(f"<!-- {title} -->\n")[2].partition("\n\n")[0].splitlines()[2:]
-    return [[cell.strip().replace(",", "") for cell in line.split("|")[1:-1]] for line in lines if line.startswith("|")]
+    return [[cell.replace(",", "") for cell in row] for row in rows_of(title)]
 
 
 def measure() -> list[Table]:
