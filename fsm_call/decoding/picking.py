@@ -3,7 +3,8 @@
 import math
 from typing import NamedTuple, Protocol
 
-from fsm_call.decoding.constraint import CallChoice, Choice
+from fsm_call.decoding.constraint import Choice
+from fsm_call.decoding.dfa_constraint import DfaChoice
 from fsm_call.decoding.steering import Steering
 from fsm_call.models.protocol import Scores
 
@@ -42,8 +43,8 @@ class Argmax:
 
     def pick(self, choice: Choice, scores: Scores, written: bytes) -> Pick:
         ranked = choice.candidates(scores)
-        escape = choice.escape if isinstance(choice, CallChoice) else b""
-        if isinstance(choice, CallChoice) and not escape and choice.says(ranked[0][1]).startswith(b"\\u"):
+        escape = choice.escape if isinstance(choice, DfaChoice) else b""
+        if isinstance(choice, DfaChoice) and not escape and choice.says(ranked[0][1]).startswith(b"\\u"):
             # The model wants a character such as ü. Small models misremember its number, so a literal one goes first.
             ranked = [entry for entry in ranked if not choice.says(entry[1])[:1].isascii()] or ranked
         if self._steering and not escape and (value := self._steering.at(written)):

@@ -2,7 +2,6 @@
 
 import json
 import random
-import re
 from itertools import chain
 
 import numpy as np
@@ -101,33 +100,40 @@ def test_the_schema_sets_hold(read_back, syntax, name, count):
     assert checked
 
 
-@pytest.mark.parametrize("text", STRINGS)
-def test_a_string_comes_out_as_the_model_meant_it(folders, syntax, text):
-    string, model = {"type": "string"}, Follower(folders, syntax)
+@pytest.mark.parametrize(
+    "text", [pytest.param(text, marks=[pytest.mark.slow] * bool(n % 4)) for n, text in enumerate(STRINGS)]
+)
+def test_a_string_comes_out_as_the_model_meant_it(wanting, text):
+    string = {"type": "string"}
     functions = one(
         a=string, b={"type": "array", "items": string}, c={"type": "object", "properties": {"d": string}}, e=string
     )
     arguments = {"a": text, "b": [text, "x"], "c": {"d": text}, "e": text}
-    call = wanting(model, arguments).decode(functions, "x")
+    call = wanting(arguments).decode(functions, "x")
     assert call.parameters == arguments and not call.truncated
 
 
-def wanting(model, arguments):
-    """A decoder whose model writes these arguments, and goes on from the like place if it is made to leave them."""
-    wanted = model.render([USER, turn([{"name": "f", "arguments": arguments}])]).rpartition("assistant")[2]
+@pytest.fixture(scope="module")
+def wanting(folders, syntax):
+    """Gives a decoder whose model writes some arguments, and goes on from a like place if it must leave them."""
+    model = Follower(folders, syntax)
+    spelled = model.decoder._engine.codec.vocabulary
 
     def logits(tokens):
-        written = model.tokenizer.decode(tokens).rpartition("assistant")[2]
-        size = next(size for size in range(len(written), -1, -1) if written[len(written) - size :] in wanted)
-        start = wanted.index(written[len(written) - size :]) + size
-        if written.endswith("\ufffd"):  # within a character
-            whole = model.tokenizer.encode(wanted[len(written.rstrip("\ufffd")) :][0])
-            done = next(n for n in range(len(whole) - 1, 0, -1) if whole[:n] == tokens[-n:])
-            return 30.0 * (np.arange(len(model.tokenizer)) == whole[done])
-        rest = wanted[start:] or "x"
-        return model.certain_of(re.match(r"[\0-\x7f]+|.", rest)[0])  # a character beyond ASCII has its own tokens
+        written = spelled.text(tokens[-300:]).rpartition(b"assistant")[2]
+        size = next(size for size in range(len(written), -1, -1) if written[len(written) - size :] in model.wanted)
+        rest = model.wanted[model.wanted.index(written[len(written) - size :]) + size :] or b"x"
+        if rest[0] < 128:
+            return model.certain_of(rest.decode())
+        return 30.0 * (np.arange(len(spelled)) == spelled.spell(rest)[0])
 
-    return with_logits(model.folder, logits)
+    def with_arguments(arguments):
+        text = model.render([USER, turn([{"name": "f", "arguments": arguments}])]).rpartition("assistant")[2]
+        model.wanted = spelled.text(model.tokenizer.encode(text))
+        return decoder
+
+    decoder = with_logits(model.folder, logits)
+    return with_arguments
 
 
 def test_a_constraint_holds_on_a_string_that_spells_the_ending(read_back):
@@ -138,28 +144,28 @@ def test_a_constraint_holds_on_a_string_that_spells_the_ending(read_back):
     assert read_back(short, {"a": "abc", "b": 1}) is None
 
 
-@pytest.mark.parametrize("seed", range(12))
-def test_keys_in_any_order_come_out_in_the_declared_one(folders, syntax, seed):
+@pytest.mark.parametrize("seed", [1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 12))])
+def test_keys_in_any_order_come_out_in_the_declared_one(wanting, seed):
     rng = random.Random(seed)
     wanted = {key: VALUES[key] for key in PROPERTIES if rng.random() < 0.7}
-    call = wanting(Follower(folders, syntax), shuffled(wanted, rng)).decode(one(**PROPERTIES), "35 é, a} 1 b 2 c d")
+    call = wanting(shuffled(wanted, rng)).decode(one(**PROPERTIES), "35 é, a} 1 b 2 c d")
     assert json.dumps(call.parameters) == json.dumps(wanted) and not call.unsure
 
 
-def test_a_key_that_is_not_there_stays_out_of_the_string_before_it(folders, syntax):
-    decoder = wanting(Follower(folders, syntax), {"city": "Paris", "unit": "C"})
+def test_a_key_that_is_not_there_stays_out_of_the_string_before_it(wanting):
+    decoder = wanting({"city": "Paris", "unit": "C"})
     assert decoder.decode(one(city={"type": "string"}), "Paris").parameters == {"city": "Paris"}
 
 
 @pytest.mark.parametrize(
     ("schema", "value"), [({"type": "integer", "maximum": 30}, 35), ({"enum": ["India", "Peru"]}, "Indiana")]
 )
-def test_a_value_that_the_mask_changed_is_unsure(folders, syntax, schema, value):
-    assert wanting(Follower(folders, syntax), {"a": value}).decode(one(a=schema), f"take {value}").unsure == ["a"]
+def test_a_value_that_the_mask_changed_is_unsure(wanting, schema, value):
+    assert wanting({"a": value}).decode(one(a=schema), f"take {value}").unsure == ["a"]
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", SETS)
+@pytest.mark.parametrize("name", [name for name in SETS if name != "generated"])  # jsonschema refuses some of those
 def test_masked_random_walks_end_in_valid_calls(folders, syntax, name):
     rng = np.random.default_rng(0)
     decoder = with_logits(folders[0] / syntax, lambda _: rng.normal(size=len(marks)).astype(np.float32) + marks)
