@@ -97,7 +97,8 @@ class Evidence:
             readings = [_signed(reading, mention, role) for reading in mention.readings]
             if mention.half == "day" and role.edge == "end":  # a day that ends something is included
                 readings = [reading.replace(hour=23, minute=59, second=59) for reading in readings]
-            options = [option for reading in readings for option in self._values(mention, reading, kind, parameter)]
+            fitted = mention._replace(readings=tuple(readings))
+            options = [option for reading in readings for option in self._values(fitted, reading, kind, parameter)]
             options = list(dict.fromkeys(option for option in options if may_take(parameter, option[0])))
             meanings = tuple(dict.fromkeys(value for value, _ in options if not _is_share(value, mention)))
             rivals = meanings if len(meanings) > 1 else ()

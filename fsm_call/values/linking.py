@@ -93,9 +93,16 @@ def _with_pair(start: Parameter, end: Parameter, proposal: Proposal, request: Ev
             return proposal.with_argument(end.name, source.argument(chance, proposal.source))
     role, same_day = role_of(start), [source for source in ends if source.span == first.span]
     is_search = start.owner.only_reads or role.tense == "past"
-    if same_day and end.is_required and is_search and not is_reply and not _follows(request, first.span, "from"):
+    # Left open, a search for one day would list all later ones too. A stay or a rental isn't over on its first day.
+    is_one_day = end.is_required or (not role.is_stay and any(map(_is_a_day, same_day)))
+    is_open = _follows(request, first.span, "from", "starting", "since", "after")
+    if same_day and is_one_day and is_search and not (is_reply or is_open):
         return proposal.with_argument(end.name, same_day[0].argument(chance, proposal.source))
     return proposal
+
+
+def _is_a_day(source: Source) -> bool:
+    return bool(source.mention and (source.mention.sort == "date" or source.mention.half == "day"))
 
 
 def after_start(first: Argument, last: Argument, start: Parameter, end: Parameter, request: Evidence) -> Argument:

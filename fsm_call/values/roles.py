@@ -14,6 +14,7 @@ from fsm_call.values.setting import Tense
 
 _STARTS = re.compile(r"\b(from|start(s|ing)?|begin(s|ning)?|since|after|first|min|check ?in|pick ?up)\b")
 _ENDS = re.compile(r"\b(to|end(s|ing)?|until|till|through|finish|stop|before|last|max|check ?out|drop ?off)\b")
+_STAY = re.compile(r"\b(check.?in|pick.?up|stay|trip|rent\w*|reservation)\b")
 _FUTURE = re.compile(r"\b(due|deadline|expir\w+|schedul\w+|plan\w*|remind\w*|book|reserve|upcoming|forecast|will)\b")
 _HAPPENED = re.compile(r"\b(was|were|paid|spent|bought|sold|taken|birth|ha(s|ve) \w+ed)\b|^\w+[^\We]ed (on|at)\b")
 _ABOUT_THE_PAST = re.compile(r"^log\b|\b(report|history|usage|statement|sales|spending|expenses?|transactions?)\b")
@@ -31,6 +32,10 @@ class Role(NamedTuple):
     measure: Literal["level", "change", "signed change"] | None = None
     is_bound: bool = False  # so that "at least 5" is 5
     words: str = ""  # its name and description, in lower case
+
+    @property
+    def is_stay(self) -> bool:
+        return bool(_STAY.search(self.words))
 
 
 def role_of(parameter: Parameter) -> Role:

@@ -21,6 +21,9 @@ LENGTH, NUMBER = {"type": "string", "format": "duration"}, {"type": "number"}
 TOOLS = tools_of(
     [
         function("report", "Show the sales.", "from to", "readOnlyHint", True, **{"from": DAY, "to": DAY}),
+        function("agenda", "List the events.", "", "readOnlyHint", True, **{"from": DAY, "to": DAY}),
+        function("rooms", "Find a room.", "", "readOnlyHint", True, check_in=DAY, check_out=DAY),
+        function("delay", "Move the alarm.", "change", change=NUMBER | {"description": "Minutes to add."}),
         function("shift", "Add a shift.", "start end", start=MOMENT, end=MOMENT),
         function("stay", "Book a stay.", "start_date", start_date=DAY, end_date=DAY),
         function("meet", "Add a meeting.", "at", at=MOMENT, length=LENGTH, rule=TEXT | {"description": "An RRULE."}),
@@ -120,6 +123,12 @@ def test_an_end_follows_its_start(marked, start, end):
         ("repeat", "[unit:quarterly]", [3, "month"]),
         ("repeat", "every [interval:other] week", [2, "week"]),
         ("bill", "[cycle:every other Friday]", ["biweekly"]),
+        ("agenda", "what is on [from:tomorrow]", ["2026-03-11", "2026-03-11"]),
+        ("agenda", "events starting [from:tomorrow]", ["2026-03-11"]),
+        ("agenda", "everything from [from:tomorrow] on", ["2026-03-11"]),
+        ("rooms", "a room for [check_in:tomorrow]", ["2026-03-11"]),
+        ("delay", "shave [change:ten mins] off", [-10]),
+        ("delay", "[change:half an hour] shorter", [-30]),
         ("adjust", "lower it by [delta:3]", [-3]),
         ("adjust", "[delta:3] warmer", [3]),
         ("adjust", "take [delta:1.50] off", [-1.5]),
