@@ -10,9 +10,9 @@ from fsm_call.values.evidence import Evidence
 from fsm_call.values.kinds import field_of
 from fsm_call.values.linking import free_text_spans, is_free_text, linked
 from fsm_call.values.names import names_of
+from fsm_call.values.words import quotations
 
 _RIVALS = 2  # other choices that are tried for one that has no words
-_QUOTED = re.compile(r'["“„«]([^"“”«»]+)["”“»]')
 _FEW = 4  # choices, which are all tried for a missing value
 
 
@@ -54,9 +54,11 @@ def variants(
                 () if is_reply or names_of(parameter.names).are_people and parameter.names else parameter.choices
             ):
                 yield proposal.with_argument(key, Argument(choice, 1 / len(parameter.choices), proposal.source))
-        for quoted in _QUOTED.finditer(request.text) if is_free_text(parameter) and not parameter.items else ():
-            inside = [k for k, a in proposal.arguments.items() if a.span and overlap(a.span, quoted.span(1))]
-            yield proposal.without(*inside).with_argument(key, Argument(quoted[1], 0.5, "tagger", quoted.span(1)))
+        for quoted in quotations(request.text) if is_free_text(parameter) and not parameter.items else ():
+            inside = [k for k, a in proposal.arguments.items() if a.span and overlap(a.span, quoted)]
+            yield proposal.without(*inside).with_argument(
+                key, Argument(request.text[slice(*quoted)], 0.5, "tagger", quoted)
+            )
         if argument and not parameter.is_required and argument.source not in ("previous", "context"):
             yield _dropped(proposal, key, chance)
         if not argument and key in proposal.rejected and not parameter.is_required:

@@ -19,6 +19,7 @@ from fsm_call.values.linking import is_free_text
 from fsm_call.values.lists import excepted
 from fsm_call.values.names import contrasts, names_of
 from fsm_call.values.roles import role_of
+from fsm_call.values.words import quotations
 
 _NOTHING: tuple[Any, ...] = (None, [])
 _GIVEN = ("previous", "context", "example")  # values that need no words in the request
@@ -163,8 +164,13 @@ class Review(NamedTuple):
         return not (is_quantified or is_spelled) and any(contrasts(request.text, name) for name in chosen)
 
     def _is_cut(self, span: Span, proposal: Proposal) -> bool:
-        """Whether a text ends inside a name: "api" of "orders-api", or a first name before its surname."""
+        """Whether a text ends inside a name: "api" of "orders-api", or a first name before its surname.
+
+        So it does if it has only one of a quotation's two marks.
+        """
         request, (start, end) = self.texts[0], span
+        if any((start < first <= end) != (start <= last < end) for first, last in quotations(request.text)):
+            return True
         if re.search(r"[A-Za-z0-9][-_]$", request.text[max(start - 2, 0) : start]):
             rest: Span | None = (start - 2, start)
         elif following := re.match(r"[-_][A-Za-z0-9]| [A-Z][a-z]+", request.text[end : end + 30]):

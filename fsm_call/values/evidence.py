@@ -238,7 +238,9 @@ def _is_open(mention: Mention, kind: Kind, role: Role, parameter: Parameter) -> 
 
 
 def _is_foreign(stated: Unit | None, wanted: Unit | None) -> bool:
-    """Whether an amount is in a currency that can't be the parameter's. No rates are known."""
+    """Whether an amount is a time where another measure is wanted, or in another currency. No rates are known."""
+    if stated and wanted and stated.dimension == SECOND.dimension:
+        return wanted.dimension != SECOND.dimension
     if not (stated and wanted and stated.is_money and wanted.is_money) or CENT in (stated, wanted):
         return False
     return stated != wanted and not (

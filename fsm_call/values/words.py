@@ -8,6 +8,7 @@ import regex
 
 _TOKEN = regex.compile(r"\d{1,60}|[\p{Latin}--[ºª]][[\p{Latin}\p{M}]--[ºª]]*|\S", regex.V1)
 _APOSTROPHES = str.maketrans('’"', "''")  # a slip of the shift key gives the second
+_QUOTED = regex.compile(r"""["“„«]([^"“”«»]+)["”“»]|(?<!\S)['‘](\w[^'‘’]*)['’](?!\w)""")
 
 
 class Token(NamedTuple):
@@ -30,3 +31,8 @@ def tokens_of(text: str) -> list[Token]:
 
 def keys_of(text: str) -> tuple[str, ...]:
     return tuple(map(_key, _TOKEN.findall(text)))
+
+
+def quotations(text: str) -> list[tuple[int, int]]:
+    """The places of the words between quotation marks. An apostrophe within a word is none."""
+    return [found.span(found.lastindex or 0) for found in _QUOTED.finditer(text)]

@@ -109,6 +109,18 @@ def test_a_value_that_is_cut_inside_a_name_is_unsure(marked):
     assert decide(None, Read("add_task", marked)).unsure == ["title"]
 
 
+@pytest.mark.parametrize(
+    ("marked", "unsure"),
+    [
+        ("[title:add 'After Eight]' please", ["title"]),
+        ("add '[title:After Eight]'", []),
+        ("add [title:Bob's 'Dune' talk]", []),
+    ],
+)
+def test_a_value_has_both_marks_of_a_quotation_or_none(marked, unsure):
+    assert decide(None, Read("add_task", marked)).unsure == unsure
+
+
 def test_the_judge_and_the_reader_need_no_compiler():
     code = "import sys, fsm_call.judging.judge; print(sorted({'fsm_call.compiler', 'numba', 'numpy'} & {*sys.modules}))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[]\n"

@@ -129,6 +129,7 @@ def test_an_end_follows_its_start(marked, start, end):
         ("rooms", "a room for [check_in:tomorrow]", ["2026-03-11"]),
         ("delay", "shave [change:ten mins] off", [-10]),
         ("delay", "[change:half an hour] shorter", [-30]),
+        ("set_level", "heating off in [celsius:ten] minutes", [None]),
         ("adjust", "lower it by [delta:3]", [-3]),
         ("adjust", "[delta:3] warmer", [3]),
         ("adjust", "take [delta:1.50] off", [-1.5]),
