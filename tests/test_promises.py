@@ -29,7 +29,7 @@ DECODING += " --reject-below --clarify-from --min-probability --min-margin --cal
 DECODING += " --instructions --examples --now --timezone --locale --fallback --fallback-model --log"
 ANSWERING = f"{DECODING} --functions_definition {MCP} --decide --max-calls"
 FLAGS = {
-    "compile": f"{COMPILING} {MCP} -o --output --verify",
+    "compile": f"{COMPILING} {MCP} -o --output --verify --prefill",
     "inspect": f"{COMPILING} {MCP} --after --limit --dot",
     "cache": "",
     "run": f"{ANSWERING} --input --output --resume --ray --workers --verbose --execute --yes",

@@ -57,8 +57,8 @@ def test_a_named_pooling_mode_and_a_dense_layer(tmp_path):
         {f"linear.{name}": weight for name, weight in dense.state_dict().items()},
         tmp_path / "2_Dense/model.safetensors",
     )
-    wanted = dense(model(tokenizer.encode(TEXTS[-1], return_tensors="pt")).last_hidden_state[:, 0]).tanh()
-    assert np.allclose(Encoder(str(tmp_path), is_int8=False).pooled(TEXTS[-1:]), wanted.detach().numpy(), atol=1e-4)
+    wanted = dense(model(tokenizer.encode(TEXTS[0], return_tensors="pt")).last_hidden_state[:, 0]).tanh()
+    assert np.allclose(Encoder(str(tmp_path), is_int8=False).pooled(TEXTS[:1]), wanted.detach().numpy(), atol=1e-4)
 
 
 def test_a_text_gets_the_same_bits_in_any_batch():

@@ -10,6 +10,7 @@ from transformers import AutoModel, AutoTokenizer
 
 from fsm_call.encoder.bases import BASES
 from fsm_call.encoder.guard import ACTS, EFFECTS, weights_path
+from fsm_call.training.speech.effects import refit_effects
 from fsm_call.training.speech.sentences import Sentences, mistyped
 
 _RANK, _BATCH, _STEPS, _RATE = 8, 32, 900, 2e-3
@@ -69,6 +70,7 @@ def train(name: str) -> None:
     }
     tensors |= {f"head.{part}": weight for part, weight in head.state_dict().items()}
     weights_path(name).write_bytes(save({key: weight.half() for key, weight in tensors.items()}))
+    refit_effects(name, [Sentences(language, random.Random(0)) for language in dict.fromkeys(_LANGUAGES[name])])
 
 
 def _roughened(text: str, rng: random.Random) -> str:
