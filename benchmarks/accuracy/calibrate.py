@@ -21,6 +21,7 @@ from fsm_call.batch.evaluate.regression import Pull, Sample, fit_weights
 from fsm_call.calling.calibration import SHIPPED, Calibration, load_calibration
 from fsm_call.calling.engine import Engine
 from fsm_call.calling.request import Request
+from fsm_call.encoder.examples import off_topic_requests
 from fsm_call.judging.amendment import amended
 from fsm_call.judging.findings import Findings, Need, Signals
 from fsm_call.judging.state import IDLE
@@ -67,7 +68,14 @@ def fitting_cases() -> dict[str, list[Case]]:
     """For the untaught stage, beside the apps."""
     public = {name: spread(cases(name), 40) for name in ("simple_python", "irrelevance")}
     own = {"command bars": _command_bars(), "terse requests": _terse(), "apps": _apps()}
+    own["home"] = [own["terse requests"][0]._replace(prompt=text, wanted=Expectation([])) for text in _off_topic(0)]
+    for number, app in enumerate(apps.FITTED, 1):
+        own[app.name] = [cases_in(app)[0]._replace(prompt=text, wanted=Expectation([])) for text in _off_topic(number)]
     return public | {name: spread(sample, 40) for name, sample in own.items()}
+
+
+def _off_topic(part: int) -> list[str]:
+    return list(off_topic_requests())[part :: len(apps.FITTED) + 1]
 
 
 def labelled(engine: Engine, sample: list[Case], place: Place = PLACE) -> list[Labelled]:
@@ -126,23 +134,33 @@ def _reply_sample(case: Any, findings: Findings, wanted: Turn, is_last: bool) ->
     return np.array([[0.0] * len(Signals._fields), *(own.signals for own in findings.candidates)], float), right
 
 
-def fitted(requests: list[Labelled], replies: list[Sample]) -> Calibration:
-    """The checker's and the guard's verdicts are the prior, so that the cases must earn every other weight."""
+def fitted(requests: list[Labelled], near: list[Labelled], replies: list[Sample]) -> Calibration:
+    """The checker's and the guard's verdicts are the prior, so that the cases must earn every other weight.
+
+    `near` requests to an untaught app must call nothing, but most are commands, which deserve a question.
+    """
     alone = {"call": [float(name in ("check", "no_denial")) for name in Signals._fields]}
     alone["command"] = [0, 1, 0, 0, 0, 0, 1]
     prior = load_calibration(None).model_dump() | {"untaught": alone, "learned": alone}
     prior["reply"] = alone | {"call": fit_weights(replies, alone["call"], _PULL)}
-    return refit(requests, Calibration.model_validate(prior), _PULL)
+    whole, plain = (
+        refit(own, Calibration.model_validate(prior), _PULL).model_dump() for own in (requests + near, requests)
+    )
+    whole["untaught"]["command"] = plain["untaught"]["command"]
+    return Calibration.model_validate(whole)
 
 
 def main() -> None:
     untaught = keeping_engine(REFERENCE)
     requests, replies = labelled(untaught, [case for sample in fitting_cases().values() for case in sample]), []
+    near = []
     for app in apps.FITTED:
         for engine in (apps.taught(app), untaught):
             openings, own = _from_conversations(engine, app)
-            requests, replies = [*requests, *labelled(engine, cases_in(app), apps.PLACE), *openings], replies + own
-    SHIPPED.write_text(json.dumps(fitted(requests, replies).model_dump(exclude_none=True)) + "\n")
+            for item in labelled(engine, cases_in(app), apps.PLACE):
+                (requests if engine.learned or item.wanted.is_command else near).append(item)
+            requests, replies = requests + openings, replies + own
+    SHIPPED.write_text(json.dumps(fitted(requests, near, replies).model_dump(exclude_none=True)) + "\n")
 
 
 if __name__ == "__main__":
