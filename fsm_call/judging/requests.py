@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import cached_property
 
+from fsm_call.judging import policy
 from fsm_call.judging.amendment import with_halves_of
 from fsm_call.judging.case import Case
 from fsm_call.judging.confidence import Weights, chance, log_odds, weigh
@@ -91,7 +92,7 @@ class RequestJudge:
         if is_certain and state.drafts[0].doubts and not (state.unused or state.drafts[1:]):
             return self._verdicts.on_drafts(state, names_the_function=is_incomplete)
         offered = state if is_certain and not (state.unused or is_incomplete) else self._start
-        decision = self._verdicts.on_options(offered.model_copy(update={"options": tuple(names[:2])}))
+        decision = self._verdicts.on_options(offered.model_copy(update={"options": tuple(names[: 2 - is_certain])}))
         return replace(decision, unused=list(state.unused))
 
     def _on_several_wishes(self, state: State) -> Decision:
@@ -117,6 +118,10 @@ class RequestJudge:
             last, known = case.state.drafts[-1], review.functions.signatures
             proposal = with_halves_of(last, known[last.name], proposal, known[proposal.name], self._said)
         review = review if self._said is review.texts[0] else review._replace(texts=[self._said])
+        signals = candidate.signals
+        if (signals.is_pointed or signals.is_variant) and chance(signals.check) < policy.EVEN:
+            # Nobody said such a name, and no model stands by it, so it isn't worth suggesting.
+            proposal = proposal.without(*review.unstated_names(proposal))
         doubts, is_destructive = review.doubts(proposal, case.vouches_for(candidate)), candidate.effect == "destroys"
         draft = Draft(name=proposal.name, values=proposal.values, doubts=doubts, is_destructive=is_destructive)
         return valid(draft, review.functions)

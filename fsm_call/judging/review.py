@@ -102,6 +102,11 @@ class Review(NamedTuple):
             return any(self._has(word, field_of((), key)) for word in spaced(key).split() if len(word) > 2)
         return any(self._has(*part) for part in self._parts(proposal, key))
 
+    def unstated_names(self, proposal: Proposal) -> list[str]:
+        """The required enums whose values the conversation lacks."""
+        parameters = (self._parameter(proposal, key) for key in proposal.arguments)
+        return [p.name for p in parameters if p.is_required and p.names and not self.is_stated(proposal, p.name)]
+
     def admits(self, proposal: Proposal, made: Sequence[Call], has_tool_format: bool) -> bool:
         """Whether a call may follow those that were `made`. A doubtful one must add a stated value."""
         if not made or proposal.opening >= (policy.EVEN if has_tool_format else policy.SURE_IN_A_LIST):

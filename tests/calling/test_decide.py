@@ -94,7 +94,7 @@ def test_values_that_the_mask_overruled_or_the_request_belies(scripted, prompt, 
 def test_a_room_that_the_enum_lacks_is_asked_for(scripted):
     model = scripted(call_text({"room": "garden", "on": True}, "switch_light"))  # it is then led off its script
     decision = fsm_call.Decoder(model).decide(AT_HOME, "Turn on the garden light")
-    assert (decision.status, decision.parameters, decision.missing) == ("clarify_arguments", {}, ["room", "on"])
+    assert (decision.status, decision.parameters, decision.missing) == ("clarify_arguments", {"on": True}, ["room"])
 
 
 def test_deciding_gives_the_call_of_a_plain_run(decoder):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import product
 from typing import Any, NamedTuple
 
 from fsm_call.encoder.tagger.slots import DERIVED, READ, Slot, Unreadable, assemble, folded
@@ -142,15 +143,17 @@ class Filler:
             raise Unreadable
         unbounded = parameter._replace(numbers=(), choices=parameter.choices if kind.sort != "number" else ())
         is_claimed = any(overlap(mention.span, span) and mention.change for mention in self._request.mentions)
-        for candidate in (parameter, unbounded):
-            sources = [source for source in self._request.sources(candidate, kind) if overlap(source.span, span)]
-            if kind.unit:  # "2 hours and 5 minutes" is one duration, unless another parameter takes a part of it
+        # Read alone, "by 3" would pass for a level, and the 90 of "90 seconds" for minutes. So that comes last.
+        for is_alone, candidate in product((False, True), (parameter, unbounded)):
+            if is_alone:
+                sources = [
+                    source._replace(is_ambiguous=source.is_ambiguous or (is_claimed and kind.sort == "number"))
+                    for source in self._whole.alone(span).sources(candidate, kind)
+                ]
+            else:
+                sources = [source for source in self._request.sources(candidate, kind) if overlap(source.span, span)]
+            if kind.unit and not is_alone:  # "2 hours and 5 minutes" is one duration, unless others take a part of it
                 sources = [source for source in sources if not any(overlap(source.span, other) for other in others)]
-            # Read alone, "by 3" would pass for a level, and "not tomorrow" for tomorrow.
-            sources = sources or [
-                source._replace(is_ambiguous=source.is_ambiguous or (is_claimed and kind.sort == "number"))
-                for source in self._whole.alone(span).sources(candidate, kind)
-            ]
             if sources:
                 best = max(sources, key=lambda s: (overlap(s.span, span), *_standing(s)))
                 value = best.value if scale == 1 or best.is_converted else as_json(exact(best.value) * exact(scale))
