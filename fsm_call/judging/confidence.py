@@ -58,12 +58,21 @@ def command_signals(findings: Findings) -> list[float]:
 def weigh(findings: Findings, weights: Weights) -> Weighed:
     """The candidates exclude each other, so they share a softmax with the case that none is right."""
     odds = [math.exp(log_odds(candidate, weights)) for candidate in findings.candidates]
+    if not findings.is_learned:  # nobody has taught that a question or a prohibition may change something here
+        odds = [_vetoed(own, candidate) for own, candidate in zip(odds, findings.candidates, strict=True)]
     pairs = zip(odds, findings.candidates, strict=True)
     ranked = sorted(((own / (1 + sum(odds)), candidate) for own, candidate in pairs), key=lambda entry: -entry[0])
     is_right = sum(confidence for confidence, _ in ranked)
     is_command = chance(score(command_signals(findings), weights.command)) if ranked else 0.0
     is_command = max(min(is_command, _ceiling(ranked[0][1], findings.is_learned)), is_right) if ranked else 0.0
     return Weighed(ranked, is_command, _functions(findings.functions, ranked, is_command))
+
+
+def _vetoed(odds: float, candidate: Candidate) -> float:
+    """The odds of a language model's call are at most those that the guard gives it."""
+    if candidate.proposal.source in policy.TRUST or candidate.may_be_asked >= 1:
+        return odds
+    return min(odds, candidate.may_be_asked / (1 - candidate.may_be_asked))
 
 
 def _ceiling(best: Candidate, is_learned: bool) -> float:

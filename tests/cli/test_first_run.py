@@ -79,5 +79,5 @@ create_app(Settings({SMOL!r}, "cpu"), api_key=None, max_queue=1, max_body=1, add
 assert not sys.modules.keys() & {{"torch", "transformers"}}
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert done.returncode == 0 and done.stdout.count('"prompt"') == 3, done.stderr
+    assert done.returncode == 0 and done.stdout.count('{"prompt"') == 3, done.stderr
     assert re.search(r"weights\D+[1-9]", cli("cache").stdout)
