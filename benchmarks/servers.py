@@ -94,13 +94,13 @@ def llama_server(file: Path, slots: int = 1, slot_tokens: int = _SLOT_TOKENS, *o
     return _serving([*command, "--parallel", slots, "--ctx-size", slots * slot_tokens, *options])
 
 
-def gguf_file(model: str, quantisation: str) -> Path:
+def gguf_file(model: str, quantisation: str, *options: str) -> Path:
     """By llama.cpp's own tools, once."""
     source, path = resolve(model, Part.ALL).folder, DOWNLOADS / "gguf" / f"{Path(model).name}-{quantisation}.gguf"
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         whole, partial = path.with_suffix(".whole"), path.with_suffix(".partial")
-        convert = [sys.executable, Path(os.environ["LLAMA_SOURCE"], "convert_hf_to_gguf.py"), source]
+        convert = [sys.executable, Path(os.environ["LLAMA_SOURCE"], "convert_hf_to_gguf.py"), source, *options]
         subprocess.run([*convert, "--outtype", "bf16", "--outfile", whole], check=True, **_QUIET)
         quantise = Path(os.environ["LLAMA_SERVER"]).with_name("llama-quantize")
         subprocess.run([quantise, whole, partial, quantisation], check=True, **_QUIET)

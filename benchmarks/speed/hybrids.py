@@ -64,7 +64,8 @@ def measure() -> list[Table]:
     rows = []
     for name in SHAPES:
         runtime = load_model(resolve(folder := random_model(name), Part.ALL), "cpu", None).runtime
-        with llama_server(gguf_file(folder, "Q8_0"), 1, 512, "--ctx-checkpoints", "0", "--cache-ram", "0") as server:
+        file = gguf_file(folder, "Q8_0", *["--no-mtp"] * name.startswith("Qwen"))  # it has no layer for drafts
+        with llama_server(file, 1, 512, "--ctx-checkpoints", "0", "--cache-ram", "0") as server:
             theirs, ours = np.median([(_theirs(server.url), _ours(runtime)) for _ in range(_ROUNDS)], 0).tolist()
         rows += [[name, size, *pair, pair[0] / pair[1]] for size, *pair in zip((64, 1), theirs, ours, strict=True)]
     return [Table("Hybrids", ["shape", "tokens", "llama.cpp, ms", "fsm-call, ms", "its time / ours"], rows)]

@@ -11,7 +11,7 @@ from fsm_call.calling.checking import Checking
 from fsm_call.calling.guidance import Guidance
 from fsm_call.calling.opinions import Opinion
 from fsm_call.calling.request import Request
-from fsm_call.calling.variants import other_choices, variants
+from fsm_call.calling.variants import other_choices, variants, with_dates_as_dates
 from fsm_call.encoder.guard import effect_of, speech_acts
 from fsm_call.jsontext import spell
 from fsm_call.judging import policy
@@ -81,6 +81,8 @@ class Pool:
         new: dict[str, tuple[Proposal, bool]] = {}
         for proposal, is_changed in [*((own, is_variant) for own in proposals), *((rival, True) for rival in rivals)]:
             proposal = with_referents(proposal, self._said, self._referents, self._functions)
+            if self._need.turn == "amendment":
+                proposal = with_dates_as_dates(proposal, self._said, self._functions)
             if self._need.turn != "request" and not (proposal.arguments or proposal.rejected):
                 continue
             if not (known := self._candidates.get(key := _identity(proposal))):

@@ -8,7 +8,7 @@ from fsm_call.proposal import Argument, Proposal, Span, label, overlap
 from fsm_call.signature import Parameter
 from fsm_call.values.evidence import Evidence
 from fsm_call.values.kinds import field_of
-from fsm_call.values.linking import free_text_spans, is_free_text, linked
+from fsm_call.values.linking import dates_in_place_of, free_text_spans, is_free_text, linked
 from fsm_call.values.names import names_of
 from fsm_call.values.words import quotations
 
@@ -70,6 +70,15 @@ def variants(
             and (whole := _whole_name(request.text, argument.span))
         ):
             yield proposal.with_argument(key, argument._replace(value=request.text[slice(*whole)], span=whole))
+
+
+def with_dates_as_dates(proposal: Proposal, request: Evidence, functions: Functions) -> Proposal:
+    """For an amendment: "friday instead" changes the day, and not the title."""
+    for key, argument in proposal.arguments.items():
+        if dates := dates_in_place_of(key, functions.signatures[proposal.name], proposal, request):
+            name, source = next(iter(dates.items()))
+            return proposal.without(key).with_argument(name, source.argument(argument.probability, argument.source))
+    return proposal
 
 
 def _dropped(proposal: Proposal, key: str, chance: float) -> Proposal:

@@ -15,7 +15,7 @@ from fsm_call.signature import Parameter
 from fsm_call.values.evidence import Evidence
 from fsm_call.values.identifiers import spaced
 from fsm_call.values.kinds import field_of, is_today, kind_of, leaves, parse_moment
-from fsm_call.values.linking import is_free_text
+from fsm_call.values.linking import dates_in_place_of, is_free_text
 from fsm_call.values.lists import excepted
 from fsm_call.values.names import contrasts, names_of
 from fsm_call.values.roles import role_of
@@ -146,10 +146,14 @@ class Review(NamedTuple):
         if argument.source in _GIVEN:
             return False
         if parameter.names or parameter.choices:
-            return self._is_belied(argument, parameter) or not (is_vouched or self.is_stated(proposal, key))
+            return (
+                self._is_belied(argument, parameter)
+                or self._is_quoted(argument)
+                or not (is_vouched or self.is_stated(proposal, key))
+            )
         if argument.span:
             is_cut = is_free_text(parameter) and not argument.items and self._is_cut(argument.span, proposal)
-            return is_cut or self._clashes(proposal, key)
+            return is_cut or self._clashes(proposal, key) or self._is_only_a_date(proposal, key)
         # Small models invent strings as surely as they copy them. A number may be worked out, as 10 from "ten each".
         unstated = [
             value for value, inner in self._parts(proposal, key) if not (inner.choices or self._has(value, inner))
@@ -167,6 +171,16 @@ class Review(NamedTuple):
         is_quantified = bool(argument.span and parameter.items and not argument.items)
         is_spelled = bool(argument.span) and not self._names_people(parameter)
         return not (is_quantified or is_spelled) and any(contrasts(request.text, name) for name in chosen)
+
+    def _is_quoted(self, argument: Argument) -> bool:
+        """Whether a name is only a part of a quotation, and so of some text."""
+        quoted = quotations(self.texts[0].text)
+        return any(
+            a <= start and end <= b and b - a > end - start + 1 for start, end in argument.spans for a, b in quoted
+        )
+
+    def _is_only_a_date(self, proposal: Proposal, key: str) -> bool:
+        return bool(dates_in_place_of(key, self.functions.signatures[proposal.name], proposal, self.texts[0]))
 
     def _is_cut(self, span: Span, proposal: Proposal) -> bool:
         """Whether a text ends inside a name: "api" of "orders-api", or a first name before its surname.

@@ -11,6 +11,7 @@ from fsm_call.values.lexicon import lexicon_of
 from fsm_call.values.lists import excepted, quantified, run_of
 from fsm_call.values.names import names_of
 from fsm_call.values.roles import role_of
+from fsm_call.values.words import quotations
 
 Lists = Mapping[str, tuple[str, ...]]  # the names on offer for the parameters whose long enums a signature lacks
 
@@ -28,6 +29,15 @@ def free_text_spans(function: Signature, proposal: Proposal, lists: Lists) -> li
 def is_free_text(parameter: Parameter) -> bool:
     inner = parameter.items or parameter
     return "string" in inner.types and not inner.choices and not kind_of(inner)
+
+
+def dates_in_place_of(key: str, function: Signature, proposal: Proposal, request: Evidence) -> dict[str, Source]:
+    """If a free text is nothing but a date, and isn't quoted: that date for each parameter that could take it."""
+    span = proposal.arguments[key].span
+    if not (span and is_free_text(field_of(function.parameters, key))) or span in quotations(request.text):
+        return {}
+    dated = [parameter for parameter in function.parameters if (kind := kind_of(parameter)) and kind.is_moment]
+    return {p.name: source for p in dated for source in reversed(request.sources(p)) if source.span == span}
 
 
 def linked(

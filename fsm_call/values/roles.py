@@ -19,6 +19,7 @@ _FUTURE = re.compile(r"\b(due|deadline|expir\w+|schedul\w+|plan\w*|remind\w*|boo
 _HAPPENED = re.compile(r"\b(was|were|paid|spent|bought|sold|taken|birth|ha(s|ve) \w+ed)\b|^\w+[^\We]ed (on|at)\b")
 _ABOUT_THE_PAST = re.compile(r"^log\b|\b(report|history|usage|statement|sales|spending|expenses?|transactions?)\b")
 _RECORDS = re.compile(r"^record\b(?!.*\b(show|program\w*|tv|channel|video|audio|meeting|call)\b)")
+_MOVES = re.compile(r"^(move|reschedule|postpone|snooze|defer)\b")
 _SIGNED = re.compile(r"\b(negative|signed)\b")
 _CHANGE = re.compile(r"\b(delta|change|adjustment|increment|diff(erence)?|by)\b")
 _LEVEL = re.compile(r"^set\b|\b(target|new|level|absolute)\b")
@@ -62,6 +63,7 @@ def _role(key: str, description: str, takes_negative: bool, owner: Owner) -> Rol
         measure = "signed change" if takes_negative and (_SIGNED.search(words) or not says_direction) else "change"
     elif _LEVEL.search(function) or _LEVEL.search(words):
         measure = "level"
+    tense = tense or ("future" if _MOVES.search(function) else None)
     edge, partner = _edge(key, owner)
     tense = tense or ("ahead" if partner and not owner.only_reads else None)
     return Role(edge, partner, tense, measure, bool(_BOUND.search(words)), words)

@@ -14,6 +14,7 @@ from fsm_call.values.words import Token, keys_of
 
 Zones = tuple[tzinfo, ...]
 _OFFSET = regex.compile(r"(?:utc|gmt)\b(?: ?([-+−]) ?(1[0-4]|0?\d)(?::?([0-5]\d))?(?!\d))?", regex.I)
+_ALSO_WORDS = ("hat", "wet", "west")
 _LONGEST = 3  # words of a place
 
 
@@ -43,7 +44,9 @@ def zone_items(
 
 
 def _is_abbreviation(word: str, lexicon: Lexicon) -> bool:
-    """In lower case, only those count that CLDR has for the language, since "west" and "cat" are zones too."""
+    """In lower case, only those count that CLDR has for the language, and that are no everyday words."""
+    if word.lower() in lexicon.common_words or word in _ALSO_WORDS:
+        return False
     return 2 <= len(word) <= 5 and word.isupper() or word in _short_names(lexicon.language.locale)
 
 

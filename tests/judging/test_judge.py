@@ -121,6 +121,19 @@ def test_a_value_has_both_marks_of_a_quotation_or_none(marked, unsure):
     assert decide(None, Read("add_task", marked)).unsure == unsure
 
 
+@pytest.mark.parametrize(
+    ("name", "marked", "unsure"),
+    [
+        ("add_task", "add [title:friday]", ["title"]),
+        ("add_task", 'add "[title:Friday]"', []),
+        ("add_task", "add [title:book a table for friday]", []),
+        ("add_task", 'add [title:call] about "[owner:Priya] notes"', ["owner"]),
+    ],
+)
+def test_a_text_and_a_value_do_not_take_each_others_words(name, marked, unsure):
+    assert decide(None, Read(name, marked)).unsure == unsure
+
+
 def test_the_judge_and_the_reader_need_no_compiler():
     code = "import sys, fsm_call.judging.judge; print(sorted({'fsm_call.compiler', 'numba', 'numpy'} & {*sys.modules}))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[]\n"
