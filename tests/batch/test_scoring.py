@@ -45,6 +45,7 @@ def test_fitting_finds_the_weights_that_made_the_data():
     assert calibration_error(chances, answers) < 0.05 < calibration_error(np.sqrt(chances), answers)
 
 
+@pytest.mark.slow
 def test_eval_reads_a_category_in_bfcls_layout(cli):
     parameters = {"type": "dict", "properties": {"side": {"type": "float"}}, "required": ["side"]}
     function = [{"name": "square.area", "description": "The area of a square.", "parameters": parameters}]

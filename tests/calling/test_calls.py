@@ -7,6 +7,7 @@ from benchmarks.workload import FUNCTIONS
 from tests.support import GRANITE, SMOL, one_value, reply_to, retune
 
 
+@pytest.mark.slow
 def test_the_last_turn_chooses_the_function():
     decoder = retune(fsm_call.Decoder(SMOL, dtype="float32"), name_bias=100.0, most=100.0)
     earlier = "Get the weather forecast for the city of Oslo over the coming days, with the temperature in celsius."

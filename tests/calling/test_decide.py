@@ -31,6 +31,7 @@ def test_a_command_bar_on_a_real_model(decoder):
 
 
 @pytest.mark.parametrize(("word", "level"), [("bright", "high"), ("dark", "low")])
+@pytest.mark.slow
 def test_a_closed_set_has_the_right_value_and_its_probabilities(word, level):
     decision = fsm_call.Decoder(GRANITE).decide(HOUSE, f"make the lamp {word}")
     assert decision.parameters == {"level": level} and decision.arguments["level"][level] > 0.5

@@ -1,6 +1,6 @@
 """A model that is certain of the right call gets it through unchanged, on every path.
 
-`make test` replays a sample of each data set, and `make test-replay` all of it.
+`make test-slow` replays a sample of each data set, and `make test-replay` all of it.
 """
 
 import json
@@ -72,7 +72,7 @@ def first_answer(options):
     return {key: first_answer(values[0]) for key, values in allowed.items() if values}
 
 
-SIZES = [12, pytest.param(None, marks=pytest.mark.replay, id="all")]
+SIZES = [pytest.param(12, marks=pytest.mark.slow), pytest.param(None, marks=pytest.mark.replay, id="all")]
 
 
 @pytest.mark.parametrize("size", SIZES)

@@ -100,9 +100,8 @@ def test_the_schema_sets_hold(read_back, syntax, name, count):
     assert checked
 
 
-@pytest.mark.parametrize(
-    "text", [pytest.param(text, marks=[pytest.mark.slow] * bool(n % 4)) for n, text in enumerate(STRINGS)]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("text", STRINGS)
 def test_a_string_comes_out_as_the_model_meant_it(wanting, text):
     string = {"type": "string"}
     functions = one(
@@ -144,7 +143,8 @@ def test_a_constraint_holds_on_a_string_that_spells_the_ending(read_back):
     assert read_back(short, {"a": "abc", "b": 1}) is None
 
 
-@pytest.mark.parametrize("seed", [1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 12))])
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(12))
 def test_keys_in_any_order_come_out_in_the_declared_one(wanting, seed):
     rng = random.Random(seed)
     wanted = {key: VALUES[key] for key in PROPERTIES if rng.random() < 0.7}

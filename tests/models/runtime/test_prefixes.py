@@ -1,9 +1,12 @@
+import pytest
+
 import fsm_call
 from fsm_call.models.runtime.prefixes import PrefixCache
 from fsm_call.models.stepwise import StepwiseRuntime
 from tests.support import TOOLS
 
 
+@pytest.mark.slow
 def test_a_stored_prefix_does_not_outlive_the_code(tiny_qwen, empty_cache, monkeypatch):
     for version, stored in (("old", 1), ("old", 1), ("new", 2)):
         monkeypatch.setattr("llm_sdk.backend.source_digest", lambda *_, version=version: version)
