@@ -1,10 +1,12 @@
 """Periods, zones, repeats, changes and lists, as calls get them. It is Tuesday, 10 March 2026, in Berlin."""
 
 import random
-from datetime import datetime
+from datetime import datetime, timedelta
+from itertools import product
 
 import pytest
 from dateutil.rrule import rrulestr
+from holidays import country_holidays
 
 from fsm_call.values.evidence import Evidence
 from fsm_call.values.holidays import Holiday
@@ -210,7 +212,12 @@ def test_a_typo_is_one_unless_it_is_a_word():
 @pytest.mark.parametrize("code", CODES)
 def test_the_library_has_every_holiday(code):
     listed: dict[str, Holiday] = lexicon_of(code).language.words["holiday"]
-    assert listed and all(holiday.in_year(2027) for holiday in listed.values())
+    assert listed
+    for (country, name, days_later), year in product(listed.values(), range(2025, 2033)):
+        kinds = country_holidays(country).supported_categories
+        known = country_holidays(country, years=year, observed=False, language="en_US", categories=kinds)
+        days = [day + timedelta(days_later) for day in known if name in known.get_list(day)]
+        assert Holiday(country, name, days_later).in_year(year) in days
 
 
 @pytest.mark.parametrize(
