@@ -105,10 +105,15 @@ def _with_pair(start: Parameter, end: Parameter, proposal: Proposal, request: Ev
     is_search = start.owner.only_reads or role.tense == "past"
     # Left open, a search for one day would list all later ones too. A stay or a rental isn't over on its first day.
     is_one_day = end.is_required or (not role.is_stay and any(map(_is_a_day, same_day)))
-    is_open = _follows(request, first.span, "from", "starting", "since", "after")
+    is_open = _follows(request, first.span, "from", "starting", "since", "after") or _runs_onwards(request, first.span)
     if same_day and is_one_day and is_search and not (is_reply or is_open):
         return proposal.with_argument(end.name, same_day[0].argument(chance, proposal.source))
     return proposal
+
+
+def _runs_onwards(request: Evidence, span: Span) -> bool:
+    around = request.surroundings
+    return bool(around.starting(around.places(span)[1], lexicon_of(request.language).language.links["onwards"]))
 
 
 def _is_a_day(source: Source) -> bool:

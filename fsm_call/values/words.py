@@ -8,7 +8,7 @@ import regex
 
 _TOKEN = regex.compile(r"\d{1,60}|[\p{Latin}--[ºª]][[\p{Latin}\p{M}]--[ºª]]*|\S", regex.V1)
 _APOSTROPHES = str.maketrans('’"', "''")  # a slip of the shift key gives the second
-_QUOTED = regex.compile(r"""["“„«]([^"“”«»]+)["”“»]|(?<!\S)['‘](\w[^'‘’]*)['’](?!\w)""")
+_QUOTED = regex.compile(r"""(?<![0-9])["“„«]([^"“”«»]+)["”“»]|(?<!\S)['‘](\w[^'‘’]*)['’](?!\w)""")
 
 
 class Token(NamedTuple):
@@ -34,5 +34,5 @@ def keys_of(text: str) -> tuple[str, ...]:
 
 
 def quotations(text: str) -> list[tuple[int, int]]:
-    """The places of the words between quotation marks. An apostrophe within a word is none."""
+    """The places of the words between quotation marks. An apostrophe within a word is none, nor is an inch mark."""
     return [found.span(found.lastindex or 0) for found in _QUOTED.finditer(text)]

@@ -129,6 +129,7 @@ def test_an_end_follows_its_start(marked, start, end):
         ("agenda", "what is on [from:tomorrow]", ["2026-03-11", "2026-03-11"]),
         ("agenda", "events starting [from:tomorrow]", ["2026-03-11"]),
         ("agenda", "everything from [from:tomorrow] on", ["2026-03-11"]),
+        ("agenda", "events [from:tomorrow] onwards", ["2026-03-11"]),
         ("rooms", "a room for [check_in:tomorrow]", ["2026-03-11"]),
         ("delay", "shave [change:ten mins] off", [-10]),
         ("delay", "[change:half an hour] shorter", [-30]),

@@ -68,6 +68,7 @@ LANGUAGE = Language(
         "during": "während, für",
         "for": "für",
         "with": "mit",
+        "onwards": "und danach, oder später",
         "since": "seit",
         "starting": "ab, vom",
         "ending": "bis",

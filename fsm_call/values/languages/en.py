@@ -66,6 +66,7 @@ LANGUAGE = Language(
         "during": "during, for, throughout, over",
         "for": "for",
         "with": "with",
+        "onwards": "onward, onwards, forward, and later, or later, and after",
         "since": "since",
         "starting": "starting, beginning, commencing",
         "ending": "until, till, til, through, thru, ending",

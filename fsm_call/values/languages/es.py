@@ -69,6 +69,7 @@ LANGUAGE = Language(
         "end_of_day": "fin de día, fin del día, final del día",
         "during": "durante",
         "for": "durante, por",
+        "onwards": "en adelante",
         "since": "desde",
         "starting": "que empieza, que inicia, que comienza",
         "ending": "hasta",

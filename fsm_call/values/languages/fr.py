@@ -62,6 +62,7 @@ LANGUAGE = Language(
         "during": "en, pendant, durant",
         "for": "pendant",
         "with": "avec",
+        "onwards": "et après, ou plus tard",
         "since": "depuis",
         "starting": "à partir du",
         "ending": "jusqu'au, jusqu'à, jusqu'en",
