@@ -11,7 +11,7 @@ from fsm_call.calling.checking import Checking
 from fsm_call.calling.guidance import Guidance
 from fsm_call.calling.opinions import Opinion
 from fsm_call.calling.request import Request
-from fsm_call.calling.variants import other_choices, variants, with_dates_as_dates
+from fsm_call.calling.variants import other_choices, shorter_texts, variants, with_dates_as_dates
 from fsm_call.encoder.guard import effect_of, speech_acts
 from fsm_call.jsontext import spell
 from fsm_call.judging import policy
@@ -53,15 +53,19 @@ class Pool:
             function, lists = self._functions.signatures[proposal.name], self._functions.lists.get(proposal.name, {})
             reviewed = self._review.without_guesses(proposal)
             joined = linked(function, reviewed, self._said, lists) if proposal.source != "tagger" else reviewed
-            self.add([joined], rivals=other_choices(joined, self._functions))
+            self.add([joined], rivals=self._rivals(joined))
             self.add([reviewed], is_variant=True)
 
     def add_pointed(self, name: str) -> None:
         if pointed := self._checking.point(name):
             self._fits[name], proposal = pointed
-            self.add([proposal], is_pointed=True, rivals=other_choices(proposal, self._functions))
+            self.add([proposal], is_pointed=True, rivals=self._rivals(proposal))
         if self._need.asked and (whole := self._checking.whole_answer()):
             self.add([whole], is_variant=True)
+
+    def _rivals(self, proposal: Proposal) -> list[Proposal]:
+        """The variants that are checked however sure a proposal is."""
+        return [*other_choices(proposal, self._functions), *shorter_texts(proposal, self._said, self._functions)]
 
     def add_variants(self) -> None:
         for _, candidate in self._weighed().ranked[:2]:
@@ -148,7 +152,7 @@ class Pool:
             return False
         confidence, best = weighed.ranked[0]
         is_whole = self._need.turn != "request" or not self._review.doubts(best.proposal)
-        return confidence >= policy.SETTLED and is_whole
+        return min(confidence, math.exp(best.signals.function)) >= policy.SETTLED and is_whole
 
     def findings(self) -> Findings:
         """With what the judge needs to explain a failure: the check without the unused words, or a second request."""

@@ -6,13 +6,17 @@ from collections.abc import Iterator, Sequence
 from fsm_call.judging.findings import Functions
 from fsm_call.proposal import Argument, Proposal, Span, label, overlap
 from fsm_call.signature import Parameter
-from fsm_call.values.evidence import Evidence
-from fsm_call.values.kinds import field_of
+from fsm_call.values.evidence import Evidence, Source
+from fsm_call.values.identifiers import spaced
+from fsm_call.values.kinds import field_of, kind_of
+from fsm_call.values.lexicon import lexicon_of
 from fsm_call.values.linking import dates_in_place_of, free_text_spans, is_free_text, linked
 from fsm_call.values.names import names_of
+from fsm_call.values.roles import role_of
 from fsm_call.values.words import quotations
 
 _RIVALS = 2  # other choices that are tried for one that has no words
+_UNTRIED = 0.5  # the probability of words that no proposer chose
 _FEW = 4  # choices, which are all tried for a missing value
 
 
@@ -28,6 +32,41 @@ def other_choices(proposal: Proposal, functions: Functions) -> Iterator[Proposal
                 yield proposal.with_argument(
                     key, argument._replace(value=choice, probability=chance, is_overruled=False)
                 )
+
+
+def shorter_texts(proposal: Proposal, request: Evidence, functions: Functions) -> Iterator[Proposal]:
+    """With the date or the named number that a text ends in as a value of its own: "pay rent due Friday"."""
+    function, lists = functions.signatures[proposal.name], functions.lists.get(proposal.name, {})
+    for key, argument in proposal.arguments.items():
+        is_text = is_free_text(field_of(function.parameters, key)) and not argument.items and key not in lists
+        if not (is_text and argument.span) or any(overlap(argument.span, own) for own in quotations(request.text)):
+            continue
+        for parameter in function.parameters:
+            if found := _value_at_end(argument.span, parameter, proposal, request):
+                span, source = found
+                text = Argument(request.text[slice(*span)], _UNTRIED, argument.source, span)
+                shorter = proposal.with_argument(key, text).with_argument(
+                    parameter.name, source.argument(1.0, argument.source)
+                )
+                yield linked(function, shorter, request, lists)
+
+
+def _value_at_end(
+    text: Span, parameter: Parameter, proposal: Proposal, request: Evidence
+) -> tuple[Span, Source] | None:
+    """What is left of a text without its last words, and the value that those give a parameter which lacks it."""
+    kind, own, around = kind_of(parameter), proposal.arguments.get(parameter.name), request.surroundings
+    if not kind or (own and not own.half) or role_of(parameter).edge == "end":
+        return None
+    links, names = lexicon_of(request.language).language.links, spaced(parameter.name).lower().split()
+    for source in (source for source in request.sources(parameter) if not (source.is_incidental or source.is_derived)):
+        for start, end in (span for span in (source.span, *source.borrows) if text[0] < span[0] < text[1] <= span[1]):
+            first, place = around.places(text)[0], around.places((start, end))[0]
+            place -= around.ending(place, ",".join(links[link] for link in ("at", "on", "for")))
+            is_named = len(word := around.keys[place - 1]) > 2 and any(name.startswith(word) for name in names)
+            if (is_named or kind.is_moment) and first < place - is_named:
+                return (text[0], around.span(first, place - is_named)[1]), source
+    return None
 
 
 def variants(
@@ -57,7 +96,7 @@ def variants(
         for quoted in quotations(request.text) if is_free_text(parameter) and not parameter.items else ():
             inside = [k for k, a in proposal.arguments.items() if a.span and overlap(a.span, quoted)]
             yield proposal.without(*inside).with_argument(
-                key, Argument(request.text[slice(*quoted)], 0.5, "tagger", quoted)
+                key, Argument(request.text[slice(*quoted)], _UNTRIED, "tagger", quoted)
             )
         if argument and not parameter.is_required and argument.source not in ("previous", "context"):
             yield _dropped(proposal, key, chance)

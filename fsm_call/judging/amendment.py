@@ -1,18 +1,22 @@
 """Join the values of a reply to the call that it answers or amends."""
 
+import re
 from datetime import datetime
 from typing import Any
 
 from fsm_call.judging.languages import phrasebook_of
-from fsm_call.judging.replies import ends_with_phrase, has_phrase
+from fsm_call.judging.replies import ends_with_phrase, has_phrase, is_bare
 from fsm_call.judging.state import Doubt, Draft
-from fsm_call.proposal import Argument, Proposal, Span
+from fsm_call.proposal import Argument, Proposal, Span, label
 from fsm_call.signature import Parameter, Signature
 from fsm_call.values.evidence import Evidence
 from fsm_call.values.kinds import field_of, kind_of, parse_moment, spell_moment
 from fsm_call.values.lexicon import lexicon_of
 from fsm_call.values.linking import after_start
+from fsm_call.values.recurrences import DAY_CODES
 from fsm_call.values.roles import role_of
+
+_WEEKDAYS = re.compile(r"(?<=BYDAY=)[A-Z,]+(?=;|$)")
 
 
 def amended(draft: Draft, answer: Proposal, function: Signature, reply: Evidence) -> tuple[Proposal, dict[str, Doubt]]:
@@ -24,6 +28,8 @@ def amended(draft: Draft, answer: Proposal, function: Signature, reply: Evidence
         parameter, old, doubt = field_of(function.parameters, key), draft.values.get(key), draft.doubts.get(key)
         if isinstance(argument.value, list) and argument.items:
             argument = _with_items(argument, old or [], doubt, reply)
+        elif joined := _with_weekdays(argument, old, reply):
+            argument = joined
         elif argument.span and _is_denied(argument.span, reply):
             continue
         else:
@@ -71,8 +77,21 @@ def _with_items(argument: Argument, old: list[Any], doubt: Doubt | None, reply: 
     if doubt and doubt.kind == "which":  # it settles one item, and leaves the others
         removed += doubt.rivals
     elif not (removed or _says_to_add(argument, reply)):
-        old = []
+        # An unknown word before some of the old items may keep just those, or take them off.
+        is_unclear = set(map(label, added)) < set(map(label, old)) and not is_bare(reply, argument.spans)
+        argument, old = argument._replace(is_ambiguous=argument.is_ambiguous or is_unclear), []
     return argument._replace(value=list(dict.fromkeys([*(item for item in old if item not in removed), *added])))
+
+
+def _with_weekdays(argument: Argument, old: Any, reply: Evidence) -> Argument | None:
+    """The old RRULE with the weekdays that "Fridays too" adds, or without those that "not Mondays" takes off."""
+    before, said = (_WEEKDAYS.search(value) if isinstance(value, str) else None for value in (old, argument.value))
+    if not (before and said and argument.span):
+        return None
+    is_removing, days, named = _is_denied(argument.span, reply), set(before[0].split(",")), set(said[0].split(","))
+    kept = ",".join(day for day in DAY_CODES if day in (days - named if is_removing else days | named))
+    is_meant = kept and (is_removing or _says_to_add(argument, reply))
+    return argument._replace(value=_WEEKDAYS.sub(kept, old)) if is_meant else None
 
 
 def _says_to_add(argument: Argument, reply: Evidence) -> bool:

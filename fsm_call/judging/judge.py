@@ -18,13 +18,15 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from fsm_call.judging import policy
+from fsm_call.judging.account import used_spans
 from fsm_call.judging.amendment import amended
 from fsm_call.judging.case import Case
 from fsm_call.judging.confidence import Weights, weigh
 from fsm_call.judging.decision import ACTING, Decision
 from fsm_call.judging.findings import Candidate, Findings, Functions, Need
+from fsm_call.judging.languages import phrasebook_of
 from fsm_call.judging.questions import either_or, open_doubt
-from fsm_call.judging.replies import is_assent, is_refusal, is_skip, picked
+from fsm_call.judging.replies import has_phrase, is_assent, is_bare, is_refusal, is_skip, picked
 from fsm_call.judging.requests import RequestJudge, valid
 from fsm_call.judging.state import IDLE, Doubt, Stage, State
 from fsm_call.judging.verdicts import Verdicts, with_details
@@ -113,7 +115,7 @@ class _Hearing:
         if doubt.kind == "proposed" and is_yes:  # the question showed the whole call
             return _changed(state, index, {}, [k for k, other in draft.doubts.items() if other.kind == "proposed"])
         is_yes_or_no = parameter.types == {"boolean"} and key not in draft.values and not either_or(parameter)
-        if is_yes_or_no and (is_yes or is_refusal(text, is_bare=True)):
+        if is_yes_or_no and (is_yes or is_refusal(text, is_only_no=True)):
             return _changed(state, index, {key: is_yes}, [key])
         if not parameter.is_required and is_skip(text) and text.strip().lower() not in parameter.names:
             return _changed(state, index, {key: None}, [key])
@@ -143,10 +145,10 @@ class _Hearing:
 
     def _after_a_warning(self) -> Decision:
         state, text = self._state, self._said.text
-        if is_refusal(text):
-            return self._verdicts.no_command()
         if is_assent(text, state.language, state.drafts[0].name):
             return self._verdicts.on_assent(state)
+        if is_refusal(text):
+            return self._verdicts.no_command()
         return self._reply_or_request(self._reply()) or self._verdicts.on_drafts(state, needs_a_yes=True)
 
     def _after_a_call(self) -> Decision:
@@ -205,16 +207,25 @@ class _Hearing:
         """Whether a text that would also do as a reply is a whole request of its own."""
         if request.status not in ACTING or not request.call:
             return False
-        if not (draft := next((draft for draft in self._state.drafts if draft.name == request.name), None)):
-            return request.confidence > reply.confidence
-        # A bare answer may pass for a whole request to the same function, so it must differ in a settled value.
-        settled = {key: value for key, value in draft.values.items() if key not in draft.doubts}
-        changed = [key for key, value in request.call.parameters.items() if settled.get(key, value) != value]
-        parameters = self._functions.signatures[draft.name].parameters
-        has_own_subject = any(is_free_text(field_of(parameters, key)) for key in changed)
-        return (has_own_subject and self._state.stage == "awaiting a value") or (
-            bool(changed) and request.confidence > reply.confidence
+        proposal, book = reply.candidate.proposal, phrasebook_of(self._said.language)
+        draft = next(draft for draft in self._state.drafts if draft.name == proposal.name)
+        parameters, is_likelier = (
+            self._functions.signatures[draft.name].parameters,
+            request.confidence > reply.confidence,
         )
+        settled = {key: value for key, value in draft.values.items() if key not in draft.doubts}
+        is_same_function = request.name == draft.name
+        given = request.call.parameters if is_same_function else proposal.values
+        changed = [field_of(parameters, key) for key, value in given.items() if settled.get(key, value) != value]
+        has_own_subject = any(map(is_free_text, changed)) and not has_phrase(self._said.text, book.correcting)
+        if not is_same_function:  # a search can make a request of any bare value
+            return is_likelier and (has_own_subject or not is_bare(self._said, used_spans([proposal])))
+        if all(parameter.items for parameter in changed) and has_phrase(
+            self._said.text, f"{book.adding},{book.removing}"
+        ):
+            return False
+        # A bare answer may pass for a whole request to the same function, so it must differ in a settled value.
+        return (has_own_subject and self._state.stage == "awaiting a value") or (bool(changed) and is_likelier)
 
 
 def _changed(state: State, index: int, values: dict[str, Any], settled: Sequence[str]) -> State:

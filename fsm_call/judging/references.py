@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 from fsm_call.judging.account import used_spans
 from fsm_call.judging.findings import Functions
 from fsm_call.judging.languages import phrasebook_of
+from fsm_call.judging.replies import has_phrase
 from fsm_call.judging.state import Draft
 from fsm_call.proposal import Argument, Proposal, Span, overlap
 from fsm_call.signature import Parameter
@@ -88,6 +89,9 @@ def with_referents(
     proposal = proposal.without(*slots)
     free = [span for span in referring if not any(overlap(span, other) for other in used_spans([proposal]))]
     lacking = [p.name for p in parameters if p.is_required and p.name not in (*proposal.arguments, *proposal.rejected)]
+    if has_phrase(request.text, book.places):  # "in there" is worth an optional parameter too
+        keys = {referent.key for referent in referents} - {*proposal.arguments, *proposal.rejected}
+        lacking += [p.name for p in parameters if p.names and p.name in keys]
     for key in dict.fromkeys([*slots, *(lacking if free else ())]):
         if found := _referent_for(field_of(parameters, key), proposal, referents, functions):
             proposal = proposal.with_argument(key, Argument(found.value, 1.0, found.source, slots.get(key) or free[-1]))

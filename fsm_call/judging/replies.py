@@ -7,6 +7,7 @@ from typing import Any
 import regex
 
 from fsm_call.judging.languages import phrasebook_of
+from fsm_call.proposal import Span
 from fsm_call.values.evidence import Evidence
 from fsm_call.values.identifiers import spaced
 from fsm_call.values.languages import CODES
@@ -17,6 +18,7 @@ from fsm_call.values.words import tokens_of
 Words = tuple[str, ...]
 # Question marks and trailing dots are not among these, since they take an assent back.
 _PUNCTUATION = regex.compile(r"[,!¡;\-–—\uFE0F\p{Emoji_Modifier}]|(?<!\.)\.(?!\.)")
+_LINKS = ("a", "the", "in", "on", "at", "for", "from", "until", "with", "about")
 
 
 def words_of(text: str) -> Words:
@@ -53,7 +55,8 @@ def is_assent(reply: str, language: str = "en", function: str = "") -> bool:
         verbs = [verb for book in books for kind in kinds for verb in book.verbs[kind].split(",")]
         actions = [f"{verb} {thing}" for verb in verbs for book in books for thing in ("", *book.objects.split(","))]
         assent, courtesy = ",".join(book.assent for book in books), ",".join(book.courtesy for book in books)
-        if _consists_of(words, ",".join([assent, *actions]), courtesy):
+        cancelling = [book.cancelling for book in books if "cancel" in words_of(spaced(function))]
+        if _consists_of(words, ",".join([assent, *actions]), ",".join([courtesy, *cancelling])):
             return not any(words in _phrases(book.irony) for book in books)
     return False
 
@@ -63,11 +66,11 @@ def _kinds_of_action(function: str) -> list[str]:
     return [kind for kind, verbs in phrasebook_of("en").verbs.items() if named & _phrases(verbs)]
 
 
-def is_refusal(reply: str, is_bare: bool = False) -> bool:
-    """Whether a reply calls the matter off, as "no thanks" and "ok, cancel" do. A bare one is just the word for no."""
+def is_refusal(reply: str, is_only_no: bool = False) -> bool:
+    """Whether a reply calls the matter off, as "no thanks" and "ok, cancel" do, or `is_only_no`."""
     return any(
         _consists_of(
-            words_of(reply), book.no if is_bare else f"{book.no},{book.refusal}", f"{book.courtesy},{book.assent}"
+            words_of(reply), book.no if is_only_no else f"{book.no},{book.refusal}", f"{book.courtesy},{book.assent}"
         )
         for book in map(phrasebook_of, CODES)
     )
@@ -95,6 +98,15 @@ def picked(reply: Evidence, options: Sequence[Any]) -> Any:
 def is_skip(reply: str) -> bool:
     """Whether a reply declines to give a value."""
     return any(_consists_of(words_of(reply), book.skipping, book.courtesy) for book in map(phrasebook_of, CODES))
+
+
+def is_bare(reply: Evidence, values: Sequence[Span]) -> bool:
+    """Whether a reply has no word beside its values that could name an action, as "sorry, on Monday" hasn't."""
+    book, links, text = phrasebook_of(reply.language), lexicon_of(reply.language).language.links, reply.text
+    for start, end in values:
+        text = text[:start] + " " * (end - start) + text[end:]
+    small = [book.courtesy, book.no, book.assent, book.correcting, *(links[link] for link in _LINKS)]
+    return not (words := words_of(text)) or _consists_of(words, ",".join(small), "")
 
 
 def has_phrase(text: str, listed: str) -> bool:

@@ -46,10 +46,13 @@ class Source(NamedTuple):
     def is_derived(self) -> bool:
         return bool(self.mention and self.mention.is_derived)
 
+    @property
+    def borrows(self) -> tuple[Span, ...]:
+        return self.mention.borrows if self.mention else ()
+
     def argument(self, probability: float, origin: Origin) -> Argument:
-        borrows, half = (self.mention.borrows, self.mention.half) if self.mention else ((), None)
         found = Argument(self.value, probability, origin, self.span, is_ambiguous=self.is_ambiguous)
-        return found._replace(borrows=borrows, half=half, rivals=self.rivals)
+        return found._replace(borrows=self.borrows, half=self.mention and self.mention.half, rivals=self.rivals)
 
 
 def folded(text: str) -> str:

@@ -26,6 +26,7 @@ _MINUS = regex.compile(r"(?:^- *|(?<![\w)%-])[-−–]|−)(?=[\p{Sc}]?[.,]?\d)"
 _CLOCK = regex.compile(
     rf"{_START}(\d\d?)([:.])(\d\d)(?::(\d\d))?(?![\d]|[.:/]\d)|(?<=^|\s)(\d\d?)(\d\d)(?= ?[ap]\.?m\b)", regex.I
 )
+_SHORT_MORNING = regex.compile(r"(?<=\d:\d\d)a\b")  # after a space it is the article, and "4a" is a seat
 _DATE = regex.compile(
     rf"{_START}(\d{{1,4}}|\p{{L}}{{3,10}})([-/.])(\d{{1,4}}|\p{{L}}{{3,10}})(?:\2(\d{{1,4}}|\p{{L}}{{3,10}})|(?<=\..+)\.)?"
     r"(?![\d]|[/.:]\d|-(?!\d\d?/\d)\d)"  # a dash may lead on to the other end, as in 5/1-5/7
@@ -39,7 +40,7 @@ _COMPACT = regex.compile(rf"{_START}(?:((?:19|20)\d\d)(\d\d)(\d\d)|(\d\d) (\d\d)
 def figures(text: str, setting: Setting, months: dict[str, int]) -> Iterator[Found]:
     yield from (("minus", *found.span(), None) for found in _MINUS.finditer(text))
     for found in _NUMBER.finditer(text):
-        around = text[max(found.start() - 1, 0) :][:1] + text[found.end() :][:1]
+        around = text[max(found.start() - 1, 0)] + text[found.end() : found.end() + 1]
         is_listed = (
             "," in found[0] and setting.conventions.decimal_mark != "," and around.strip("([]) ,") != around.strip(" ,")
         )
@@ -81,6 +82,8 @@ def _clocks(text: str, setting: Setting) -> Iterator[Found]:
         is_24_hours = len(hour) == 2 and hour[0] == "0" or (setting.conventions.has_24_hours and found[2] == ":")
         if clock := clock_at(setting, int(hour), int(minute), int(found[4] or 0), is_24_hours):
             yield "time" if found[2] == ":" else "hour", *found.span(), clock  # "3.50" needs "at" or "pm"
+    for found in _SHORT_MORNING.finditer(text):
+        yield "meridiem", *found.span(), "morning"
     for found in _ISO.finditer(text):
         with suppress(ValueError):
             moment = datetime.fromisoformat(found[0].upper())

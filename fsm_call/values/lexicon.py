@@ -124,7 +124,7 @@ class Lexicon:
                         and len(key) < 4
                     ):
                         yield from [Item("ordinal", start, last + 1, int(key))] * (
-                            int(key) > 0 and not text[tokens[last].end :][:1].isdigit()
+                            int(key) > 0 and not text[tokens[last].end : tokens[last].end + 1].isdigit()
                         )
 
 
@@ -161,7 +161,7 @@ def joints(text: str, preferred: str | None) -> list[tuple[int, int]]:
             token.key in ",;.!?&" or bool(lexicon.meanings(token.key, "and") or lexicon.meanings(token.key, "then"))
         ),
     ):
-        if is_joint and (run := list(group))[0].start and text[run[-1].end :][:1].isspace():
+        if is_joint and (run := list(group))[0].start and text[run[-1].end : run[-1].end + 1].isspace():
             found.append((run[0].start, run[-1].end))
     return found
 

@@ -93,8 +93,17 @@ def _with_pair(start: Parameter, end: Parameter, proposal: Proposal, request: Ev
                     parameter.name, argument._replace(borrows=(phrase, *argument.borrows))
                 )
             return proposal
+    if last and not first:
+        source = next((source for source in starts if source.span == last.span), None)
+        if source and _says_it_starts(request, source.span):
+            proposal = proposal.without(end.name).with_argument(
+                start.name, first := source.argument(chance, last.source)
+            )
+            last = None
     if not (first and first.span):
         return proposal
+    if last and last.span == first.span and not any(_is_a_day(source) for source in ends if source.span == last.span):
+        proposal, last = proposal.without(end.name), None  # one time isn't both the start and the end
     if last and last.span != first.span:
         return proposal.with_argument(end.name, after_start(first, last, start, end, request))
     for source in ends:
@@ -109,6 +118,12 @@ def _with_pair(start: Parameter, end: Parameter, proposal: Proposal, request: Ev
     if same_day and is_one_day and is_search and not (is_reply or is_open):
         return proposal.with_argument(end.name, same_day[0].argument(chance, proposal.source))
     return proposal
+
+
+def _says_it_starts(request: Evidence, span: Span) -> bool:
+    around, links = request.surroundings, lexicon_of(request.language).language.links
+    place = around.places(span)[0]
+    return bool(around.ending(place - around.ending(place, f"{links['at']},{links['on']}"), links["starting"]))
 
 
 def _runs_onwards(request: Evidence, span: Span) -> bool:

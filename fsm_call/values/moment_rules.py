@@ -127,7 +127,7 @@ def _weekday_in(start: date, weekday: int) -> date:
     return start + timedelta(weekday - start.weekday())
 
 
-def _shifted_weekday(setting: Setting, shift: str, weekday: int) -> Days:
+def shifted_weekday(setting: Setting, shift: str, weekday: int) -> Days:
     """Said on a Monday, "next Thursday" is in three days for some and in ten for others."""
     today = setting.now.date()
     coming = today + timedelta((weekday - today.weekday() - 1) % 7 + 1)
@@ -181,6 +181,11 @@ def is_possible(day: Day) -> bool:
 
 def day_and_month(_: Any, day: int, month: int) -> Days | None:
     return with_fields((Day(day=day),), month=month)
+
+
+def _impossible(context: Any, day: int, month: int) -> bool | None:
+    """ "September 31" is no date, and it is no month either."""
+    return None if day_and_month(context, day, month) else True
 
 
 def _on_weekday(_: Any, weekday: int, days: Days) -> Days | None:
@@ -264,6 +269,8 @@ DATE_RULES = [
     Rule("date", "the ordinal", lambda _, day: (Day(day=day),) if 1 <= day <= 31 else None),
     Rule("date", "the? day_number day_word? of|-|/|.? month", day_and_month),
     Rule("date", "month ,|-|/? the? day_number", swapped(day_and_month)),
+    Rule("impossible_date", "the? day_number of|.? month", _impossible),
+    Rule("impossible_date", "month the? day_number", swapped(_impossible)),
     Rule(
         "date",
         "date ,|of|in|-|/? year_word? year",
@@ -273,8 +280,8 @@ DATE_RULES = [
     Rule("date", "the? weekday ,? the? day_number", lambda _, weekday, day: (Day(day=day, weekday=weekday),)),
     Rule("date", "the day_number weekday", lambda _, day, weekday: (Day(day=day, weekday=weekday),)),
     Rule("date", "relative_day", lambda setting, days: fixed(setting.now.date() + timedelta(days))),
-    Rule("date", "the? shift weekday", _shifted_weekday),
-    Rule("date", "the? weekday shift_after", swapped(_shifted_weekday)),
+    Rule("date", "the? shift weekday", shifted_weekday),
+    Rule("date", "the? weekday shift_after", swapped(shifted_weekday)),
     Rule("date", "the? shift date|unlikely_date", _shifted_date),
     Rule("shifted_unit", "the? shift unit", _unit_shift),
     Rule(
@@ -361,6 +368,7 @@ TIME_RULES = [
     Rule("moment", "relative", lambda _, moment: moment if moment.exact else None),
     Rule("moment", "now", lambda setting: Moment(exact=setting.now)),
     Rule("moment", "date ,|-? time", _together),
+    Rule("moment", "date ,? starting from? time", _together),
     Rule("moment", "date about hour", _together),
     Rule("moment", "time ,|on|of? date", swapped(_together)),
     Rule("moment", "day_part ,|about? time|hour", _on_part),

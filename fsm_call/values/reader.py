@@ -136,6 +136,7 @@ class _Selection:
             found.extend(kept := _longest(free))
             taken.update(place for item in kept for place in range(item.start, item.end))
 
+        taken.update(place for item in self._of("impossible_date") for place in range(item.start, item.end))
         take(self._of("recurrence"))
         if len(found) == 1:
             ranged = {
@@ -152,6 +153,8 @@ class _Selection:
         """Whether a range is none, since its joint is the "a" of "viernes a las 5" or the hyphen of "twenty-seven"."""
         if item.kind != "range" or not self._by_place["moment", item.start, item.end]:
             return False
+        if self._by_place["date", item.start, item.end] and any(part.kind == "-" for part in item.parts):
+            return True  # as in "Friday - June 15"
         is_at = any(self._by_place["at", p.start, p.end + n] for p in item.parts if p.kind == "until" for n in (0, 1))
         return is_at or any(
             self._tokens[place + 1].key == "-" and self._by_place["whole", place, place + 3]

@@ -12,7 +12,7 @@ from fsm_call.values.numbers import Amount, Whole, same
 from fsm_call.values.units import DAY, HOUR, MINUTE, MONTH, WEEK, YEAR, Unit
 
 FREQUENCIES = {MINUTE: "MINUTELY", HOUR: "HOURLY", DAY: "DAILY", WEEK: "WEEKLY", MONTH: "MONTHLY", YEAR: "YEARLY"}
-_DAY_CODES = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
+DAY_CODES = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
 Weekdays = tuple[int, ...]
 
 
@@ -33,7 +33,7 @@ class Recurrence(NamedTuple):
             "INTERVAL": self.interval > 1 and self.interval,
             "BYMONTH": self.month,
             "BYMONTHDAY": self.day,
-            "BYDAY": ",".join(f"{self.place or ''}{_DAY_CODES[weekday]}" for weekday in self.weekdays),
+            "BYDAY": ",".join(f"{self.place or ''}{DAY_CODES[weekday]}" for weekday in self.weekdays),
             "COUNT": self.times,
             "UNTIL": self.until and self.until.isoformat().replace("-", "") + "T235959" * has_time,
         }

@@ -73,7 +73,7 @@ class Surroundings:
         is_regular = bool(cues.past_verb and re.search(cues.past_verb, words))
         return is_regular or any(self.starting(place, cues.past) for place in clause)
 
-    def modifier(self, start: int, end: int, is_amount: bool) -> str:
+    def modifier(self, start: int, end: int, is_amount: bool, has_clock: bool = False) -> str:
         """A word that touches these and changes what they mean."""
         before = start - (self.keys[start - 1 : start] == ("-",))  # as in "mid-March"
         if count := self.ending(before, self.cues.comparisons if is_amount else self.cues.modifiers_before):
@@ -84,7 +84,8 @@ class Surroundings:
         is_named = (
             end < len(self.keys) and self._tokens[end].is_capitalised and self.starting(end + 1, self._zone_words)
         )
-        return " ".join(self.keys[end : end + (2 if is_named else self.starting(end, self.cues.modifiers_after))])
+        listed = f"{self.cues.modifiers_after},{self._zone_words * has_clock}"
+        return " ".join(self.keys[end : end + (2 if is_named else self.starting(end, listed))])
 
     def is_denied(self, start: int) -> bool:
         """Whether a word such as "not" stands before this place, or before an article there."""

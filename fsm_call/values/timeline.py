@@ -74,7 +74,8 @@ class Timeline:
         starts = []
         for item in self._items:
             found = list(self._mentions_of(item))
-            modifier, is_denied = self._around.modifier(item.start, item.end, False), self._around.is_denied(item.start)
+            modifier = self._around.modifier(item.start, item.end, False, any(m.sort == "time" for m in found))
+            is_denied = self._around.is_denied(item.start)
             yield from (mention._replace(modifier=modifier, is_denied=is_denied) for mention in found)
             starts += [m for m in found if item.kind == "moment" and not (m.is_incidental or is_denied)]
         for sort in ("date", "time", "datetime"):

@@ -7,7 +7,7 @@ import pytest
 
 from fsm_call import Call, InputError
 from fsm_call.judging.replies import is_assent
-from tests.judging.recorded import APP, Read, decide, tools_of
+from tests.judging.recorded import APP, PEOPLE, TEXT, Read, decide, function, tools_of
 
 DENTIST = Read("create_event", "[title:dentist] [start:friday at 3pm]")
 DELETE = Read("delete_event", "delete [title:yoga]")
@@ -105,6 +105,79 @@ def test_a_new_request_is_no_answer(talk):
     decision = talk(lunch, [coffee._replace(check=2), answer("spent [amount:4] on coffee", "log_expense")])
     assert decision.parameters == {"what": "coffee", "amount": 4}
     assert talk(lunch, DENTIST).name == "create_event"
+
+
+@pytest.mark.parametrize("words", ["{}", "sorry, {}", "on {} instead"])
+def test_a_bare_value_is_a_reply_however_well_it_fits_a_search(talk, words):
+    search = Read("report", words.format("[from:monday]"), check=6)
+    amended = talk(DENTIST, [search, amendment(words.format("[start:monday]"), check=1)])
+    assert (amended.parameters["start"], amended.replaces.name) == ("2026-03-16T15:00:00Z", "create_event")
+    answered = talk(Read("create_event", "[title:dentist]"), [search, answer(words.format("[start:monday]"), check=1)])
+    assert answered.question == "At what time on Monday, March 16?"
+
+
+def test_a_text_with_words_of_its_own_may_be_a_new_request(talk):
+    assert (
+        talk(DENTIST, [Read("report", "show [from:monday]", check=6), amendment("show [start:monday]")]).name
+        == "report"
+    )
+    assert talk(DENTIST, [Read("add_task", "[title:milk]", check=6), amendment("[title:milk]")]).name == "add_task"
+    corrected = talk(DENTIST, [Read("add_task", "i mean [title:vet]", check=6), amendment("i mean [title:vet]")])
+    assert (corrected.name, corrected.parameters["title"]) == ("create_event", "vet")
+
+
+INVITING = tools_of([function("invite", "Invite.", "guests", guests={"type": "array", "items": PEOPLE})])
+INVITED = Read("invite", "invite [guests:Bob] and [guests:Priya]")
+
+
+def test_an_added_item_is_no_new_request(talk):
+    both = [Read("invite", "add [guests:Roth]", check=6), amendment("add [guests:Roth]", "invite")]
+    assert talk(INVITED, both, tools=INVITING).parameters["guests"] == ["Robert Miller", "Priya Shah", "Ann Roth"]
+
+
+@pytest.mark.parametrize(
+    ("word", "guests", "unsure"),
+    [("lose", ["Priya Shah"], []), ("only", ["Robert Miller"], []), ("nix", ["Robert Miller"], ["guests"])],
+)
+def test_an_unknown_word_before_an_item_of_the_list_is_asked_about(talk, word, guests, unsure):
+    decision = talk(INVITED, amendment(f"{word} [guests:Bob]", "invite"), tools=INVITING)
+    assert (decision.parameters["guests"], decision.unsure) == (guests, unsure)
+
+
+@pytest.mark.parametrize(
+    ("reply", "days"), [("[rule:fridays] too", "MO,WE,FR"), ("drop [rule:mondays]", "WE"), ("no, [rule:fridays]", "FR")]
+)
+def test_the_days_of_a_repeat_are_amended(talk, reply, days):
+    tools = tools_of([function("repeat", "Repeat.", "rule", rule=TEXT | {"description": "An RRULE."})])
+    decision = talk(Read("repeat", "[rule:mondays and wednesdays]"), amendment(reply, "repeat"), tools=tools)
+    assert decision.parameters == {"rule": f"FREQ=WEEKLY;BYDAY={days}"}
+
+
+def test_in_there_is_the_last_calls_place(talk):
+    room = {"enum": ["hall", "attic"], "type": "string"}
+    tools = tools_of([function(name, "Do it.", "", room=room) for name in ("play", "mute")])
+    first = Read("play", "play in the [room:attic]")
+    assert talk(first, Read("mute", "mute it in there"), tools=tools).parameters == {"room": "attic"}
+    assert talk(first, Read("mute", "is there a way to mute"), tools=tools).parameters == {}
+
+
+@pytest.mark.parametrize(
+    ("name", "reply", "status"),
+    [
+        ("cancel_order", "yes, cancel it", "call"),
+        ("cancel_order", "cancel it", "not_a_command"),
+        ("cancel_order", "ok, cancel", "not_a_command"),
+        ("delete_order", "yes, cancel it", "not_a_command"),
+    ],
+)
+def test_a_yes_may_name_the_action_of_a_function_that_cancels(talk, name, reply, status):
+    tools = tools_of([function(name, "End an order.", "", is_so=True)])
+    assert talk(Read(name, "end my order"), reply, tools=tools).status == status
+
+
+def test_a_day_that_does_not_exist_leaves_nothing_behind(talk):
+    turns = Read("report", "a report"), answer("[from:september 31]", "report")
+    assert (talk(*turns).status, talk(*turns).parameters) == ("clarify_arguments", {})
 
 
 def test_a_value_out_of_range_is_asked_for_again(talk):

@@ -122,7 +122,7 @@ def test_a_wrong_setting_is_named(place, now, cause):
         place.at(now)
 
 
-MEASURED = dict(zip(SETS, [203, 250, 85, 198, 94, 136, 23, 100, 16], strict=True))  # right phrases; these may only rise
+MEASURED = dict(zip(SETS, [203, 256, 86, 199, 94, 136, 23, 100, 16], strict=True))  # right phrases; these may only rise
 
 
 @needs_shared

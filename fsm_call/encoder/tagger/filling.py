@@ -151,14 +151,16 @@ class Filler:
                     for source in self._whole.alone(span).sources(candidate, kind)
                 ]
             else:
-                sources = [source for source in self._request.sources(candidate, kind) if overlap(source.span, span)]
+                every = self._request.sources(candidate, kind)
+                sources = [source for source in every if overlap(source.span, span)]
+                sources = sources or [source for source in every if any(overlap(own, span) for own in source.borrows)]
             if kind.unit and not is_alone:  # "2 hours and 5 minutes" is one duration, unless others take a part of it
                 sources = [source for source in sources if not any(overlap(source.span, other) for other in others)]
             if sources:
                 best = max(sources, key=lambda s: (overlap(s.span, span), *_standing(s)))
                 value = best.value if scale == 1 or best.is_converted else as_json(exact(best.value) * exact(scale))
                 rest = [source for source in sources if not overlap(source.span, best.span) and not source.is_derived]
-                is_partial = any(source.span not in best.argument(1, "tagger").borrows for source in rest)
+                is_partial = any(source.span not in best.borrows for source in rest)
                 return _Part(slot, value, best._replace(is_ambiguous=best.is_ambiguous or is_partial))
         if kind.sort == "digits":  # written in figures
             return _Part(slot, value := slot.read(self._whole.text[slice(*span)]), Source(value, span))

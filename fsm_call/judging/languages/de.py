@@ -17,6 +17,9 @@ PHRASEBOOK = Phrasebook(
         "send": "senden, sende, abschicken, zahlen, bezahlen, überweisen, überweise",
     },
     objects="es, das, sie, ihn",
+    cancelling="stornier es, storniere es, sag es ab",
+    correcting="sorry, entschuldigung, moment, doch, lieber, eher, ich meine, ich meinte, stattdessen, es ist, nur",
+    places="dort, da drin",
     references="es, das, dies, ihn, dort, da, hier, das hier, davon, dazu, dafür",
     pointers="diese, dieser, diesen, dieses, diesem, ausgewählte, ausgewählten, markierte, markierten, aktuelle, "
     "aktuellen",

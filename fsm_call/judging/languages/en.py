@@ -23,10 +23,15 @@ PHRASEBOOK = Phrasebook(
         "send": "send, pay, transfer",
     },
     objects="it, that, this, them, it all, them all",
+    cancelling="cancel it, cancel them",
+    correcting="sorry, oops, whoops, wait, actually, i mean, i meant, make it, make that, instead, rather, it's, "
+    "it is, it was, that's, that is, that was, my bad, correction, hm, hmm, um, only",
+    places="in there, in here",
     references="it, this, that, them, these, those, there, here, him, her, this one, that one, this ones, this one's",
     pointers="this, that, these, those, selected, current, highlighted, same",
     adding="also, too, as well, plus, add, and, include, additionally",
-    removing="not, without, except, leave out, drop, remove, minus, skip, exclude, take out, take off, instead of",
+    removing="not, without, except, leave out, drop, remove, minus, skip, exclude, take out, take off, instead of, "
+    "take away, lose, ditch, scrap, get rid of, no more",
     ending="end, ends, finish, finishes, extend, expire, expires, stop, stops, return, leave, checkout, check out",
     keeping="same, keep, unchanged",
     skipping="none, skip, skip it, skip that, nobody, no one, nothing, leave it out, leave it empty, leave it blank, "

@@ -39,6 +39,9 @@ class Phrasebook(NamedTuple):
     irony: str  # made of words of assent, and no assent
     verbs: dict[str, str]  # for some kinds of action, the words by which an assent may name it
     objects: str  # that may follow such a verb
+    cancelling: str  # beside a yes, these name what a function that cancels does; alone, they are refusals
+    correcting: str  # may stand around a corrected value, and name no action
+    places: str  # refer to where the last call was about
     references: str  # to something on the screen or in the last call
     pointers: str  # make a reference of the noun after them, as in "the selected task"
     adding: str  # an item to the last call's list

@@ -101,6 +101,7 @@ LANGUAGE = Language(
         "part": _PARTS,
         "parts": _PARTS,
         "minutes": {"viertel": Fraction(1, 4)},
+        "fraction": {"dreiviertel": Fraction(3, 4)},
         "quarters": {"viertel": 1, "dreiviertel, drei viertel": 3},
         "unit": {
             "sek": SECOND,

@@ -53,7 +53,7 @@ LANGUAGE = Language(
         "to": "to, before, till",
         "day_word": "day",
         "year_word": "year, the year, calendar year",
-        "now": "now, right now, at the moment, at the present time, asap, as soon as possible",
+        "now": "now, right now, at the moment, at the minute, at the present time, asap, as soon as possible",
         "later": "later, hence, from now",
         "ago": "ago, earlier",
         "after": "after",
@@ -68,7 +68,7 @@ LANGUAGE = Language(
         "with": "with",
         "onwards": "onward, onwards, forward, and later, or later, and after",
         "since": "since",
-        "starting": "starting, beginning, commencing",
+        "starting": "starting, beginning, commencing, start, starts, begin, begins",
         "ending": "until, till, til, through, thru, ending",
         "start_of": "start of, beginning of",
         "rest_of": "rest of, remainder of, remaining of",
@@ -87,7 +87,13 @@ LANGUAGE = Language(
         "whole": {word: Whole(n) for word, n in _SMALL.items()} | {word: Whole(n, 10) for word, n in _TENS.items()},
         "digit": {word: str(n) for word, n in _DIGITS.items()} | {"oh": "0"},
         "repeat": {"double": 2, "triple": 3},
-        "scale": {"dozen, dozens": 12, "hundred": 100, "thousand, grand": 1000, "lakh": 10**5, "crore": 10**7}
+        "scale": {
+            "dozen, dozens, doz, dozs": 12,
+            "hundred": 100,
+            "thousand, grand": 1000,
+            "lakh": 10**5,
+            "crore": 10**7,
+        }
         | {"million, millions": 10**6, "billion, billions": 10**9, "trillion": 10**12},
         "short_scale": {"k": 1000, "mn, mln, mil": 10**6, "bn, bln": 10**9},
         "money_scale": {"m": 10**6, "b": 10**9},
@@ -129,10 +135,10 @@ LANGUAGE = Language(
             "night": "night",
         },
         "relative_day": {
-            "today, later today, current date": 0,
-            "tomorrow, tmrw, tmr, tomorow, tommorow, tommorrow": 1,
+            "today, todays, later today, current date": 0,
+            "tomorrow, tomorrows, tmrw, tmr, tomorow, tommorow, tommorrow": 1,
             "day after tomorrow, the day after tomorrow": 2,
-            "yesterday": -1,
+            "yesterday, yesterdays": -1,
             "day before yesterday, the day before yesterday": -2,
         },
         "relative_part": {"tonight, tonite": (0, "night")},
@@ -210,7 +216,7 @@ LANGUAGE = Language(
         "late, mid, middle of, end of, start of, beginning of, eve of, week of, month of, half of, last, next, "
         "previous, earlier, later, earlier than, later than, no later than, beyond, past, fiscal, lunar, shy of",
         modifiers_after="before, after, next, last, later, earlier, ago, week, fortnight, eve, or, or so, plus, minus, "
-        "time, weekend, at the earliest, at the latest",
+        "weekend, at the earliest, at the latest",
         comparisons="more than, less than, fewer than, at least, at most, under, above, below, twice, double, half of",
         denials="not, not on, not at, not for, instead of, rather than, anything but",
         past="was, were, did, had, spent, paid, bought, went, happened, dated, received, arrived, came, took, ran, "

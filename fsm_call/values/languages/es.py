@@ -6,10 +6,11 @@ from fsm_call.values import holidays
 from fsm_call.values.chart import Rule
 from fsm_call.values.holidays import from_easter
 from fsm_call.values.languages.table import Cues, Language, counted
-from fsm_call.values.moment_rules import day_and_month, on_the_hour, shifted
-from fsm_call.values.moments import Clock, Day
+from fsm_call.values.moment_rules import day_and_month, on_the_hour, shifted, shifted_weekday
+from fsm_call.values.moments import Clock, Day, Days
 from fsm_call.values.numbers import Whole, add_to_tens, decimal, mixed
 from fsm_call.values.recurrences import Recurrence
+from fsm_call.values.setting import Setting
 from fsm_call.values.units import CENT, DAY, DOLLAR, HOUR, MINUTE, MONTH, SECOND, UNITS, WEEK, YEAR
 
 _DIGITS = counted("cero uno dos tres cuatro cinco seis siete ocho nueve")
@@ -26,6 +27,13 @@ _STEMS = counted("primer segund tercer cuart quint sext séptim octav noven déc
     "milésim": 1000,
 }
 _DAYS = "lunes martes miércoles jueves viernes sábados domingos"
+
+
+def _with_both_shifts(setting: Setting, before: str, weekday: int, after: str) -> Days | None:
+    """ "Este miércoles pasado" is the one that has just passed, and "este lunes que viene" the one that is coming."""
+    shift = {"last": "passed", "next": "coming"}.get(after)
+    return shifted_weekday(setting, shift, weekday) if shift and before == "this" else None
+
 
 LANGUAGE = Language(
     locale="es",
@@ -181,6 +189,7 @@ LANGUAGE = Language(
             "the? day_number of whole",
             lambda _, day, month: day_and_month(_, day, month.number) if day > 12 else None,
         ),
+        Rule("date", "shift weekday shift_after", _with_both_shifts),
         Rule("time", "at amount", on_the_hour),
         Rule("time", "time and minutes", lambda _, clock, minutes: shifted(clock, minutes, 1)),
         Rule("time", "time less minutes", lambda _, clock, minutes: shifted(clock, minutes, -1)),
