@@ -32,6 +32,7 @@ class Argument(NamedTuple):
     borrows: tuple[Span, ...] = ()  # further words that it rests on, which another value may use too
     half: Half = None
     rivals: tuple[Any, ...] = ()  # every value that its words may mean, if it `is_ambiguous`
+    is_literal: bool = False  # examples have shown that a word such as "here" is the value itself
 
     @property
     def spans(self) -> list[Span]:

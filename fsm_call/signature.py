@@ -1,11 +1,13 @@
 """A function and its parameters, as the stages after the compiler see them."""
 
+import re
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple, Protocol
 
 Effect = Literal["reads", "changes", "destroys"]
 QUESTION = "x-question"  # the keyword by which a schema gives its own question: a text, or one for each language
 _MOST_CHOICES = 24
+_EXAMPLES = re.compile(r"\b(?:such as|e\.g\.|for example|like)[:,]? (.+)")
 
 
 def exact(number: int | float) -> Fraction:
@@ -65,6 +67,12 @@ class Parameter(NamedTuple):
     def is_closed(self) -> bool:
         """Whether it is a boolean or a short enum."""
         return 0 < len(self.choices) <= _MOST_CHOICES
+
+    @property
+    def examples(self) -> set[str]:
+        """The values that its description lists after words like "such as", in lower case."""
+        found = _EXAMPLES.search(self.description.lower())
+        return {example.strip(" .)'\"") for example in re.split(r",|\bor\b", found[1])} if found else set()
 
     @property
     def names(self) -> tuple[str, ...]:

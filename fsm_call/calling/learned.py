@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -19,10 +19,12 @@ from fsm_call.compiler.narrowing import settle, subset, without_required
 from fsm_call.decoding.mentions import Keys, Mentions
 from fsm_call.decoding.scanner import scalars
 from fsm_call.decoding.words import Words, spelled
+from fsm_call.encoder.bases import BASES, base_for
 from fsm_call.encoder.examples import ExampleIndex
 from fsm_call.encoder.similarity import Similarity
 from fsm_call.encoder.tagger.slots import Slot, slots_by_schema
 from fsm_call.judging.findings import Need
+from fsm_call.judging.policy import EVEN
 from fsm_call.judging.references import referents_of, with_referents
 from fsm_call.models.runtime.sequence import Work
 from fsm_call.notices import notice
@@ -34,9 +36,9 @@ from fsm_call.values.lexicon import joints
 if TYPE_CHECKING:  # the kernels are only imported once there is a tagger
     from fsm_call.encoder.tagger.folder import LearnedModel
     from fsm_call.encoder.tagger.tagging import Tagging
+    from fsm_call.encoder.tagger.votes import Votes
 
 _SHOWN = 6  # examples for the language model
-_UNSURE = 0.5  # below this probability, the pieces of a request aren't taken for commands of their own
 _JOINTS = 8  # that are tried
 
 
@@ -74,12 +76,22 @@ class LearnedProposer:
     ) -> "Tagging | None":
         from fsm_call.encoder.tagger.filling import Filler
 
-        if not (scored := self.model.tagger.score(request.prompt, among, question, within)):
-            return None
         tools, (start, end) = request.offered, within or (0, len(request.prompt))
-        evidence = Evidence(" " * start + request.prompt[start:end], request.setting) if within else request.evidence[0]
+        said = Evidence(" " * start + request.prompt[start:end], request.setting) if within else request.evidence[0]
+        votes = None if question else self._votes
+        vote = partial(votes.on_functions, said) if votes and among[1:] else np.asarray
+        if not (scored := self.model.tagger.score(request.prompt, among, question, within, vote)):
+            return None
         function, lists = tools.outline.signatures[scored.name], tools.lists.get(scored.name, {})
-        return self.model.tagger.tag(scored, Filler(function, evidence, lists, is_reply=bool(question)))
+        if votes and not within:
+            scored = votes.on_spans(said, scored, function, self.model.adapted)
+        return self.model.tagger.tag(scored, Filler(function, said, lists, is_reply=bool(question)))
+
+    @cached_property
+    def _votes(self) -> "Votes | None":
+        from fsm_call.encoder.tagger.votes import Votes
+
+        return Votes(self.model.votes, self.model.tagger, self._similarity) if self.model.votes else None
 
     def tag_each(self, request: Request) -> list["Tagging"]:
         """A tagging for each call that may be made. An empty list leaves the whole request to the language model."""
@@ -111,9 +123,9 @@ class LearnedProposer:
             if not (first and rest):
                 continue
             chance = first.is_command * first.sureness * rest.is_command * (rest.is_several or rest.sureness)
-            if chance >= _UNSURE and not first.is_several:
+            if chance >= EVEN and not first.is_several:
                 found.append((chance, first, rest, start + right))
-            lone += [a for a, b in ((first, rest), (rest, first)) if b.is_command < _UNSURE < a.is_command]
+            lone += [a for a, b in ((first, rest), (rest, first)) if b.is_command < EVEN < a.is_command]
         if not found:  # the other words may only be small talk
             return [part for part in lone if not part.is_several][:1]
         _, first, rest, cut = max(found, key=lambda entry: entry[0])
@@ -124,6 +136,8 @@ class LearnedProposer:
         """The tagger's view of a text. None leaves it to the other proposers."""
         taggings = [self._tag_for(request, need)] if need.name else self.tag_each(request)
         if not (taggings and (tagging := taggings[0])):
+            return None
+        if not need.name and tagging.is_command < EVEN and self._is_foreign(request):
             return None
         parts = list(filter(None, taggings))
         proposals = [part.proposal for part in parts] if need.name else []
@@ -138,6 +152,11 @@ class LearnedProposer:
         return Opinion(
             proposals, functions, command, is_learned=True, requests=tagging.parts if tagging.is_several else ()
         )
+
+    def _is_foreign(self, request: Request) -> bool:
+        """Whether an English tagger has a request in another language, which the language model may know."""
+        is_english = self.model.encoder == BASES["english"] and self.model.has_language_model
+        return is_english and base_for(request.prompt, None) != "english"
 
     def _tag_for(self, request: Request, need: Need) -> "Tagging | None":
         """The tagging of a text whose function is settled."""

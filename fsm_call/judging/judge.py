@@ -180,13 +180,19 @@ class _Hearing:
         weighed = weigh(*self._found(Need(turn, self._said.text, draft.name, asked)))
         if weighed.mass(draft.name) < policy.EVEN:
             return None
-        confidence, candidate = weighed.ranked[0]
-        proposal, standing = amended(draft, candidate.proposal, function, self._said)
+        outcomes = [amended(draft, candidate.proposal, function, self._said) for _, candidate in weighed.ranked]
+        (proposal, standing), candidate = outcomes[0], weighed.ranked[0][1]
+        # Readings that come to the same call are no rivals.
+        alike = zip(weighed.ranked, outcomes, strict=True)
+        confidence = sum(own for (own, _), (other, _) in alike if other.values == proposal.values)
         doubts = case.review.doubts(proposal, case.vouches_for(candidate)) | standing
         joined = valid(draft.model_copy(update={"values": proposal.values, "doubts": doubts}), self._functions)
         if joined == draft:
             return None
-        if confidence < case.least and not joined.doubts:
+        is_plain = weighed.ranked[0][0] >= policy.EVEN and is_bare(self._said, used_spans([candidate.proposal]))
+        if confidence < case.least and not (
+            joined.doubts or (is_plain and set(asked) == {*candidate.proposal.arguments})
+        ):
             given = [key for key in joined.values if key in candidate.proposal.arguments] or list(joined.values)
             joined = joined.model_copy(update={"doubts": dict.fromkeys(given, Doubt(kind="proposed"))})
         unused = () if case.vouches_for(candidate) else tuple(self._said.text[slice(*s)] for s in candidate.unused)

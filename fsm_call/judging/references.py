@@ -36,7 +36,8 @@ def referents_of(last: Draft | None, context: str | None, functions: Functions) 
     found = []
     if last and last.name in functions.signatures:
         parameters = functions.signatures[last.name].parameters
-        named = next((p.name for p in parameters if p.is_required and is_free_text(p)), None)
+        texts = (p for p in parameters if is_free_text(p) or ((kind := kind_of(p)) and kind.sort == "digits"))
+        named = next((p.name for p in texts if p.is_required and not str(last.values.get(p.name)).isdecimal()), None)
         found += [Referent(key, value, "previous", key == named) for key, value in last.values.items()]
     with suppress(ValueError, RecursionError):
         leaves = list(_leaves(json.loads(context or ""), ()))
@@ -80,11 +81,13 @@ def with_referents(
         is_pronoun = request.surroundings.starting(start, book.references) == end - start
         # "This Kiss" and "that old lamp" may be titles, so a noun phrase only refers where there is something to.
         is_pointed = bool(referents) and end - start <= 3 and any(overlap(span, other) for other in referring)
-        is_typed = key in proposal.arguments and not is_free_text(field_of(parameters, key))
-        is_title = request.text[slice(*span)].istitle() and span[0] > 0
-        if (is_pronoun or (is_pointed and request.surroundings.starting(end - 2, book.pointers))) and not (
-            is_typed or is_title
-        ):
+        argument, parameter, words = proposal.arguments.get(key), field_of(parameters, key), request.text[slice(*span)]
+        is_value = argument and (
+            argument.is_literal or words.lower() in parameter.examples or not is_free_text(parameter)
+        )
+        is_title = words.istitle() and span[0] > 0
+        is_reference = is_pronoun or (is_pointed and request.surroundings.starting(end - 2, book.pointers))
+        if is_reference and not (is_value or is_title):
             slots[key] = span
     proposal = proposal.without(*slots)
     free = [span for span in referring if not any(overlap(span, other) for other in used_spans([proposal]))]

@@ -70,7 +70,9 @@ def is_refusal(reply: str, is_only_no: bool = False) -> bool:
     """Whether a reply calls the matter off, as "no thanks" and "ok, cancel" do, or `is_only_no`."""
     return any(
         _consists_of(
-            words_of(reply), book.no if is_only_no else f"{book.no},{book.refusal}", f"{book.courtesy},{book.assent}"
+            words_of(reply),
+            book.no if is_only_no else f"{book.no},{book.refusal}",
+            f"{book.courtesy},{book.assent},{book.correcting}",
         )
         for book in map(phrasebook_of, CODES)
     )
@@ -103,9 +105,10 @@ def is_skip(reply: str) -> bool:
 def is_bare(reply: Evidence, values: Sequence[Span]) -> bool:
     """Whether a reply has no word beside its values that could name an action, as "sorry, on Monday" hasn't."""
     book, links, text = phrasebook_of(reply.language), lexicon_of(reply.language).language.links, reply.text
-    for start, end in values:
+    for start, end in [*values, *(mention.span for mention in reply.mentions if mention.is_denied)]:
         text = text[:start] + " " * (end - start) + text[end:]
-    small = [book.courtesy, book.no, book.assent, book.correcting, *(links[link] for link in _LINKS)]
+    small = [book.courtesy, book.no, book.assent, book.correcting, reply.surroundings.cues.denials]
+    small += [links[link] for link in _LINKS]
     return not (words := words_of(text)) or _consists_of(words, ",".join(small), "")
 
 

@@ -122,7 +122,10 @@ class RequestJudge:
         if (signals.is_pointed or signals.is_variant) and chance(signals.check) < policy.EVEN:
             # Nobody said such a name, and no model stands by it, so it isn't worth suggesting.
             proposal = proposal.without(*review.unstated_names(proposal))
-        doubts, is_destructive = review.doubts(proposal, case.vouches_for(candidate)), candidate.effect == "destroys"
+        # A taught app has shown which words mean a choice, so there the checker only has to agree.
+        is_taught = self._findings.is_learned and chance(signals.check) > policy.EVEN
+        is_vouched = case.vouches_for(candidate) or (is_taught and self._best[0] >= policy.SETTLED)
+        doubts, is_destructive = review.doubts(proposal, is_vouched), candidate.effect == "destroys"
         draft = Draft(name=proposal.name, values=proposal.values, doubts=doubts, is_destructive=is_destructive)
         return valid(draft, review.functions)
 

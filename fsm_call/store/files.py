@@ -128,6 +128,7 @@ def checksum(arrays: Mapping[str, NDArray[Any]], metadata: Mapping[str, str]) ->
 
 
 def pack(arrays: Arrays, metadata: Mapping[str, str]) -> bytes:
+    arrays = {name: np.require(array, requirements="C") for name, array in arrays.items()}  # or it saves raw memory
     return safetensors.numpy.save(arrays, {**metadata, "checksum": checksum(arrays, metadata)})
 
 

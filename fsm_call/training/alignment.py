@@ -21,6 +21,7 @@ from fsm_call.encoder.tagger.slots import (
     choice_words,
     slots_by_schema,
     values_at,
+    with_references,
     with_template,
 )
 from fsm_call.encoder.tagger.spans import Span
@@ -50,7 +51,8 @@ class Tagged(NamedTuple):
 
 
 def slots_of(function: Signature, examples: Sequence[Example]) -> list[Slot]:
-    return [_informed(with_template(slot, examples), function, examples) for slot in slots_by_schema(function)]
+    slots = (with_references(with_template(slot, examples), examples) for slot in slots_by_schema(function))
+    return [_informed(slot, function, examples) for slot in slots]
 
 
 def _informed(slot: Slot, function: Signature, examples: Sequence[Example]) -> Slot:

@@ -49,6 +49,7 @@ def go_on(start: Path, compiled: CompiledSet, added: Material, output: Path, pla
     stressed = tuple(example for example, fault in zip(examples, before, strict=True) if fault)
     run.train(examples, material.drawer, 1.0, plan.watch, stressed)
     result = run.snapshot(examples, earlier.tagger.temperatures)._replace(adapted=earlier.adapted)
+    result = result._replace(votes=run.votes(examples, material.drawer))
     if not (earlier.adapted and compiled.signatures.keys() <= earlier.functions.keys()):
         result = result._replace(adapted=run.adapted_checker(examples, material.drawer, deadline, plan.watch))
     write_folder(output, with_sources(result, material, compiled), model)

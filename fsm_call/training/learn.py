@@ -115,12 +115,14 @@ def teach(compiled: CompiledSet, material: Material, name: str, output: Path, pl
     so_far.tagger.temperatures = fit_temperatures(so_far.tagger, compiled.signatures, held)
     fitted = so_far.tagger.temperatures, fit_no_command_bias(so_far.tagger, held)
     watch("trying the examples that were held back", 0, 0)
-    trained = Engine(lazy, calibration, learned=(so_far := run.snapshot(kept, *fitted)))
+    so_far = run.snapshot(kept, *fitted)
+    trained = Engine(lazy, calibration, learned=so_far._replace(votes=run.votes(kept, first_drawer)))
     after = measure(trained, trained.tools(compiled), held, time.monotonic() + trying)
     run.train([*examples, *guessed, *held * (not is_generated)], drawer, 1.0, watch)  # twice, to catch up
     result, clashes = run.snapshot(examples, *fitted), [(a.place, b.place) for a, b in contradictions(examples)]
     learned = Learned(before, after, clashes, run.schedule.steps, run.planned_steps, is_generated)
     Comparison(compiled, held, so_far, result).refuse_if_worse(output, plain.similarity, learned)
+    result = result._replace(votes=run.votes([*examples, *guessed], drawer))
     result = result._replace(adapted=run.adapted_checker(examples, drawer, deadline, watch))
     write_folder(output, with_sources(result, material, compiled), model)
     return learned

@@ -6,6 +6,7 @@ import random
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 import torch
 from transformers import AutoModel
@@ -44,6 +45,7 @@ from fsm_call.training.schedule import Schedule
 from fsm_call.training.templates.drawing import Drawer
 from fsm_call.training.templates.labels import tagged, with_templates
 from fsm_call.training.training import Trainer
+from fsm_call.training.votes import fit_votes
 from fsm_call.values.evidence import Evidence
 from fsm_call.values.lexicon import language_of
 from fsm_call.values.setting import Place
@@ -96,6 +98,7 @@ class TrainingRun:
     ) -> None:
         """With a `start`, it goes on from that tagger's weights."""
         self._compiled, self._encoder, self._rng = compiled, encoder, random.Random(seed)
+        self._similarity = similarity
         checkpoint = resolve(encoder, Part.TOKENIZER | Part.WEIGHTS)
         pieces = Pieces(tokenizer := Tokenizer(checkpoint).backend)
         self._lexicon = sorted(
@@ -194,6 +197,9 @@ class TrainingRun:
             self._rng,
             lambda: watch("adapting the checker", schedule.progress, schedule.seconds_left),
         )
+
+    def votes(self, examples: Sequence[Example], drawer: Drawer | None) -> dict[str, Any]:
+        return fit_votes(examples, drawer, self._slots, self._similarity, self._rng)
 
     def sure_guesses(self, records: Sequence[Record]) -> list[Example]:
         """The calls that the tagger as it stands is sure of."""

@@ -15,7 +15,7 @@ from fsm_call.values.numbers import Whole
 from fsm_call.values.units import CURRENCIES, SIGNS, UNITS, Unit
 from fsm_call.values.words import Token, keys_of, tokens_of
 
-_SYMBOLS = {mark: mark for mark in "-/.,'"} | {"–": "-"}
+_SYMBOLS = {mark: mark for mark in "-/.,'"} | {"–": "-", "+": "&", "&": "&"}
 _AMBIGUOUS_UNITS = {"in", "a", "y", "j", "m.", "go", "to", "mo", "ko"}  # abbreviations that are common words too
 _SHORTEST_PART = 3  # letters, of a compound
 Entry = tuple[str, Any]  # a kind and its value

@@ -111,6 +111,7 @@ def _with_pair(start: Parameter, end: Parameter, proposal: Proposal, request: Ev
         if is_length and (end.is_required or _follows(request, source.span, "for", "ending")):
             return proposal.with_argument(end.name, source.argument(chance, proposal.source))
     role, same_day = role_of(start), [source for source in ends if source.span == first.span]
+    same_day = same_day or ([] if starts else request.alone(first.span).sources(end))  # "sat" is only a day alone
     is_search = start.owner.only_reads or role.tense == "past"
     # Left open, a search for one day would list all later ones too. A stay or a rental isn't over on its first day.
     is_one_day = end.is_required or (not role.is_stay and any(map(_is_a_day, same_day)))

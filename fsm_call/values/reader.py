@@ -145,7 +145,13 @@ class _Selection:
             limits = self._of("count_limit", "date_limit", "period_limit")
             limits += [i for i in self._of("length_limit") if i.value.unit and i.value.unit.size >= DAY.size]
             take(item for item in limits if item.start not in ranged or self._follows_a_time(item))
-        take(item for item in self._of(*_MOMENTS) if not self._is_one_moment(item))
+        inside_dates = {place for item in self._of("date") for place in range(item.start + 1, item.end)}
+        take(
+            item
+            for item in self._of(*_MOMENTS)
+            # "For May" is no period in "for May 7".
+            if not (self._is_one_moment(item) or (item.kind == "period" and item.end in inside_dates))
+        )
         take(self._of("weak_period"))
         return sorted(found + self._of("lone_moment"), key=lambda item: item.start)
 

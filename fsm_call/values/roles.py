@@ -23,6 +23,7 @@ _MOVES = re.compile(r"^(move|reschedule|postpone|snooze|defer)\b")
 _SIGNED = re.compile(r"\b(negative|signed)\b")
 _CHANGE = re.compile(r"\b(delta|change|adjustment|increment|diff(erence)?|by)\b")
 _LEVEL = re.compile(r"^set\b|\b(target|new|level|absolute)\b")
+_REBATE = re.compile(r"\b(discount|rebate|markdown)\b")  # its level is worded as a change: "20% off"
 _BOUND = re.compile(r"\b(max\w*|min(imum)?|most|least|limit|budget|threshold|than|above|below|under|over)\b")
 
 
@@ -61,7 +62,7 @@ def _role(key: str, description: str, takes_negative: bool, owner: Owner) -> Rol
     if _CHANGE.search(name) or (_SIGNED.search(words) and _CHANGE.search(f"{words} {about}")):
         says_direction = re.search(r"^(increase|decrease|raise|lower|reduce)\b", function) or "direction" in owner.keys
         measure = "signed change" if takes_negative and (_SIGNED.search(words) or not says_direction) else "change"
-    elif _LEVEL.search(function) or _LEVEL.search(words):
+    elif (_LEVEL.search(function) or _LEVEL.search(words)) and not _REBATE.search(f"{function} {words}"):
         measure = "level"
     tense = tense or ("future" if _MOVES.search(function) else None)
     edge, partner = _edge(key, owner)

@@ -115,3 +115,8 @@ def test_tables_that_go_round_in_a_circle_are_noticed():
     matcher.edges()[:, TARGET] = matcher.state
     with pytest.raises(fsm_call.InputError, match="over the limit"):
         matcher.closing()
+
+
+def test_an_array_in_column_order_is_stored_as_it_reads():
+    columns = np.arange(6.0).reshape(2, 3).T
+    assert unpack(pack({"a": columns}, {}))[0]["a"].tolist() == columns.tolist()

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fsm_call.encoder.bases import BASES
-from fsm_call.encoder.checker.inputs import LONGEST, Input, Words, checking_input, pointing_input
+from fsm_call.encoder.checker.inputs import LONGEST, Input, Pointing, Words, checking_input, pointing_input
 from fsm_call.encoder.tagger.filling import Finding
 from fsm_call.encoder.tagger.heads import LENGTHS, NEVER, SPAN_BIAS
 from fsm_call.encoder.tagger.pieces import Pieces
@@ -78,11 +78,9 @@ class Checker:
 
     def point(self, request: Evidence, function: Signature, turn: Turn, asked: Sequence[str] = ()) -> Pointed | None:
         """Where a request has the values of a function. None if the two are too long to read."""
-        words = Words.of(request, function)
-        pointing = pointing_input(self.pieces, words, function, turn, asked)
-        if len(pointing.input.tokens) > LONGEST or not words.texts:
+        if not (read := self._pointing(request, function, turn, asked)):
             return None
-        (hidden,) = self._hidden([pointing.input])
+        words, pointing, hidden = read
         fit, findings = float(self._linear("whole", hidden.mean(0))[FIT]), []
         if not pointing.slots:
             return Pointed(fit, [])
@@ -104,6 +102,22 @@ class Checker:
             )
             findings.append(Finding(slot, option, float(chance), spans, span_chance, options[1:].tolist()))
         return Pointed(fit, findings)
+
+    def span_scores(self, request: Evidence, function: Signature) -> dict[tuple[str | None, ...], NDArray[np.float64]]:
+        """For the path of each slot that it reads: [first word, last word]."""
+        if not (read := self._pointing(request, function, "request", ())) or not read[1].slots:
+            return {}
+        _, pointing, hidden = read
+        scores = self._span_scores(hidden[pointing.words], hidden[pointing.keys])
+        return {slot.path: scores[..., place] for place, slot in enumerate(pointing.slots)}
+
+    def _pointing(
+        self, request: Evidence, function: Signature, turn: Turn, asked: Sequence[str]
+    ) -> tuple[Words, Pointing, Floats] | None:
+        words = Words.of(request, function)
+        pointing = pointing_input(self.pieces, words, function, turn, asked)
+        is_readable = len(pointing.input.tokens) <= LONGEST and words.texts
+        return (words, pointing, self._hidden([pointing.input])[0]) if is_readable else None
 
     def _span_scores(self, words: Floats, keys: Floats) -> NDArray[np.float64]:
         """[first word, last word, slot], against zero for words that are in no span."""

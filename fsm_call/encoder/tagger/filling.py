@@ -82,7 +82,10 @@ class Filler:
             for key, value in assemble(part[:2] for part in parts).items()
             if key not in derived
         }
-        arguments = {key: argument._replace(options=options.get(key, {})) for key, argument in arguments.items()}
+        literal = {finding.slot.parameter for finding in findings if finding.slot.takes_references}
+        arguments = {
+            key: a._replace(options=options.get(key, {}), is_literal=key in literal) for key, a in arguments.items()
+        }
         absences = {key: chance for key, chance in chances.items() if key not in (*arguments, *derived, *rejected)}
         proposal = Proposal(self._function.name, arguments, absences, rejected=rejected, source="tagger")
         proposal = linked(self._function, proposal, self._whole, self._lists, self._is_reply)

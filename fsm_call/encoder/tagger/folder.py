@@ -19,7 +19,7 @@ from fsm_call.compiler.functions.example import Example, examples_of_function
 from fsm_call.encoder.checker.network import Adapted
 from fsm_call.encoder.precedents import Precedent, Precedents
 from fsm_call.encoder.tagger.pieces import Pieces
-from fsm_call.encoder.tagger.slots import Slot, with_template
+from fsm_call.encoder.tagger.slots import Slot, with_references, with_template
 from fsm_call.encoder.tagger.tagging import Tagger, Temperatures, Trained
 from fsm_call.errors import InputError
 from fsm_call.models.checkpoint.bundles import Bundle, is_bundle, open_bundle
@@ -31,7 +31,7 @@ from fsm_call.store.files import Damaged, StoredArrays, pack, replacing
 
 _WEIGHTS = r"tagger-[0-9a-f]{16}\.safetensors"
 _TEXTS, _BODY = ("config", "tokenizer", "examples", "order", "precedents", "templates"), "encoder."
-_CHECKER = "checker."
+_CHECKER, _VOTES = "checker.", "votes."
 
 
 class LearnedModel(NamedTuple):
@@ -46,6 +46,7 @@ class LearnedModel(NamedTuple):
     adapted: Adapted | None = None
     precedents: Precedents = {}
     templates: Sequence[Any] = ()  # the name and the content of each file, for `learn --from`
+    votes: Mapping[str, Any] = {}  # the arrays of `Votes`, if it has them
 
     @property
     def has_language_model(self) -> bool:
@@ -100,6 +101,7 @@ def write_folder(folder: Path, learned: LearnedModel, model: str, body: Mapping[
     arrays = {name: np.frombuffer(text.encode(), np.uint8) for name, text in texts.items()}
     body = {_BODY + name: weight for name, weight in (trained.body if body is None else body).items()}
     arrays |= {_CHECKER + name: weight for name, weight in learned.adapted.update.items()} if learned.adapted else {}
+    arrays |= {_VOTES + name: weight for name, weight in learned.votes.items()}
     data = pack(arrays | body | trained.weights, {"format": "fsm-call tagger"})
     manifest = _Manifest(
         model=model,
@@ -160,6 +162,11 @@ def read_folder(folder: Path) -> LearnedModel:
             }
         else:
             slots = {name: slots[name] for name in json.loads(arrays["order"].tobytes())}
+        if stored["version"] < 3:  # it took every word as it stood
+            slots = {
+                name: [with_references(slot, examples_of_function(examples, name)) for slot in slots[name]]
+                for name in slots
+            }
         later = {name: json.loads(arrays[name].tobytes()) for name in ("precedents", "templates") if name in arrays}
         precedents = {wording: Precedent(*fields) for wording, fields in later.get("precedents", {}).items()}
         body: Any = Restored(arrays, _BODY)
@@ -168,7 +175,7 @@ def read_folder(folder: Path) -> LearnedModel:
         heads = {
             name: np.array(arrays[name])
             for name in arrays
-            if name not in _TEXTS and not name.startswith((_BODY, _CHECKER))
+            if name not in _TEXTS and not name.startswith((_BODY, _CHECKER, _VOTES))
         }
         trained = Trained(json.loads(config), Pieces(tokenizers.Tokenizer.from_str(tokenizer)), body, heads, slots)
         tagger = Tagger(
@@ -188,4 +195,5 @@ def read_folder(folder: Path) -> LearnedModel:
         adapted,
         precedents,
         later.get("templates", ()),
+        {name.removeprefix(_VOTES): np.array(arrays[name]) for name in arrays if name.startswith(_VOTES)},
     )

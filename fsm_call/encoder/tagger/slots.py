@@ -7,11 +7,13 @@ from pydantic import BaseModel, ConfigDict
 
 from fsm_call.compiler.functions.example import Example
 from fsm_call.encoder.tagger.words import split_words
+from fsm_call.judging.languages import phrasebook_of
 from fsm_call.signature import Parameter, Signature, exact
 from fsm_call.values.evidence import as_json, frequency_kind
 from fsm_call.values.figures import number_in
 from fsm_call.values.identifiers import spaced
 from fsm_call.values.kinds import Kind, kind_by_examples, kind_of, of_template
+from fsm_call.values.languages import CODES
 
 ITEM = None  # a step of a path that goes into a list
 # A slot's options are these two, then its scales, and then its constants.
@@ -37,6 +39,7 @@ class Slot(BaseModel):
     style: Literal["as it is", "lower", "upper", "title"] = "as it is"
     is_copied: bool = False  # many examples had it, and each time as a span
     keeps_words_whole: bool = False  # no example took a piece of a word, as "2" is of "draft2"
+    takes_references: bool = False  # examples have a word such as "here" as its value
     template: str = ""  # how the examples spell it, if they are all dates or times
     synonyms: dict[str, Any] = {}  # lower-case words that templates give a value for, and that don't spell it
 
@@ -99,6 +102,12 @@ def values_at(value: Any, path: tuple[str | None, ...]) -> list[Any]:
     if path[0] is ITEM:
         return [leaf for item in value for leaf in values_at(item, path[1:])] if isinstance(value, list) else []
     return values_at(value[path[0]], path[1:]) if isinstance(value, dict) and path[0] in value else []
+
+
+def with_references(slot: Slot, examples: Sequence[Example]) -> Slot:
+    references = {words.strip() for code in CODES for words in phrasebook_of(code).references.split(",")}
+    values = (value for example in examples for value in values_at(example.calls[0].parameters, slot.path))
+    return slot.model_copy(update={"takes_references": any(str(value).lower() in references for value in values)})
 
 
 def with_template(slot: Slot, examples: Sequence[Example]) -> Slot:

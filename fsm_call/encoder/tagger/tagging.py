@@ -1,6 +1,6 @@
 """What a tagger makes of one request, in one pass."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from fsm_call.encoder.sentences import token_encoder
 from fsm_call.encoder.tagger.filling import Filler, Finding
-from fsm_call.encoder.tagger.heads import NEVER, Heads
+from fsm_call.encoder.tagger.heads import NEVER, Heads, Table
 from fsm_call.encoder.tagger.pieces import Pieces
 from fsm_call.encoder.tagger.slots import DERIVED, Slot
 from fsm_call.encoder.tagger.spans import Reading, best_readings, is_inside_a_word
@@ -36,6 +36,7 @@ class Scored(NamedTuple):
     functions: NDArray[np.float64]  # and then "no command" and "several"
     name: str
     readings: list[Reading]
+    spans: NDArray[np.float64]  # [first word, last word, slot]
     options: NDArray[np.float64]  # [slot, option]
 
 
@@ -99,10 +100,11 @@ class Tagger:
         among: Sequence[str] | None = None,
         question: Sequence[str] = (),
         within: tuple[int, int] | None = None,
+        vote: Callable[[Table], Table] = np.asarray,
     ) -> Scored | None:
         """With the values of the likeliest function `among` these. None for a request that is too long.
 
-        For a reply, `question` has the words from `question_words`.
+        For a reply, `question` has the words from `question_words`. `vote` may change the functions' scores.
         """
         start, end = within or (0, len(text))
         words, places = split_words(text[start:end])
@@ -112,6 +114,7 @@ class Tagger:
             return None
         hidden, firsts = self._read_ahead.get(tuple(words)) or self._encoded([words])[0]
         functions = self._heads.functions(hidden.mean(0))
+        functions[:-2] = vote(functions[:-2])
         name = max(among or self._names, key=dict(zip(self._names, functions, strict=False)).__getitem__)
         chosen, may_repeat = self._names.index(name), [slot.is_list for slot in self.slots[name]]
         spans, options = self._heads.spans(hidden[firsts], chosen), self._heads.options(hidden[firsts], chosen, words)
@@ -119,7 +122,7 @@ class Tagger:
         starts, ends = np.array([[is_inside_a_word(text, edge) for edge in place] for place in places]).T
         spans = np.where((starts[:, None] | ends)[..., None] & np.array(whole, bool), NEVER, spans)
         readings = best_readings(spans, may_repeat) if may_repeat else [Reading(0.0, ())]
-        return Scored(text, places, functions, name, readings, options)
+        return Scored(text, places, functions, name, readings, spans, options)
 
     def tag(self, scored: Scored, filler: Filler, temperatures: Temperatures | None = None) -> Tagging:
         temperatures = temperatures or self.temperatures

@@ -75,6 +75,7 @@ LANGUAGE = Language(
         "to_date": "to date, -to-date, so far",
         "quarter_letter": "q",
         "half_letter": "h",
+        "minute_letter": "m",
         "week_word": "week, calendar week",
         "decade_ending": "s",
         "zone_word": "time",
@@ -208,6 +209,7 @@ LANGUAGE = Language(
     },
     rules=[
         Rule("amount", "half unit", lambda context, unit: in_unit(context, plain(Fraction(1, 2)), unit)),
+        Rule("amount", "whole minute_letter", lambda context, n: in_unit(context, plain(n.number), MINUTE)),
         Rule("time", "half hour", lambda _, hour: shifted(hour, Whole(30), 1) if hour.seconds <= 12 * 3600 else None),
     ],
     habitual_day="{}s",

@@ -1,0 +1,121 @@
+"""Second opinions on a tagger's function and on its spans. Each errs where the tagger seldom does.
+
+A tagger is trained for minutes, so it forgets rare wordings, and what the encoder knew of words that no example has.
+"""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from itertools import groupby
+from typing import Any
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fsm_call.encoder.checker.network import Adapted
+from fsm_call.encoder.similarity import Similarity
+from fsm_call.encoder.tagger.heads import Table
+from fsm_call.encoder.tagger.slots import Slot
+from fsm_call.encoder.tagger.spans import Reading, Span
+from fsm_call.encoder.tagger.tagging import Scored, Tagger
+from fsm_call.encoder.tagger.words import split_words
+from fsm_call.judging.policy import SETTLED
+from fsm_call.probability import softmax
+from fsm_call.signature import Signature
+from fsm_call.values.evidence import Evidence
+from fsm_call.values.identifiers import spaced
+from fsm_call.values.kinds import parameter_at
+from fsm_call.values.linking import is_free_text
+
+_STEM, _LONGEST_GRAM = 5, 3  # letters, and words
+_READINGS = 16  # that are scored again
+_COSINE, _LISTED = 10.0, 5.0  # logits: for each unit of a cosine, and for words that a description gives as an example
+
+
+def key_of(text: str) -> int:
+    """Words are stored as checksums, since a bundle must not spell out the examples."""
+    return crc32(text.encode(errors="replace"))
+
+
+def stem_of(word: str) -> str:
+    return word.lower()[:_STEM]
+
+
+def grams_of(said: Evidence, is_known: Callable[[str], bool]) -> set[int]:
+    """The keys of a text's runs of stems. A date or an amount is only its sort, and unknown words are one gap."""
+    sorts: dict[int, str] = {}
+    for mention in sorted(said.mentions, key=lambda mention: mention.sort != "amount"):
+        if not (mention.is_incidental or mention.is_derived or mention.sort in ("unit", "digits", "datetime")):
+            unit = mention.sort == "amount" and mention.readings[0].unit
+            sort = "period" if mention.is_period else f"{mention.sort} {unit.dimension}" if unit else mention.sort
+            sorts |= dict.fromkeys(range(*mention.span), f"<{sort}>")
+    words = [
+        sorts.get(start) or (stem_of(word) if is_known(stem_of(word)) else "<gap>")
+        for word, (start, _) in zip(*split_words(said.text), strict=True)
+        if word[0].isalnum() or start in sorts
+    ]
+    words = ["<start>", *(word for word, _ in groupby(words)), "<end>"]
+    return {key_of(" ".join(words[at : at + n + 1])) for n in range(_LONGEST_GRAM) for at in range(len(words) - n)}
+
+
+class Votes:
+    """`training/votes.py` fits the arrays. Their functions and slots are in the tagger's order."""
+
+    def __init__(self, arrays: Mapping[str, NDArray[Any]], tagger: Tagger, similarity: Similarity) -> None:
+        self._tagger, self._similarity = tagger, similarity
+        self._rows = {key: row for row, key in enumerate(arrays["grams"].tolist())}
+        self._by_gram, self._by_meaning = arrays["by_gram"], arrays["by_meaning"]
+        self._values = dict(zip(slot_paths(tagger.slots), arrays["values"].astype(np.float32), strict=True))
+
+    def on_functions(self, said: Evidence, scores: Table) -> Table:
+        """The functions' scores, averaged with the wording's. If that leaves doubt, the frozen encoder votes too."""
+        temperature, keys = self._tagger.temperatures.functions, grams_of(said, lambda s: key_of(s) in self._rows)
+        by_wording = self._by_gram[[self._rows[key] for key in keys if key in self._rows]].sum(0, dtype=np.float64)
+        voted = (scores / temperature + by_wording) / 2
+        if softmax(voted).max() < SETTLED:
+            voted += np.einsum("ij,j", self._by_meaning, np.append(self._similarity.embed([said.text])[0], 1))
+        # Together they keep their score against "no command".
+        shift = np.logaddexp.reduce(scores / temperature) - np.logaddexp.reduce(voted)
+        return np.asarray(temperature * (voted + shift))
+
+    def on_spans(self, said: Evidence, scored: Scored, function: Signature, adapted: Adapted | None) -> Scored:
+        """Doubtful readings, averaged with the checker's pointing, and with the frozen encoder's vote on each text."""
+        readings, slots = scored.readings[:_READINGS], self._tagger.slots[scored.name]
+        if softmax(np.array([reading.score for reading in readings]) / self._tagger.temperatures.spans)[0] >= SETTLED:
+            return scored
+        spans = {span for reading in readings for span in reading.spans}
+        pointed = adapted.checker.span_scores(said, function) if adapted else {}
+        gains = dict.fromkeys(spans, 0.0) | self._by_texts(spans, scored, function, slots)
+        for span in (span for span in spans if slots[span.slot].path in pointed):
+            gains[span] += (pointed[slots[span.slot].path][span[:2]] - scored.spans[span]) / 2
+        voted = (Reading(own.score + sum(gains[span] for span in own.spans), own.spans) for own in readings)
+        return scored._replace(readings=sorted(voted, reverse=True))
+
+    def _by_texts(
+        self, spans: Collection[Span], scored: Scored, function: Signature, slots: Sequence[Slot]
+    ) -> dict[Span, float]:
+        """How much more each span's words are like its own slot's description and values than like the others'."""
+        parameters = {place: parameter_at(function.parameters, slot.path) for place, slot in enumerate(slots)}
+        parameters = {place: p for place, p in parameters.items() if slots[place].kind == "text" and is_free_text(p)}
+        texts = {
+            span: scored.text[scored.places[span.first][0] : scored.places[span.last][1]]
+            for span in spans
+            if span.slot in parameters
+        }
+        if not texts:
+            return {}
+        described = [f"{spaced(slots[place].parameter)}: {p.description}" for place, p in parameters.items()]
+        meanings = self._similarity.embed_descriptions(described)
+        values = (self._values[slots[place].path] for place in parameters)
+        typical = [meaning + (own if own.any() else meaning) for meaning, own in zip(meanings, values, strict=True)]
+        votes = _COSINE * np.einsum("id,jd->ij", self._similarity.embed(list(texts.values())), typical)
+        votes -= (votes.max(1, keepdims=True) + votes.mean(1, keepdims=True)) / 2
+        columns = list(parameters)
+        return {
+            span: float(row[columns.index(span.slot)]) + _LISTED * (text.lower() in parameters[span.slot].examples)
+            for (span, text), row in zip(texts.items(), votes, strict=True)
+        }
+
+
+def slot_paths(slots: Mapping[str, Sequence[Slot]]) -> list[tuple[str | None, ...]]:
+    """Parameters of one name share their values."""
+    return list(dict.fromkeys(slot.path for listed in slots.values() for slot in listed))
