@@ -149,9 +149,10 @@ class LearnedProposer:
         share = max(sum(chances.values()), 1e-12)
         command = 0.0 if need.name and need.turn == "request" else log_odds_of(min(p.is_command for p in parts) * share)
         functions = {name: chance / share for name, chance in chances.items()}
-        return Opinion(
-            proposals, functions, command, is_learned=True, requests=tagging.parts if tagging.is_several else ()
-        )
+        opinion = Opinion(proposals, functions, command, 0.0, True, tagging.parts if tagging.is_several else ())
+        if self._votes and not (need.name or parts[1:]):
+            return opinion._replace(is_typical=partial(self._votes.is_typical, request.evidence[0]))
+        return opinion
 
     def _is_foreign(self, request: Request) -> bool:
         """Whether an English tagger has a request in another language, which the language model may know."""

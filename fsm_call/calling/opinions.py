@@ -1,7 +1,7 @@
 """What the first proposer makes of a request: a tagger where there is one, and otherwise the language model."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +30,7 @@ class Opinion(NamedTuple):
     opening: float = 0.0  # those that a model with a tool format would call by itself
     is_learned: bool = False
     requests: Sequence[str] = ()  # the function for each part of a request for more calls than are allowed
+    is_typical: Callable[[str], bool | None] = lambda _name: None  # of a function's examples
 
 
 class UntaughtProposer:

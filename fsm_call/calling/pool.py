@@ -122,7 +122,10 @@ class Pool:
             has_rejected=bool(proposal.rejected),
         )
         is_checked = check is not None and self._checking.knows_the_language
-        return Candidate(proposal, effect, signals, unused, None, is_checked, 1 - acts["negation"] - acts["question"])
+        may_be_asked = 1 - acts["negation"] - acts["question"]
+        return Candidate(
+            proposal, effect, signals, unused, None, is_checked, may_be_asked, opinion.is_typical(proposal.name)
+        )
 
     def _chance_of_values(self, proposal: Proposal) -> float:
         """A tagger's probabilities were calibrated when it was trained. A language model's are calibrated here."""

@@ -35,10 +35,11 @@ def score(signals: Sequence[float], weights: Sequence[float]) -> float:
 
 
 def log_odds(candidate: Candidate, weights: Weights) -> float:
-    """That a candidate is right, if it has no rival. One that wasn't checked gets even odds at best."""
+    """That a candidate is right, if it has no rival. An unchecked or atypical one gets even odds at best."""
     trust = policy.TRUST.get(candidate.proposal.source)
     found = candidate.signals.check + trust if trust else score(candidate.signals, weights.call)
-    return found if candidate.is_checked else min(found, 0.0)
+    found += policy.TYPICAL if candidate.is_typical and candidate.effect == "reads" else 0.0
+    return found if candidate.is_checked and candidate.is_typical is not False else min(found, 0.0)
 
 
 def command_signals(findings: Findings) -> list[float]:

@@ -58,6 +58,7 @@ class Candidate(NamedTuple):
     check_of_rest: float | None = None  # the checker's log odds for the text without those
     is_checked: bool = True  # the checker knows its language, and could read all of it
     may_be_asked: float = 1.0  # the guard's probability that the text neither forbids it nor only asks about it
+    is_typical: bool | None = None  # of its function's examples, where those can tell
 
 
 class Findings(NamedTuple):

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 
 import fsm_call
@@ -119,4 +120,4 @@ def test_tables_that_go_round_in_a_circle_are_noticed():
 
 def test_an_array_in_column_order_is_stored_as_it_reads():
     columns = np.arange(6.0).reshape(2, 3).T
-    assert unpack(pack({"a": columns}, {}))[0]["a"].tolist() == columns.tolist()
+    assert files.unpack(files.pack({"a": columns}, {}))[0]["a"].tolist() == columns.tolist()

@@ -64,6 +64,7 @@ class Votes:
         self._tagger, self._similarity = tagger, similarity
         self._rows = {key: row for row, key in enumerate(arrays["grams"].tolist())}
         self._by_gram, self._by_meaning = arrays["by_gram"], arrays["by_meaning"]
+        self._centres = dict(zip(tagger.slots, arrays["centres"], strict=True))
         self._values = dict(zip(slot_paths(tagger.slots), arrays["values"].astype(np.float32), strict=True))
 
     def on_functions(self, said: Evidence, scores: Table) -> Table:
@@ -76,6 +77,12 @@ class Votes:
         # Together they keep their score against "no command".
         shift = np.logaddexp.reduce(scores / temperature) - np.logaddexp.reduce(voted)
         return np.asarray(temperature * (voted + shift))
+
+    def is_typical(self, said: Evidence, name: str) -> bool | None:
+        """Whether a request is as near to a function's examples as most of those are. None if they can't tell."""
+        if (centre := self._centres.get(name)) is None or not centre.any():
+            return None
+        return bool(np.einsum("j,j", centre, np.append(self._similarity.embed([said.text])[0], 1)) >= 0)
 
     def on_spans(self, said: Evidence, scored: Scored, function: Signature, adapted: Adapted | None) -> Scored:
         """Doubtful readings, averaged with the checker's pointing, and with the frozen encoder's vote on each text."""
