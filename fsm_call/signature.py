@@ -69,10 +69,10 @@ class Parameter(NamedTuple):
         return 0 < len(self.choices) <= _MOST_CHOICES
 
     @property
-    def examples(self) -> set[str]:
+    def examples(self) -> list[str]:
         """The values that its description lists after words like "such as", in lower case."""
         found = _EXAMPLES.search(self.description.lower())
-        return {example.strip(" .)'\"") for example in re.split(r",|\bor\b", found[1])} if found else set()
+        return [example.strip(" .)'\"") for example in re.split(r",? or |,", found[1])] if found else []
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -109,7 +109,7 @@ def test_a_calibration_file_opens(version):
     assert all(calibration[key] == stored[key] for key in ("encoder", "is_command", "function"))
 
 
-@pytest.mark.parametrize("folder", ["learned-1", "learned-2", "learned-3", "bundle-1", "bundle-2"])
+@pytest.mark.parametrize("folder", ["learned-1", "learned-2", "learned-3", "learned-3-votes", "bundle-1", "bundle-2"])
 def test_a_learned_folder_or_a_bundle_opens(monkeypatch, folder):
     monkeypatch.setattr("llm_sdk.loading.load_model", None)
     decoder = fsm_call.Decoder(FIXTURES / folder)
@@ -131,6 +131,16 @@ def test_stored_precedents_hold(folder):
 def test_a_version_3_folder_has_its_templates_and_its_checker():
     learned = read_folder(FIXTURES / "learned-3")
     assert [name for name, _ in learned.templates] == ["timer/s.yaml"] and learned.adapted.base == "english"
+
+
+def test_a_version_3_folder_has_its_votes():
+    assert read_folder(FIXTURES / "learned-3-votes").votes.keys() == {
+        "grams",
+        "by_gram",
+        "by_meaning",
+        "centres",
+        "values",
+    }
 
 
 def test_a_version_3_calibration_file_opens():

@@ -11,7 +11,7 @@ from benchmarks.accuracy.commands import records
 from benchmarks.outside import SHARED
 from benchmarks.report import Table, share, target, targets
 from fsm_call.values.reader import read
-from fsm_call.values.setting import Place
+from fsm_call.values.setting import Place, Setting
 from fsm_call.values.units import SECOND
 
 SETS = {  # with each its locale and its goal
@@ -27,6 +27,7 @@ SETS = {  # with each its locale and its goal
 }
 
 
+_SIZES = (2_000, 20_000)  # characters
 _PERIODS = {"dates": ("date", date), "times": ("time", time_of_day), "date-times": ("datetime", datetime)}
 
 
@@ -80,6 +81,19 @@ def verdicts(path: Path, locale: str) -> list[bool | None]:
     return [verdict(json.loads(line), locale)[0] for line in path.read_text("utf-8").splitlines()]
 
 
+def _seconds_for(size: int, setting: Setting) -> float:
+    """The least of three texts, which differ so that no cache helps."""
+    seconds = []
+    for shift in range(3):
+        lines = (
+            f"2026-03-{n % 28 + 1:02} 12:{(n + shift) % 60:02} job {n} took {n % 90} seconds. " for n in range(size)
+        )
+        text, began = "".join(lines)[:size], time.perf_counter()
+        read(text, setting)
+        seconds.append(time.perf_counter() - began)
+    return min(seconds)
+
+
 def measure() -> list[Table]:
     rows, goals = [], []
     for name, (locale, goal) in SETS.items():
@@ -94,4 +108,7 @@ def measure() -> list[Table]:
     for prompt in prompts:
         read(prompt, setting)
     goals.append(target("ms a request", 1000 * (time.perf_counter() - began) / len(prompts), 1, False))
+    for size in _SIZES:
+        growth = _seconds_for(10 * size, setting) / _seconds_for(size, setting)
+        goals.append(target(f"the time for {10 * size:,} characters of a dated log / for {size:,}", growth, 12, False))
     return [Table("Phrases", ["phrases", "right", "not read", "wrong"], rows), targets("Reader targets", goals)]

@@ -10,7 +10,6 @@ from fsm_call.calling.fallback import Fallback
 from fsm_call.calling.finding import Finder
 from fsm_call.calling.guidance import Guidance
 from fsm_call.calling.log import Log
-from fsm_call.calling.remote import BadReply
 from fsm_call.calling.request import Request
 from fsm_call.encoder.guard import effect_of
 from fsm_call.errors import NoLanguageModel, PromptError
@@ -20,6 +19,7 @@ from fsm_call.judging.findings import Findings, Need
 from fsm_call.judging.judge import fitting, judge
 from fsm_call.judging.policy import PLAINLY_NONE
 from fsm_call.models.runtime.sequence import Work
+from fsm_call.remote import BadReply
 
 Record = dict[Need, Findings]
 

@@ -8,12 +8,12 @@ from http.client import HTTPException
 from typing import Any
 
 from fsm_call.call import Call
-from fsm_call.calling.remote import TASK, BadReply, RemoteTools, check_address
 from fsm_call.calling.request import Request
 from fsm_call.errors import InputError
 from fsm_call.jsontext import spell
 from fsm_call.models.runtime.sequence import Pause, Work
 from fsm_call.proposal import Argument, Proposal
+from fsm_call.remote import TASK, BadReply, RemoteTools, check_address
 from fsm_call.values.kinds import field_of
 from fsm_call.values.linking import grounded, linked
 

@@ -91,7 +91,9 @@ class LearnedProposer:
     def _votes(self) -> "Votes | None":
         from fsm_call.encoder.tagger.votes import Votes
 
-        return Votes(self.model.votes, self.model.tagger, self._similarity) if self.model.votes else None
+        # They were fitted on the folder's encoder, whichever one `--encoder` names now.
+        own = self._similarity if self._similarity.name == self.model.encoder else Similarity(self.model.encoder)
+        return Votes(self.model.votes, self.model.tagger, own) if self.model.votes else None
 
     def tag_each(self, request: Request) -> list["Tagging"]:
         """A tagging for each call that may be made. An empty list leaves the whole request to the language model."""
@@ -181,7 +183,7 @@ class LearnedProposer:
         if not self.model.has_language_model or all(
             p.choices or p.names or kind_of(p) and not p.is_numeric for p in parameters
         ):
-            return replace(tagged, absences=tagged.absences | dict.fromkeys(open_keys, 0.5))
+            return replace(tagged, absences=tagged.absences | dict.fromkeys(open_keys, EVEN))
         return (yield from self.propose(request, tagging, may_lack=True))[0]
 
     def propose(

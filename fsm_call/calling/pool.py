@@ -11,7 +11,6 @@ from fsm_call.calling.checking import Checking
 from fsm_call.calling.guidance import Guidance
 from fsm_call.calling.opinions import Opinion
 from fsm_call.calling.request import Request
-from fsm_call.calling.variants import other_choices, shorter_texts, variants, with_dates_as_dates
 from fsm_call.encoder.guard import effect_of, speech_acts
 from fsm_call.jsontext import spell
 from fsm_call.judging import policy
@@ -19,6 +18,7 @@ from fsm_call.judging.account import unused_spans
 from fsm_call.judging.confidence import Weighed, chance, weigh
 from fsm_call.judging.findings import Candidate, Findings, Need, Signals
 from fsm_call.judging.references import referents_of, with_referents
+from fsm_call.judging.variants import other_choices, shorter_texts, variants, with_dates_as_dates
 from fsm_call.proposal import Proposal
 from fsm_call.values.lexicon import clauses_of
 from fsm_call.values.linking import linked

@@ -38,7 +38,7 @@ class Steering:
         self, signatures: Mapping[str, Signature], texts: Sequence[Evidence], background: Evidence, weights: Weights
     ) -> None:
         """`texts` starts with the request. The others, and the background, only add to what it mentions."""
-        self._signatures, self._texts, self._weights = signatures, texts, weights
+        self.signatures, self._texts, self._weights = signatures, texts, weights
         self._background = background
         self._scanner = Scanner()
         self._options = cache(self._options_for)
@@ -61,7 +61,7 @@ class Steering:
         return OpenValue(so_far, spellings, cost) if spellings else None
 
     def _options_for(self, name: str, path: tuple[bytes, ...]) -> tuple[list[bytes], float]:
-        parameter = parameter_at(self._signatures[name].parameters, [json.loads(b'"%b"' % key) for key in path])
+        parameter = parameter_at(self.signatures[name].parameters, [json.loads(b'"%b"' % key) for key in path])
         kind, (request, *others) = kind_of(parameter), self._texts
         if not kind or not (sources := request.sources(parameter)):
             return [], 0.0

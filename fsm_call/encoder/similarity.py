@@ -59,7 +59,7 @@ def _texts(profiles: list[Profile]) -> list[str]:
 class Similarity:
     def __init__(self, encoder: str, is_scaled: bool = False) -> None:
         """`is_scaled` is for an encoder that the calibration's weights weren't fitted on."""
-        self._name, self._is_scaled = encoder, is_scaled
+        self.name, self._is_scaled = encoder, is_scaled
         self._vectors: dict[str, NDArray[np.float32]] = {}
         self._word_index = lru_cache(maxsize=4)(self._make_word_index)
         self._is_prepared: WeakSet[CompiledSet] = WeakSet()
@@ -70,9 +70,9 @@ class Similarity:
         from fsm_call.encoder.sentences import Encoder
 
         try:
-            return Encoder(self._name)
+            return Encoder(self.name)
         except Exception as error:  # transformers and the hub's client raise many kinds
-            raise ModelError.loading(self._name, "encoder", error) from error
+            raise ModelError.loading(self.name, "encoder", error) from error
 
     @cached_property
     def _scale(self) -> tuple[float, float]:

@@ -32,6 +32,8 @@ EVEN = 0.5
 SETTLED = 0.9
 # How many functions get a candidate, and how many variants a proposal gets. Each one is a chance for a false pass.
 FUNCTIONS_TRIED, VARIANTS = 3, 8
+# For the same reason, a choice that has no words gets this many rivals, and a missing one is only guessed among so few.
+OTHER_CHOICES, FEW_CHOICES = 2, 4
 # A model without a tool format writes its calls in a list, and goes on in it too readily.
 SURE_IN_A_LIST = 0.99
 # A logit says no more past this, and one signal must not outvote all the others.

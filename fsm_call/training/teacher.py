@@ -18,13 +18,13 @@ from fsm_call import jsontext
 from fsm_call.batch.examples import example_records
 from fsm_call.batch.prompts import Record
 from fsm_call.call import Call
-from fsm_call.calling.remote import TASK, BadReply, RemoteTools, check_address, text_in
 from fsm_call.compiler.automaton import CompiledSet
 from fsm_call.compiler.conformity import checked
 from fsm_call.compiler.functions import yaml_text
 from fsm_call.compiler.functions.example import Example
 from fsm_call.errors import InputError, ModelError, needing
 from fsm_call.notices import notice
+from fsm_call.remote import TASK, BadReply, RemoteTools, check_address, text_in
 from fsm_call.signature import Parameter
 from fsm_call.store.files import replacing
 from fsm_call.training.templates.drawing import Drawer

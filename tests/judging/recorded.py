@@ -66,6 +66,7 @@ class Read(NamedTuple):
     turn: str = "request"
     check: float = 4.0
     check_of_rest: float | None = None
+    is_typical: bool | None = None
 
     @property
     def text(self):
@@ -113,6 +114,7 @@ def decide(previous, *reads, tools=TOOLS, context=None, confirms=True, is_severa
                 Signals(check=read.check),
                 unused_spans(said, proposals if is_several else [proposal], functions),
                 read.check_of_rest,
+                is_typical=read.is_typical,
             )
             for read, proposal in zip(own, proposals, strict=True)
         ]

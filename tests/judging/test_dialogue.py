@@ -107,13 +107,23 @@ def test_a_new_request_is_no_answer(talk):
     assert talk(lunch, DENTIST).name == "create_event"
 
 
-@pytest.mark.parametrize("words", ["{}", "sorry, {}", "on {} instead"])
+@pytest.mark.parametrize("words", ["{}", "sorry, {}", "on {} instead", "{}, not friday"])
 def test_a_bare_value_is_a_reply_however_well_it_fits_a_search(talk, words):
     search = Read("report", words.format("[from:monday]"), check=6)
     amended = talk(DENTIST, [search, amendment(words.format("[start:monday]"), check=1)])
     assert (amended.parameters["start"], amended.replaces.name) == ("2026-03-16T15:00:00Z", "create_event")
     answered = talk(Read("create_event", "[title:dentist]"), [search, answer(words.format("[start:monday]"), check=1)])
     assert answered.question == "At what time on Monday, March 16?"
+
+
+def test_readings_that_come_to_one_call_are_no_rivals(talk):
+    booked = Read("create_event", "[title:dentist] [start:friday 3pm] to [end:4pm]")
+    moved = talk(booked, [amendment("[start:monday]"), amendment("[end:monday]")])
+    assert (moved.status, moved.parameters["end"]) == ("call", "2026-03-16T16:00:00Z")
+
+
+def test_a_refusal_may_begin_with_second_thoughts(talk):
+    assert talk(DELETE, "no wait, keep it").status == "not_a_command"
 
 
 def test_a_text_with_words_of_its_own_may_be_a_new_request(talk):

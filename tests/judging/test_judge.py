@@ -17,6 +17,17 @@ def test_the_check_decides(check, status):
     assert decide(None, Read("add_task", TASK, check=check)).status == status
 
 
+def test_an_atypical_request_is_asked_about_and_a_typical_one_only_helps_reading():
+    assert decide(None, Read("add_task", TASK, is_typical=False)).status == "clarify"
+    assert decide(None, Read("add_task", TASK, check=0.5, is_typical=True)).status == "clarify"
+    assert decide(None, Read("report", "[from:today]", check=0.5, is_typical=True)).status == "call"
+
+
+def test_a_word_that_a_description_gives_as_an_example_is_no_reference():
+    tools = tools_of([function("weather", "Get it.", "place", place=TEXT | {"description": "Such as here or Oslo."})])
+    assert decide(None, Read("weather", "weather [place:here]"), tools=tools).parameters == {"place": "here"}
+
+
 def test_the_thresholds_are_the_users():
     assert decide(None, Read("add_task", TASK, check=0.5), accept=0.6).status == "call"
     assert decide(None, Read("add_task", TASK, check=-0.5), reject=0.4).status == "not_a_command"

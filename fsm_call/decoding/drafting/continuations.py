@@ -14,6 +14,7 @@ from fsm_call.decoding.drafting.spans import Spans
 from fsm_call.decoding.scanner import Scalar, scalars
 from fsm_call.decoding.steering import OpenValue, Steering
 from fsm_call.decoding.words import Words, spelled, stems_of
+from fsm_call.values.kinds import field_of
 
 if TYPE_CHECKING:  # it imports numba
     from fsm_call.compiler.tokens.matcher import Cursor
@@ -44,7 +45,8 @@ class Continuations:
             return endings
         listed = _endings(cursor, bool(current and current.kind in ("key", "string")))
         if current and current.kind == "string" and listed is None:
-            return _fitting(cursor, self._with_precedents(self._spans.strings(current, done), current), 0.85)
+            options = self._with_precedents(self._spans.strings(current, done), current)
+            return _fitting(cursor, self._with_examples(options, current, values[1].text), 0.85)
         options = _scaled(self._listed(listed or [], current, done, values), 1.0)
         numbers = _fitting(cursor, self._spans.numbers(current, done), 0.9)
         if current and current.kind == "number":
@@ -75,6 +77,17 @@ class Continuations:
             weight = 1 + uses if self._request.has_words(text.lower()) else (uses - 1) / 2
             weights[ending] = weights.get(ending, 0) + top * min(weight, 8) * (uses / most) ** 0.5
         return [option for option in weights.items() if option[1]]
+
+    def _with_examples(self, options: Options, current: Scalar, name: bytes) -> Options:
+        """A small model often copies an example from a parameter's description, above all the first."""
+        function, weights = self._steering.signatures.get(name.decode(errors="replace")), dict(options)
+        top = max(weights.values())
+        listed = field_of(function.parameters, current.path[-1].decode(errors="replace")).examples if function else ()
+        for place, text in enumerate(map(spelled, listed)):
+            if text.startswith(current.text):
+                ending, weight = text[len(current.text) :] + b'"', 8 if self._request.has_words(text) else 0.3**place
+                weights[ending] = weights.get(ending, 0) + top * weight
+        return list(weights.items())
 
     def _names(self, start: bytes) -> Options:
         named = {spelled(name): score for name, score in self._affinity.items()}

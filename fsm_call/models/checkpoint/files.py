@@ -71,6 +71,10 @@ class Checkpoint:
         return [WEIGHTS[0]]
 
     @property
+    def has_weights(self) -> bool:
+        return all(map(self.has, self.weight_files))
+
+    @property
     def fingerprint(self) -> str:
         """Changes when the model does: a hub model's commit, or a folder's weights by size and time."""
         files = [path for path in sorted(self.folder.iterdir()) if path.suffix in (".safetensors", ".bin")]

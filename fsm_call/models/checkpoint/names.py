@@ -56,7 +56,7 @@ def has_weights(model: Name) -> bool:
 
     name = model_name(model)
     found = Checkpoint(name, Path(name)) if os.path.isdir(name) else hub.cached(name)
-    return bool(found and all(map(found.has, found.weight_files)))
+    return bool(found and found.has_weights)
 
 
 def is_learned(model: object) -> TypeGuard[str | os.PathLike[str]]:
@@ -87,10 +87,10 @@ def default_model() -> str:
     from fsm_call.models.checkpoint import hub
 
     stored = list(filter(None, map(hub.cached, (FALLBACK_MODEL, _EARLIER_FALLBACK))))
-    whole = [found.name for found in stored if all(map(found.has, found.weight_files))]
+    whole = [found.name for found in stored if found.has_weights]
     try:
         default = hub.fetch(DEFAULT_MODEL, Part.TOKENIZER)
-        if whole and not all(map(default.has, default.weight_files)):  # `compile` fetches no weights
+        if whole and not default.has_weights:  # `compile` fetches no weights
             hub.latest_commit(DEFAULT_MODEL)
         return DEFAULT_MODEL
     except hub.Refused:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from fsm_call.judging.findings import Functions
+from fsm_call.judging.policy import EVEN, FEW_CHOICES, OTHER_CHOICES
 from fsm_call.proposal import Argument, Proposal, Span, label, overlap
 from fsm_call.signature import Parameter
 from fsm_call.values.evidence import Evidence, Source
@@ -15,10 +16,6 @@ from fsm_call.values.names import names_of
 from fsm_call.values.roles import role_of
 from fsm_call.values.words import quotations
 
-_RIVALS = 2  # other choices that are tried for one that has no words
-_UNTRIED = 0.5  # the probability of words that no proposer chose
-_FEW = 4  # choices, which are all tried for a missing value
-
 
 def other_choices(proposal: Proposal, functions: Functions) -> Iterator[Proposal]:
     """With the other boolean, or the next choice of an enum whose value the request doesn't name."""
@@ -27,7 +24,7 @@ def other_choices(proposal: Proposal, functions: Functions) -> Iterator[Proposal
         is_chosen = parameter.is_closed and argument.source in ("tagger", "language model", "fallback")
         if is_chosen and (isinstance(argument.value, bool) or not argument.span):
             others = [choice for choice in parameter.choices if label(choice) != label(argument.value)]
-            for choice in sorted(others, key=lambda other: -argument.options.get(label(other), 0.0))[:_RIVALS]:
+            for choice in sorted(others, key=lambda other: -argument.options.get(label(other), 0.0))[:OTHER_CHOICES]:
                 chance = argument.options.get(label(choice), 1 - argument.probability)
                 yield proposal.with_argument(
                     key, argument._replace(value=choice, probability=chance, is_overruled=False)
@@ -44,7 +41,7 @@ def shorter_texts(proposal: Proposal, request: Evidence, functions: Functions) -
         for parameter in function.parameters:
             if found := _value_at_end(argument.span, parameter, proposal, request):
                 span, source = found
-                text = Argument(request.text[slice(*span)], _UNTRIED, argument.source, span)
+                text = Argument(request.text[slice(*span)], EVEN, argument.source, span)
                 shorter = proposal.with_argument(key, text).with_argument(
                     parameter.name, source.argument(1.0, argument.source)
                 )
@@ -77,7 +74,7 @@ def variants(
     plain = request.without(free_text_spans(function, proposal, lists))
     for parameter in function.parameters:
         key, argument = parameter.name, proposal.arguments.get(parameter.name)
-        chance = 1 - (argument.probability if argument else proposal.absences.get(key, 0.5))
+        chance = 1 - (argument.probability if argument else proposal.absences.get(key, EVEN))
         for found in _arguments_in(unused, parameter, lists.get(key) or parameter.names, plain, chance):
             if argument and argument.items and found.items:
                 items = tuple(sorted({*argument.items, *found.items}))
@@ -86,7 +83,7 @@ def variants(
         if (
             not argument
             and parameter.is_required
-            and 1 < len(parameter.choices) <= _FEW
+            and 1 < len(parameter.choices) <= FEW_CHOICES
             and key not in proposal.rejected
         ):
             for choice in (
@@ -96,12 +93,12 @@ def variants(
         for quoted in quotations(request.text) if is_free_text(parameter) and not parameter.items else ():
             inside = [k for k, a in proposal.arguments.items() if a.span and overlap(a.span, quoted)]
             yield proposal.without(*inside).with_argument(
-                key, Argument(request.text[slice(*quoted)], _UNTRIED, "tagger", quoted)
+                key, Argument(request.text[slice(*quoted)], EVEN, "tagger", quoted)
             )
         if argument and not parameter.is_required and argument.source not in ("previous", "context"):
             yield _dropped(proposal, key, chance)
         if not argument and key in proposal.rejected and not parameter.is_required:
-            yield _dropped(proposal, key, proposal.absences.get(key, 0.5))
+            yield _dropped(proposal, key, proposal.absences.get(key, EVEN))
         if (
             argument
             and argument.span

@@ -2,7 +2,7 @@
 
 import pytest
 
-from fsm_call.calling.variants import shorter_texts
+from fsm_call.judging.variants import shorter_texts
 from fsm_call.values.evidence import Evidence
 from tests.judging.recorded import APP, TEXT, Read, function, proposal_of, tools_of
 from tests.support import SETTING
