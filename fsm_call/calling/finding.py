@@ -4,6 +4,7 @@ The first proposer's call is checked first. Only if that leaves doubt do further
 """
 
 import heapq
+import math
 from collections.abc import Sequence
 
 from fsm_call.calling.calibration import Calibration
@@ -61,7 +62,8 @@ class Finder:
             return pool.several()
         pool.add_first()
         if not pool.is_settled():
-            possible = [name for name, chance in opinion.functions.items() if chance]
+            least = math.exp(-policy.STRONGEST) if opinion.is_learned else 0.0  # a tagger's no can be trusted
+            possible = [name for name, chance in opinion.functions.items() if chance > least]
             for name in heapq.nlargest(policy.FUNCTIONS_TRIED, possible, opinion.functions.__getitem__):
                 is_new = not need.name and all(proposal.name != name for proposal in opinion.proposals)
                 if self._learned and opinion.is_learned and is_new:

@@ -133,6 +133,8 @@ class _Hearing:
             return verdicts.on_drafts(state.model_copy(update={"options": ()}) if state.drafts else state)
         name = None if state.drafts else picked(self._said, state.options)
         request = None if name else self._request()
+        if request and self._is_only_a_correction(request):
+            request = None
         if request and request.call and (request.status in ACTING or request.name not in state.options):
             return request
         if state.drafts:
@@ -142,6 +144,11 @@ class _Hearing:
         if name not in state.options:
             return verdicts.on_options(state)
         return replace(self._request(Need("request", state.prompt, name)), spans={})
+
+    def _is_only_a_correction(self, request: Decision) -> bool:
+        """Whether a request is just a value with a word such as "sorry", which says nothing of a function."""
+        is_correcting = has_phrase(self._said.text, phrasebook_of(self._said.language).correcting)
+        return is_correcting and bool(request.spans) and is_bare(self._said, list(request.spans.values()))
 
     def _after_a_warning(self) -> Decision:
         state, text = self._state, self._said.text
@@ -206,7 +213,8 @@ class _Hearing:
         """The decision on whichever of the two the text is. None if it is neither."""
         request = self._request()
         if not reply or self._is_new(request, reply):
-            return request if request.call else None
+            is_a_command = request.status == "clarify" and request.is_command >= policy.SETTLED
+            return request if request.call or is_a_command else None
         return with_details(self._verdicts.on_drafts(reply.state, reply.confidence), reply.candidate.proposal)
 
     def _is_new(self, request: Decision, reply: _Reply) -> bool:

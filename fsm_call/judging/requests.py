@@ -69,6 +69,9 @@ class RequestJudge:
         """`confidence` is that of the best candidate, and `mass` that of all the candidates for its function."""
         least, low, on_drafts = self._case.least, self._case.thresholds.reject, self._verdicts.on_drafts
         is_incomplete = any(doubt.kind != "proposed" for draft in state.drafts for doubt in draft.doubts.values())
+        is_contested = not (state.drafts[1:] or self._is_certain(state.drafts[0].name))
+        if is_contested and confidence >= least:
+            return replace(self._on_doubtful_function(state, is_incomplete), confidence=confidence)
         if confidence >= least or (state.unused and self._chance_of_rest(self._best[1]) >= least):
             return on_drafts(state, confidence)
         if (
@@ -81,12 +84,17 @@ class RequestJudge:
             return on_drafts(state, confidence, names_the_function=True)
         return replace(self._on_doubtful_function(state, is_incomplete), confidence=confidence)
 
+    def _is_certain(self, name: str) -> bool:
+        """Whether a function is likely enough, and far enough ahead of the next, if any fits."""
+        functions, thresholds = self._weighed.functions, self._case.thresholds
+        lead = functions[name] - max((share for other, share in functions.items() if other != name), default=0.0)
+        return functions[name] >= thresholds.choice and lead >= thresholds.margin
+
     def _on_doubtful_function(self, state: State, is_incomplete: bool) -> Decision:
         weighed, thresholds = self._weighed, self._case.thresholds
         if weighed.is_command < thresholds.reject:
             return self._verdicts.no_command()
-        names, (top, second, *_) = list(weighed.functions), [*weighed.functions.values(), 0.0]
-        is_certain = top >= thresholds.choice and top - second >= thresholds.margin and names[0] == state.drafts[0].name
+        names, is_certain = list(weighed.functions), self._is_certain(state.drafts[0].name)
         if not is_certain and weighed.is_command < thresholds.accept:
             return self._verdicts.help()
         if is_certain and state.drafts[0].doubts and not (state.unused or state.drafts[1:]):

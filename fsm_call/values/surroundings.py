@@ -25,6 +25,8 @@ class Surroundings:
     def __init__(self, tokens: Sequence[Token], language: Language) -> None:
         self.keys, self._tokens, self._articles = tuple(token.key for token in tokens), tokens, language.links["the"]
         self.cues, self._zone_words = (cues := language.cues), language.links["zone_word"]
+        self._from = language.links["from"]
+        self._links = ",".join(language.links[link] for link in ("on", "at", "from", "ending", "for"))
         self._starts = [token.start for token in tokens]
         self._breaks = [
             place
@@ -80,6 +82,13 @@ class Surroundings:
             return " ".join(self.keys[before - count : before])
         if is_amount:
             return ""
+        # The text breaks off, as in "at 3pm on". "From 3pm on" doesn't.
+        if (
+            has_clock
+            and end + self.starting(end, self._links) == len(self.keys) > end
+            and not self.ending(start, self._from)
+        ):
+            return " ".join(self.keys[end:])
         # A zone that no table has: "Narnia time".
         is_named = (
             end < len(self.keys) and self._tokens[end].is_capitalised and self.starting(end + 1, self._zone_words)

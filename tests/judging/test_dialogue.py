@@ -122,6 +122,16 @@ def test_readings_that_come_to_one_call_are_no_rivals(talk):
     assert (moved.status, moved.parameters["end"]) == ("call", "2026-03-16T16:00:00Z")
 
 
+def test_a_correction_is_no_request_while_a_choice_is_open(talk):
+    both = [Read("add_task", "[title:yoga]"), Read("delete_event", "[title:yoga]")]
+    assert talk(both, Read("report", "sorry, [from:monday]")).options == ["add_task", "delete_event"]
+
+
+def test_a_sure_command_with_an_unsure_function_ends_a_question(talk):
+    both = [Read(name, "note [title:tea] [start:5pm]") for name in ("create_event", "add_task")]
+    assert talk(DELETE, both).status == "clarify" and talk(DELETE, both, "yes").status == "clarify"
+
+
 def test_a_refusal_may_begin_with_second_thoughts(talk):
     assert talk(DELETE, "no wait, keep it").status == "not_a_command"
 

@@ -38,6 +38,7 @@ def test_the_best_candidate_is_taken_and_close_rivals_are_asked_about():
     assert decide(None, task, event).name == "delete_event"
     close = decide(None, task._replace(check=4), event)
     assert (close.status, close.question) == ("clarify", "Do you want to add a task or delete an event?")
+    assert decide(None, task._replace(check=4), event._replace(check=2.9)).status == "clarify"  # 0.74 against 0.25
     vague = decide(None, task._replace(check=-1), event._replace(check=-1))
     assert (vague.status, vague.options) == ("show_help", [function["name"] for function in APP])
 
