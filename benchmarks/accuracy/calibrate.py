@@ -9,7 +9,7 @@ import numpy as np
 from benchmarks.accuracy import apps
 from benchmarks.accuracy.apps import request_of
 from benchmarks.accuracy.cases import PLACE, Case, answers, cases
-from benchmarks.accuracy.commands import cases_in
+from benchmarks.accuracy.commands import SNIPS, cases_in
 from benchmarks.accuracy.kept_logits import keeping_engine
 from benchmarks.outside import spread
 from benchmarks.workload import FUNCTIONS, REFERENCE
@@ -134,17 +134,18 @@ def _reply_sample(case: Any, findings: Findings, wanted: Turn, is_last: bool) ->
     return np.array([[0.0] * len(Signals._fields), *(own.signals for own in findings.candidates)], float), right
 
 
-def fitted(requests: list[Labelled], near: list[Labelled], replies: list[Sample]) -> Calibration:
+def fitted(requests: list[Labelled], near: list[Labelled], real: list[Labelled], replies: list[Sample]) -> Calibration:
     """The checker's and the guard's verdicts are the prior, so that the cases must earn every other weight.
 
     `near` requests to an untaught app must call nothing, but most are commands, which deserve a question.
+    `real` people's commands and off-topic requests only tell what is a command, since few of their calls are right.
     """
     alone = {"call": [float(name in ("check", "no_denial")) for name in Signals._fields]}
     alone["command"] = [0, 1, 0, 0, 0, 0, 1]
     prior = load_calibration(None).model_dump() | {"untaught": alone, "learned": alone}
     prior["reply"] = alone | {"call": fit_weights(replies, alone["call"], _PULL)}
     whole, plain = (
-        refit(own, Calibration.model_validate(prior), _PULL).model_dump() for own in (requests + near, requests)
+        refit(own, Calibration.model_validate(prior), _PULL).model_dump() for own in (requests + near, requests + real)
     )
     whole["untaught"]["command"] = plain["untaught"]["command"]
     return Calibration.model_validate(whole)
@@ -153,14 +154,14 @@ def fitted(requests: list[Labelled], near: list[Labelled], replies: list[Sample]
 def main() -> None:
     untaught = keeping_engine(REFERENCE)
     requests, replies = labelled(untaught, [case for sample in fitting_cases().values() for case in sample]), []
-    near = []
+    real, near = labelled(untaught, spread(cases_in(SNIPS, "examples"), 70) + cases_in(SNIPS, "off-topic-examples")), []
     for app in apps.FITTED:
         for engine in (apps.taught(app), untaught):
             openings, own = _from_conversations(engine, app)
             for item in labelled(engine, cases_in(app), apps.PLACE):
                 (requests if engine.learned or item.wanted.is_command else near).append(item)
             requests, replies = requests + openings, replies + own
-    SHIPPED.write_text(json.dumps(fitted(requests, near, replies).model_dump(exclude_none=True)) + "\n")
+    SHIPPED.write_text(json.dumps(fitted(requests, near, real, replies).model_dump(exclude_none=True)) + "\n")
 
 
 if __name__ == "__main__":

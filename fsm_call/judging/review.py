@@ -15,6 +15,7 @@ from fsm_call.signature import Parameter
 from fsm_call.values.evidence import Evidence
 from fsm_call.values.identifiers import spaced
 from fsm_call.values.kinds import field_of, is_today, kind_of, leaves, parse_moment
+from fsm_call.values.lexicon import language_name
 from fsm_call.values.linking import dates_in_place_of, is_free_text
 from fsm_call.values.lists import excepted
 from fsm_call.values.names import contrasts, names_of
@@ -22,6 +23,7 @@ from fsm_call.values.roles import role_of
 from fsm_call.values.words import quotations
 
 _NOTHING: tuple[Any, ...] = (None, [])
+_LOCALE, _FIGURES = re.compile(r"[a-z]{2}([-_][A-Z]{2})?"), re.compile(r"\d{2,}")
 _GIVEN = ("previous", "context", "example")  # values that need no words in the request
 
 
@@ -133,7 +135,20 @@ class Review(NamedTuple):
         if parameter.is_required and parameter.is_numeric and not parameter.choices and argument.source != "tagger":
             is_filler |= not any(mention.sort == "amount" for text in self.texts for mention in text.mentions)
         is_unlikely = argument.probability * argument.presence < policy.GUESS[argument.source]
+        is_unlikely = is_unlikely and not self._is_reworded(argument.value, parameter)
         return is_filler or is_unlikely or argument.is_from_example or self._names_people(parameter)
+
+    def _is_reworded(self, value: Any, parameter: Parameter) -> bool:
+        """Whether a value may be the request's own in other words: "24h" for "24 hour", "es-ES" for "Spanish"."""
+        request = self.texts[0]
+        if value is True:  # "detailed" for `detail`
+            stems = [word for word in spaced(parameter.name).lower().split() if len(word) > 3]
+            return any(word.startswith(stem) for word in request.surroundings.keys for stem in stems)
+        if not isinstance(value, str) or kind_of(parameter):
+            return False
+        language = _LOCALE.fullmatch(value) and language_name(value[:2], request.language)
+        figures = set(_FIGURES.findall(value))
+        return bool(language and request.find(language)) or not figures.isdisjoint(_FIGURES.findall(request.text))
 
     def _names_people(self, parameter: Parameter) -> bool:
         """Whether its values are people, whom no request picks without naming them."""

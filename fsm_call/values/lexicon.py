@@ -151,6 +151,13 @@ def language_of(tokens: Sequence[Token], preferred: str | None) -> str:
     return max(CODES, key=lambda code: (known(code), code == first))
 
 
+def language_name(code: str, language: str) -> str | None:
+    """What one of the reader's languages calls the language with this ISO code."""
+    from babel import Locale
+
+    return Locale.parse(language).languages.get(code)
+
+
 def joints(text: str, preferred: str | None) -> list[tuple[int, int]]:
     """Where one clause may end and the next begin: each run of commas, stops and words for "and" and "then"."""
     tokens = tokens_of(text)

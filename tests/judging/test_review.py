@@ -47,6 +47,9 @@ def proposal(source="tagger", probability=1.0, **values):
         ("in seven", "hours", 7, 0.9, None),
         ("only a dry run", "dry_run", True, 0.7, "unsure"),
         ("", "dry_run", False, 0.4, "left_out"),
+        ("in 24 hours", "note", "24h", 0.4, "unsure"),
+        ("in Spanish", "note", "es-ES", 0.4, "unsure"),
+        ("in Spanish", "note", "fr-FR", 0.4, "left_out"),
         ("red and blue", "tags", ["red", "green"], 0.9, "unsure"),
     ],
 )
