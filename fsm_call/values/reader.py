@@ -211,6 +211,9 @@ class _Selection:
         readings = tuple(dict.fromkeys(a._replace(readings=(n,)) for a in options for n in a.readings))
         moment = self._moment_at.get(item.start)
         is_part = bool(moment and item.end <= moment.end and (moment.start, moment.end) != place)
+        is_part |= (
+            bool(re.match(r"[^\W\d]-[^\W\d]", self._text[span[1] - 1 : span[1] + 2])) and not amount.unit
+        )  # one-way
         yield Mention(
             "amount",
             span,

@@ -63,6 +63,10 @@ def test_unused_words_are_named_and_the_rest_is_offered(name, marked, unused):
     assert decide(None, Read(name, marked, check=1, check_of_rest=4)).status != "call"
 
 
+def test_a_number_inside_a_compound_is_not_left_unused():
+    assert decide(None, Read("log_expense", "[amount:4] for a one-way [what:ticket]", check=1)).status == "call"
+
+
 def test_a_date_in_a_reason_or_a_title_is_harmless():
     assert decide(None, Read("add_task", "we ran out yesterday, so " + TASK)).unused == []
     titled = decide(None, Read("create_event", "[title:buy tickets for friday] at [start:5pm]", check=1))
