@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 Effect = Literal["reads", "changes", "destroys"]
 QUESTION = "x-question"  # the keyword by which a schema gives its own question: a text, or one for each language
 _MOST_CHOICES = 24
-_EXAMPLES = re.compile(r"\b(?:such as|e\.g\.|for example|like)[:,]? (.+)")
+_EXAMPLES = re.compile(r"\b(?:such as|e\.g\.|for example)[:,]? (.+?)(?:[.;]\s|$)")
 
 
 def exact(number: int | float) -> Fraction:
@@ -70,7 +70,7 @@ class Parameter(NamedTuple):
 
     @property
     def examples(self) -> list[str]:
-        """The values that its description lists after words like "such as", in lower case."""
+        """The values that its description lists after "such as" or "e.g.", in lower case."""
         found = _EXAMPLES.search(self.description.lower())
         return [example.strip(" .)'\"") for example in re.split(r",? or |,", found[1])] if found else []
 

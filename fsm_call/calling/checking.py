@@ -74,7 +74,7 @@ class Checking:
         return pointed and (pointed.fit, self._filled(name, pointed.findings, said))
 
     def whole_answer(self) -> Proposal | None:
-        """The whole text as the value that was asked for."""
+        """The whole text as the value that was asked for. None if it gives no such value."""
         name, text = str(self._need.name), self._said.text
         span = len(text) - len(text.lstrip(' "“')), len(text.rstrip(' .!"”'))
         slots = [
@@ -82,9 +82,8 @@ class Checking:
         ]
         if len(slots) != 1 or span[0] >= span[1]:
             return None
-        return self._filled(
-            name, [Finding(slots[0], READ, 1.0, [span], 1.0, [0.0] * len(slots[0].constants))], self._said
-        )
+        finding = Finding(slots[0], READ, 1.0, [span], 1.0, [0.0] * len(slots[0].constants))
+        return whole if (whole := self._filled(name, [finding], self._said)).arguments else None
 
     def _filled(self, name: str, findings: Sequence[Finding], said: Evidence) -> Proposal:
         function, lists = self._tools.outline.signatures[name], self._tools.lists.get(name, {})

@@ -17,7 +17,7 @@ from fsm_call.batch.answers import Answer
 from fsm_call.batch.journal import Row
 from fsm_call.compiler.functions.read import MCP_KEYS, load_document, read_functions
 from fsm_call.errors import InputError, MissingExtra
-from fsm_call.judging.decision import ACTING
+from fsm_call.judging.decision import ACTING, with_consent
 from fsm_call.notices import notice
 
 try:
@@ -120,9 +120,7 @@ class Servers:
         for call in row.get("calls", [row]):
             if _may_be_destructive(self._named[call["name"]][1]) and (refusal := consent(row["prompt"], call)):
                 return row | {"not_executed": f"{call['name']} may be destructive, and {refusal}"}
-        if row["status"] == "confirm":
-            row = {key: value for key, value in row.items() if key not in ("question", "state")}
-            row |= {"status": "call", "is_confirmed": True}
+        row = with_consent(row)
         for call in row.get("calls", [row]):
             note(row | {"error": f"the run was stopped while {call['name']} was called, so it may have run"})
             call.update(self._invoke(call["name"], call["parameters"]))

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from fsm_call.judging.languages import phrasebook_of
-from fsm_call.judging.replies import ends_with_phrase, has_phrase, is_bare
+from fsm_call.judging.replies import ends_with_phrase, has_phrase, is_bare, is_correcting
 from fsm_call.judging.state import Doubt, Draft
 from fsm_call.proposal import Argument, Proposal, Span, label
 from fsm_call.signature import Parameter, Signature
@@ -78,7 +78,11 @@ def _with_items(argument: Argument, old: list[Any], doubt: Doubt | None, reply: 
         removed += doubt.rivals
     elif not (removed or _says_to_add(argument, reply)):
         # An unknown word before some of the old items may keep just those, or take them off.
-        is_unclear = set(map(label, added)) < set(map(label, old)) and not is_bare(reply, argument.spans)
+        around = reply.surroundings
+        follows_no = around.ending(around.places(argument.spans[0])[0], phrasebook_of(reply.language).no)
+        is_unclear = {*map(label, added)} < {*map(label, old)} and (
+            bool(follows_no) or not is_bare(reply, argument.spans)
+        )
         argument, old = argument._replace(is_ambiguous=argument.is_ambiguous or is_unclear), []
     return argument._replace(value=list(dict.fromkeys([*(item for item in old if item not in removed), *added])))
 
@@ -90,8 +94,12 @@ def _with_weekdays(argument: Argument, old: Any, reply: Evidence) -> Argument | 
         return None
     is_removing, days, named = _is_denied(argument.span, reply), set(before[0].split(",")), set(said[0].split(","))
     kept = ",".join(day for day in DAY_CODES if day in (days - named if is_removing else days | named))
-    is_meant = kept and (is_removing or _says_to_add(argument, reply))
-    return argument._replace(value=_WEEKDAYS.sub(kept, old)) if is_meant else None
+    if not (kept and (is_removing or (_says_to_add(argument, reply) and not is_correcting(reply, argument.spans)))):
+        return None
+    # One rule can't hold an interval or an end for only some of its days.
+    repeats = [mention for mention in reply.mentions if mention.sort == "recurrence"]
+    is_plain = len(repeats) == 1 and argument.value.endswith(f"FREQ=WEEKLY;BYDAY={said[0]}")
+    return argument._replace(value=_WEEKDAYS.sub(kept, old), is_ambiguous=argument.is_ambiguous or not is_plain)
 
 
 def _says_to_add(argument: Argument, reply: Evidence) -> bool:

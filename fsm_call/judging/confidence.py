@@ -38,7 +38,7 @@ def log_odds(candidate: Candidate, weights: Weights) -> float:
     """That a candidate is right, if it has no rival. An unchecked or atypical one gets even odds at best."""
     trust = policy.TRUST.get(candidate.proposal.source)
     found = candidate.signals.check + trust if trust else score(candidate.signals, weights.call)
-    found += policy.TYPICAL if candidate.is_typical and candidate.effect == "reads" else 0.0
+    found += policy.TYPICAL_GAIN if candidate.is_typical and candidate.effect == "reads" else 0.0
     return found if candidate.is_checked and candidate.is_typical is not False else min(found, 0.0)
 
 

@@ -76,3 +76,11 @@ class Decision:
             "functions": self.functions,
             "arguments": self.arguments,
         }
+
+
+def with_consent(row: dict[str, Any]) -> dict[str, Any]:
+    """A decision's row, after the user has allowed its calls outside the dialogue."""
+    if row["status"] != "confirm":
+        return row
+    kept = {key: value for key, value in row.items() if key not in ("question", "state")}
+    return kept | {"status": "call", "is_confirmed": True}

@@ -24,9 +24,8 @@ from fsm_call.judging.case import Case
 from fsm_call.judging.confidence import Weights, weigh
 from fsm_call.judging.decision import ACTING, Decision
 from fsm_call.judging.findings import Candidate, Findings, Functions, Need
-from fsm_call.judging.languages import phrasebook_of
 from fsm_call.judging.questions import either_or, open_doubt
-from fsm_call.judging.replies import has_phrase, is_assent, is_bare, is_refusal, is_skip, picked
+from fsm_call.judging.replies import changes_a_list, is_assent, is_bare, is_correcting, is_refusal, is_skip, picked
 from fsm_call.judging.requests import RequestJudge, valid
 from fsm_call.judging.state import IDLE, Doubt, Stage, State
 from fsm_call.judging.verdicts import Verdicts, with_details
@@ -147,8 +146,8 @@ class _Hearing:
 
     def _is_only_a_correction(self, request: Decision) -> bool:
         """Whether a request is just a value with a word such as "sorry", which says nothing of a function."""
-        is_correcting = has_phrase(self._said.text, phrasebook_of(self._said.language).correcting)
-        return is_correcting and bool(request.spans) and is_bare(self._said, list(request.spans.values()))
+        values = list(request.spans.values())
+        return bool(values) and is_correcting(self._said, values) and is_bare(self._said, values)
 
     def _after_a_warning(self) -> Decision:
         state, text = self._state, self._said.text
@@ -196,10 +195,7 @@ class _Hearing:
         joined = valid(draft.model_copy(update={"values": proposal.values, "doubts": doubts}), self._functions)
         if joined == draft:
             return None
-        is_plain = weighed.ranked[0][0] >= policy.EVEN and is_bare(self._said, used_spans([candidate.proposal]))
-        if confidence < case.least and not (
-            joined.doubts or (is_plain and set(asked) == {*candidate.proposal.arguments})
-        ):
+        if confidence < case.least and not joined.doubts:
             given = [key for key in joined.values if key in candidate.proposal.arguments] or list(joined.values)
             joined = joined.model_copy(update={"doubts": dict.fromkeys(given, Doubt(kind="proposed"))})
         unused = () if case.vouches_for(candidate) else tuple(self._said.text[slice(*s)] for s in candidate.unused)
@@ -221,22 +217,21 @@ class _Hearing:
         """Whether a text that would also do as a reply is a whole request of its own."""
         if request.status not in ACTING or not request.call:
             return False
-        proposal, book = reply.candidate.proposal, phrasebook_of(self._said.language)
-        draft = next(draft for draft in self._state.drafts if draft.name == proposal.name)
-        parameters, is_likelier = (
-            self._functions.signatures[draft.name].parameters,
-            request.confidence > reply.confidence,
-        )
+        said, proposal, is_likelier = self._said, reply.candidate.proposal, request.confidence > reply.confidence
+        draft, values = next(d for d in self._state.drafts if d.name == proposal.name), used_spans([proposal])
         settled = {key: value for key, value in draft.values.items() if key not in draft.doubts}
-        is_same_function = request.name == draft.name
-        given = request.call.parameters if is_same_function else proposal.values
+        given = request.call.parameters if request.name == draft.name else proposal.values
+        parameters = self._functions.signatures[draft.name].parameters
         changed = [field_of(parameters, key) for key, value in given.items() if settled.get(key, value) != value]
-        has_own_subject = any(map(is_free_text, changed)) and not has_phrase(self._said.text, book.correcting)
-        if not is_same_function:  # a search can make a request of any bare value
-            return is_likelier and (has_own_subject or not is_bare(self._said, used_spans([proposal])))
-        if all(parameter.items for parameter in changed) and has_phrase(
-            self._said.text, f"{book.adding},{book.removing}"
-        ):
+        has_own_subject = any(map(is_free_text, changed)) and not is_correcting(said, values)
+        if request.name != draft.name:
+            # A search can make a request of any bare value, so that says nothing against a reply.
+            found = self._found(Need("request", said.text))[0].candidates
+            is_search = any(own.effect == "reads" for own in found if own.proposal.name == request.name)
+            is_awaited = is_search or is_correcting(said, values) or self._state.stage == "awaiting a value"
+            names_no_action = is_bare(said, values) and is_bare(said, list(request.spans.values()))
+            return is_likelier and not (is_awaited and names_no_action and not has_own_subject)
+        if all(parameter.items and parameter.names for parameter in changed) and changes_a_list(said, values):
             return False
         # A bare answer may pass for a whole request to the same function, so it must differ in a settled value.
         return (has_own_subject and self._state.stage == "awaiting a value") or (bool(changed) and is_likelier)

@@ -40,10 +40,13 @@ SURE_IN_A_LIST = 0.99
 STRONGEST = 6.0
 # What these sources add to the checker's log odds. An example settles the matter, and a large model nearly does.
 TRUST: dict[Origin, float] = {"example": 2 * STRONGEST, "fallback": 4.0}
-# Many real examples show how a function is asked for. A request that is further from them than all but this share of
-# them is asked about, since it is often for a neighbouring task that the app lacks. A nearer one for a function that
-# only reads gets these log odds: a detail that the call lacks does no harm there.
-ATYPICAL, TYPICAL = 0.1, 2.0
+# So many real examples show how a function is asked for. `learn` applies this number and the next.
+ENOUGH_EXAMPLES = 30
+# A request that is further from them than all but this share of them is asked about, since it is often for a
+# neighbouring task that the app lacks.
+ATYPICAL_SHARE = 0.1
+# The log odds that a nearer request gains, if its function only reads: a detail that the call lacks does no harm there.
+TYPICAL_GAIN = 2.0
 # Under this `is_command`, a text is plainly no command, and isn't sent to a fallback.
 PLAINLY_NONE = 0.05
 # Where a definition doesn't say what a function does, doubt goes to the graver effect.

@@ -36,8 +36,10 @@ def referents_of(last: Draft | None, context: str | None, functions: Functions) 
     found = []
     if last and last.name in functions.signatures:
         parameters = functions.signatures[last.name].parameters
-        texts = (p for p in parameters if is_free_text(p) or ((kind := kind_of(p)) and kind.sort == "digits"))
-        named = next((p.name for p in texts if p.is_required and not str(last.values.get(p.name)).isdecimal()), None)
+        required = [p for p in parameters if p.is_required]
+        # A search that also takes a phone number may have been given a name.
+        worded = [p for p in required if kind_of(p) and str(last.values.get(p.name, "")).replace(" ", "").isalpha()]
+        named = next((p.name for p in [*filter(is_free_text, required), *worded] if not p.names), None)
         found += [Referent(key, value, "previous", key == named) for key, value in last.values.items()]
     with suppress(ValueError, RecursionError):
         leaves = list(_leaves(json.loads(context or ""), ()))
@@ -92,7 +94,9 @@ def with_referents(
     proposal = proposal.without(*slots)
     free = [span for span in referring if not any(overlap(span, other) for other in used_spans([proposal]))]
     lacking = [p.name for p in parameters if p.is_required and p.name not in (*proposal.arguments, *proposal.rejected)]
-    if has_phrase(request.text, book.places):  # "in there" is worth an optional parameter too
+    cues = request.surroundings.cues
+    # "In there" is worth an optional parameter too.
+    if has_phrase(request.text, book.places) and not has_phrase(request.text, f"{cues.denials},{cues.exceptions}"):
         keys = {referent.key for referent in referents} - {*proposal.arguments, *proposal.rejected}
         lacking += [p.name for p in parameters if p.names and p.name in keys]
     for key in dict.fromkeys([*slots, *(lacking if free else ())]):

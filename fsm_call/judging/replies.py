@@ -7,7 +7,7 @@ from typing import Any
 import regex
 
 from fsm_call.judging.languages import phrasebook_of
-from fsm_call.proposal import Span
+from fsm_call.proposal import Span, extent
 from fsm_call.values.evidence import Evidence
 from fsm_call.values.identifiers import spaced
 from fsm_call.values.languages import CODES
@@ -55,8 +55,8 @@ def is_assent(reply: str, language: str = "en", function: str = "") -> bool:
         verbs = [verb for book in books for kind in kinds for verb in book.verbs[kind].split(",")]
         actions = [f"{verb} {thing}" for verb in verbs for book in books for thing in ("", *book.objects.split(","))]
         assent, courtesy = ",".join(book.assent for book in books), ",".join(book.courtesy for book in books)
-        cancelling = [book.cancelling for book in books if "cancel" in words_of(spaced(function))]
-        if _consists_of(words, ",".join([assent, *actions]), ",".join([courtesy, *cancelling])):
+        cancelling = [book.cancelling for book in books if words_of(spaced(function))[:1] == ("cancel",)]
+        if _consists_of(words, ",".join([assent, *actions, *cancelling]), courtesy):
             return not any(words in _phrases(book.irony) for book in books)
     return False
 
@@ -67,14 +67,13 @@ def _kinds_of_action(function: str) -> list[str]:
 
 
 def is_refusal(reply: str, is_only_no: bool = False) -> bool:
-    """Whether a reply calls the matter off, as "no thanks" and "ok, cancel" do, or `is_only_no`."""
+    """Whether a reply calls the matter off, as "no thanks" and "ok, cancel" do. With `is_only_no`, it must say no."""
     return any(
         _consists_of(
-            words_of(reply),
-            book.no if is_only_no else f"{book.no},{book.refusal}",
-            f"{book.courtesy},{book.assent},{book.correcting}",
+            words_of(reply), book.no if is_only_no else f"{book.no},{book.refusal}", f"{book.courtesy},{other}"
         )
         for book in map(phrasebook_of, CODES)
+        for other in (book.assent, book.correcting)  # with both, it may be "no wait, yes"
     )
 
 
@@ -102,11 +101,28 @@ def is_skip(reply: str) -> bool:
     return any(_consists_of(words_of(reply), book.skipping, book.courtesy) for book in map(phrasebook_of, CODES))
 
 
-def is_bare(reply: Evidence, values: Sequence[Span]) -> bool:
-    """Whether a reply has no word beside its values that could name an action, as "sorry, on Monday" hasn't."""
-    book, links, text = phrasebook_of(reply.language), lexicon_of(reply.language).language.links, reply.text
-    for start, end in [*values, *(mention.span for mention in reply.mentions if mention.is_denied)]:
+def beside(text: str, values: Sequence[Span]) -> str:
+    """A text without its values' words."""
+    for start, end in values:
         text = text[:start] + " " * (end - start) + text[end:]
+    return text
+
+
+def is_correcting(reply: Evidence, values: Sequence[Span]) -> bool:
+    """Whether a reply has a word such as "sorry" beside its values."""
+    return has_phrase(beside(reply.text, values), phrasebook_of(reply.language).correcting)
+
+
+def changes_a_list(reply: Evidence, items: Sequence[Span]) -> bool:
+    """Whether a reply has a word such as "also" or "without" outside its run of items."""
+    book = phrasebook_of(reply.language)
+    return bool(items) and has_phrase(beside(reply.text, [extent(items)]), f"{book.adding},{book.removing}")
+
+
+def is_bare(reply: Evidence, values: Sequence[Span]) -> bool:
+    """Whether a reply has only small words beside its values, as "no, sorry, on Monday" has."""
+    book, links = phrasebook_of(reply.language), lexicon_of(reply.language).language.links
+    text = beside(reply.text, [*values, *(mention.span for mention in reply.mentions if mention.is_denied)])
     small = [book.courtesy, book.no, book.assent, book.correcting, reply.surroundings.cues.denials]
     small += [links[link] for link in _LINKS]
     return not (words := words_of(text)) or _consists_of(words, ",".join(small), "")

@@ -134,16 +134,16 @@ class Review(NamedTuple):
         is_filler |= argument.value == "" and (parameter.is_required or self.is_extraction)
         if parameter.is_required and parameter.is_numeric and not parameter.choices and argument.source != "tagger":
             is_filler |= not any(mention.sort == "amount" for text in self.texts for mention in text.mentions)
-        is_unlikely = argument.probability * argument.presence < policy.GUESS[argument.source]
-        is_unlikely = is_unlikely and not self._is_reworded(argument.value, parameter)
+        least = policy.EVEN if self._is_reworded(argument.value, parameter) else policy.GUESS[argument.source]
+        is_unlikely = argument.probability * argument.presence < least
         return is_filler or is_unlikely or argument.is_from_example or self._names_people(parameter)
 
     def _is_reworded(self, value: Any, parameter: Parameter) -> bool:
         """Whether a value may be the request's own in other words: "24h" for "24 hour", "es-ES" for "Spanish"."""
         request = self.texts[0]
         if value is True:  # "detailed" for `detail`
-            stems = [word for word in spaced(parameter.name).lower().split() if len(word) > 3]
-            return any(word.startswith(stem) for word in request.surroundings.keys for stem in stems)
+            words = request.surroundings.keys
+            return all(any(word.startswith(stem) for word in words) for stem in spaced(parameter.name).lower().split())
         if not isinstance(value, str) or kind_of(parameter):
             return False
         language = _LOCALE.fullmatch(value) and language_name(value[:2], request.language)

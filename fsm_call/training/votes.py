@@ -16,7 +16,7 @@ from fsm_call.encoder.similarity import Similarity
 from fsm_call.encoder.tagger.slots import Slot, values_at
 from fsm_call.encoder.tagger.votes import grams_of, key_of, slot_paths, stem_of
 from fsm_call.encoder.tagger.words import split_words
-from fsm_call.judging.policy import ATYPICAL
+from fsm_call.judging.policy import ATYPICAL_SHARE, ENOUGH_EXAMPLES
 from fsm_call.training.checker.corpus import SETTING
 from fsm_call.training.templates.drawing import Drawer
 from fsm_call.values.evidence import Evidence
@@ -24,7 +24,6 @@ from fsm_call.values.evidence import Evidence
 Slots = Mapping[str, Sequence[Slot]]
 _DRAWN, _MOST_DRAWN = 300, 6000  # sentences of each function's templates, and of all
 _EMBEDDED = 60  # of each function's sentences, and of each parameter's values
-_ENOUGH = 30  # examples, to show how far from each other the requests for a function lie
 _MOST_WEIGHTS = 1_000_000
 _STEPS, _RATE, _DECAY = 40, 0.2, 0.25
 _UNKNOWN = 0.05  # the share of words that are hidden, as a typo would hide them
@@ -113,12 +112,12 @@ def _centres(
     for row, (name, own) in zip(centres, slots.items(), strict=True):
         prompts = [example.prompt for example in commands if example.calls[0].name == name][:_DRAWN]
         has_text = any(slot.kind == "text" and not slot.template for slot in own)
-        if len(prompts) >= _ENOUGH and not (has_text or (drawer and name in drawer.functions)):
+        if len(prompts) >= ENOUGH_EXAMPLES and not (has_text or (drawer and name in drawer.functions)):
             total = (vectors := similarity.embed(prompts)).sum(0)
             others = total - vectors  # each is left out in its turn
             cosines += ((vectors * others).sum(1) / np.linalg.norm(others, axis=1)).tolist()
             row[:-1] = total / np.linalg.norm(total)
-    centres[centres.any(1), -1] = -np.quantile(cosines or [0], ATYPICAL)
+    centres[centres.any(1), -1] = -np.quantile(cosines or [0], ATYPICAL_SHARE)
     return centres
 
 

@@ -124,6 +124,8 @@ def _with_pair(start: Parameter, end: Parameter, proposal: Proposal, request: Ev
 def _says_it_starts(request: Evidence, span: Span) -> bool:
     around, links = request.surroundings, lexicon_of(request.language).language.links
     place = around.places(span)[0]
+    if any(around.starting(before, links["ending"]) for before in range(place)):  # "until school starts on Monday"
+        return False
     return bool(around.ending(place - around.ending(place, f"{links['at']},{links['on']}"), links["starting"]))
 
 

@@ -159,8 +159,9 @@ class _Selection:
         """Whether a range is none, since its joint is the "a" of "viernes a las 5" or the hyphen of "twenty-seven"."""
         if item.kind != "range" or not self._by_place["moment", item.start, item.end]:
             return False
-        if self._by_place["date", item.start, item.end] and any(part.kind == "-" for part in item.parts):
-            return True  # as in "Friday - June 15"
+        dashes = self._around.keys[item.start : item.end].count("-")
+        if self._by_place["date", item.start, item.end] and dashes > (item.parts[0].kind != "period"):
+            return True  # "Fri-Jun-15" and "next week - Monday" are days; "Friday - June 15" may be a range
         is_at = any(self._by_place["at", p.start, p.end + n] for p in item.parts if p.kind == "until" for n in (0, 1))
         return is_at or any(
             self._tokens[place + 1].key == "-" and self._by_place["whole", place, place + 3]
@@ -198,7 +199,9 @@ class _Selection:
                 yield Mention("unit", span, units, is_counted and not item.value.is_money)
         for item in _longest(item for item in self._of("digits") if len(item.value) > 2):
             yield Mention("digits", self._around.span(item.start, item.end), (item.value,))
-        yield from self._timeline.mentions([mention for mention in amounts if not mention.is_incidental])
+        for mention in self._timeline.mentions([mention for mention in amounts if not mention.is_incidental]):
+            lacks_its_day = mention.half == "time" and bool(self._of("impossible_date"))
+            yield mention._replace(is_vague=True) if lacks_its_day else mention
 
     def _amount(self, item: Item) -> Iterator[Mention]:
         around, place = self._around, (item.start, item.end)
@@ -211,9 +214,8 @@ class _Selection:
         readings = tuple(dict.fromkeys(a._replace(readings=(n,)) for a in options for n in a.readings))
         moment = self._moment_at.get(item.start)
         is_part = bool(moment and item.end <= moment.end and (moment.start, moment.end) != place)
-        is_part |= (
-            bool(re.match(r"[^\W\d]-[^\W\d]", self._text[span[1] - 1 : span[1] + 2])) and not amount.unit
-        )  # one-way
+        is_compound = re.match(r"[^\W\d]-[^\W\d]", self._text[span[1] - 1 : span[1] + 2])
+        is_part |= bool(is_compound) and amount == plain(1)  # "one-way" and "one-off" count nothing
         yield Mention(
             "amount",
             span,

@@ -14,7 +14,9 @@ from fsm_call.values.setting import Tense
 
 _STARTS = re.compile(r"\b(from|start(s|ing)?|begin(s|ning)?|since|after|first|min|check ?in|pick ?up)\b")
 _ENDS = re.compile(r"\b(to|end(s|ing)?|until|till|through|finish|stop|before|last|max|check ?out|drop ?off)\b")
-_TRAVEL = re.compile(r"\b(arriv(al|e)|depart(ure)?)\b", re.I)
+_VISIT = re.compile(r"^(arrival|departure)( date)?$")
+_LODGING = re.compile(r"\b(room|hotel|stay|guest|night|accommodation)s?\b")
+_JOURNEY = re.compile(r"\b(flight|train|bus|ferry|journey|shuttle|transfer)s?\b")
 _STAY = re.compile(r"\b(arrival|departure|check.?in|pick.?up|stay|trip|rent\w*|reservation)\b")
 _FUTURE = re.compile(r"\b(due|deadline|expir\w+|schedul\w+|plan\w*|remind\w*|book|reserve|upcoming|forecast|will)\b")
 _HAPPENED = re.compile(r"\b(was|were|paid|spent|bought|sold|taken|birth|ha(s|ve) \w+ed)\b|^\w+[^\We]ed (on|at)\b")
@@ -79,10 +81,11 @@ def _edge(key: str, owner: Owner) -> tuple[Edge, str]:
         edge: Edge = "start" if _STARTS.search(words) else "end" if _ENDS.search(words) else None
         return edge, " ".join(_ENDS.sub("", _STARTS.sub("", words)).split())
 
-    # A stay starts with the arrival, and a journey with the departure. A definition lists its start first.
-    travel = [other for other in owner.keys if _TRAVEL.sub("", spaced(other)) == _TRAVEL.sub("", spaced(key))]
-    if len(travel) == 2 and all(_TRAVEL.search(spaced(other)) for other in travel):
-        return ("start", travel[1]) if key == travel[0] else ("end", travel[0])
+    # A stay starts with the arrival, and a journey ends with it.
+    visit = {found[1]: other for other in owner.keys if (found := _VISIT.search(spaced(other).lower()))}
+    about = spaced(" ".join([owner.name, owner.description, *owner.keys])).lower()
+    if len(visit) == 2 and key in visit.values() and _LODGING.search(about) and not _JOURNEY.search(about):
+        return ("start", visit["departure"]) if key == visit["arrival"] else ("end", visit["arrival"])
     edge, rest = split(key)
     partners = [other for other in owner.keys if edge and split(other) == ("end" if edge == "start" else "start", rest)]
     return (edge, partners[0]) if partners else ("end" if re.search(r"\b(end|until)\b", spaced(key)) else None, "")

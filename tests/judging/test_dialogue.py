@@ -132,6 +132,20 @@ def test_a_sure_command_with_an_unsure_function_ends_a_question(talk):
     assert talk(DELETE, both).status == "clarify" and talk(DELETE, both, "yes").status == "clarify"
 
 
+def test_a_new_request_does_not_overwrite_the_last_call(talk):
+    task = "[title:wait for the plumber]"
+    assert talk(DENTIST, [Read("add_task", task, check=6), amendment(task, check=1)]).name == "add_task"
+    heat = [Read("set_heating", "[celsius:21 degrees]", check=6), amendment("[amount:21 degrees]", "log_expense", 1)]
+    assert talk(Read("log_expense", "[what:taxi] [amount:20]"), heat).name == "set_heating"
+    two = "invite [guests:Roth] and [guests:Lee]"
+    assert not talk(INVITED, [Read("invite", two, check=6), amendment(two, "invite", 1)], tools=INVITING).replaces
+
+
+def test_a_command_is_no_title_just_because_one_was_asked_for(talk):
+    both = [Read("set_heating", "heat to [celsius:20]", check=6), answer("[title:heat to 20]", "add_task", 1)]
+    assert talk(Read("add_task", "add a task"), both).name == "set_heating"
+
+
 def test_a_refusal_may_begin_with_second_thoughts(talk):
     assert talk(DELETE, "no wait, keep it").status == "not_a_command"
 
@@ -157,7 +171,11 @@ def test_an_added_item_is_no_new_request(talk):
 
 @pytest.mark.parametrize(
     ("word", "guests", "unsure"),
-    [("lose", ["Priya Shah"], []), ("only", ["Robert Miller"], []), ("nix", ["Robert Miller"], ["guests"])],
+    [
+        ("lose", ["Priya Shah"], []),
+        ("only", ["Robert Miller"], []),
+        *((unclear, ["Robert Miller"], ["guests"]) for unclear in ("nix", "no")),
+    ],
 )
 def test_an_unknown_word_before_an_item_of_the_list_is_asked_about(talk, word, guests, unsure):
     decision = talk(INVITED, amendment(f"{word} [guests:Bob]", "invite"), tools=INVITING)
@@ -165,12 +183,22 @@ def test_an_unknown_word_before_an_item_of_the_list_is_asked_about(talk, word, g
 
 
 @pytest.mark.parametrize(
-    ("reply", "days"), [("[rule:fridays] too", "MO,WE,FR"), ("drop [rule:mondays]", "WE"), ("no, [rule:fridays]", "FR")]
+    ("reply", "days"),
+    [
+        ("[rule:fridays] too", "MO,WE,FR"),
+        ("drop [rule:mondays]", "WE"),
+        ("no, [rule:fridays]", "FR"),
+        ("and make it [rule:fridays]", "FR"),
+        ("[rule:every other friday] too", None),
+        ("drop [rule:mondays] and add fridays", None),
+    ],
 )
 def test_the_days_of_a_repeat_are_amended(talk, reply, days):
     tools = tools_of([function("repeat", "Repeat.", "rule", rule=TEXT | {"description": "An RRULE."})])
     decision = talk(Read("repeat", "[rule:mondays and wednesdays]"), amendment(reply, "repeat"), tools=tools)
-    assert decision.parameters == {"rule": f"FREQ=WEEKLY;BYDAY={days}"}
+    assert (decision.parameters if decision.status == "call" else None) == (
+        days and {"rule": f"FREQ=WEEKLY;BYDAY={days}"}
+    )
 
 
 def test_in_there_is_the_last_calls_place(talk):
@@ -178,6 +206,7 @@ def test_in_there_is_the_last_calls_place(talk):
     tools = tools_of([function(name, "Do it.", "", room=room) for name in ("play", "mute")])
     first = Read("play", "play in the [room:attic]")
     assert talk(first, Read("mute", "mute it in there"), tools=tools).parameters == {"room": "attic"}
+    assert talk(first, Read("mute", "mute all, but not in there"), tools=tools).parameters == {}
     assert talk(first, Read("mute", "is there a way to mute"), tools=tools).parameters == {}
 
 
@@ -187,6 +216,8 @@ def test_in_there_is_the_last_calls_place(talk):
         ("cancel_order", "yes, cancel it", "call"),
         ("cancel_order", "cancel it", "not_a_command"),
         ("cancel_order", "ok, cancel", "not_a_command"),
+        ("cancel_order", "ok, cancel it", "not_a_command"),
+        ("undo_cancel", "yes, cancel it", "not_a_command"),
         ("delete_order", "yes, cancel it", "not_a_command"),
     ],
 )
@@ -225,7 +256,7 @@ def test_one_of_two_people_is_picked(talk, reply, owner):
     assert talk(Read("add_task", "[title:mow] for [owner:ann]"), reply).parameters["owner"] == owner
 
 
-@pytest.mark.parametrize(("reply", "locked"), [("yes", True), ("no", False), ("cancel", None)])
+@pytest.mark.parametrize(("reply", "locked"), [("yes", True), ("no", False), ("cancel", None), ("no wait, yes", None)])
 def test_a_yes_or_a_no_gives_a_boolean(talk, reply, locked):
     definitions = [APP[8] | {"parameters": APP[8]["parameters"] | {"properties": {"locked": {"type": "boolean"}}}}]
     decision = talk(Read("set_lock", "the door"), reply, tools=tools_of(definitions))

@@ -123,7 +123,9 @@ def test_an_end_follows_its_start(marked, start, end):
         ("shift", "start at [end:5pm]", ["2026-03-10T17:00:00+01:00"]),
         ("report", "[from:Q1] time report", ["2026-01-01", "2026-03-31"]),
         ("report", "[from:yesterdays] sales", ["2026-03-09", "2026-03-09"]),
-        ("note", "[day:friday - march 20]", ["2026-03-20"]),
+        ("note", "[day:friday-mar-20]", ["2026-03-20"]),
+        ("stay", "[start_date:thursday] - [end_date:april 2]", ["2026-03-12", "2026-04-02"]),
+        ("meet", "[at:april 31 at 5pm]", [None]),
         ("note", "[day:31 April]", []),
         ("note", "three boxes for [day:may 7]", ["2026-05-07"]),
         ("agenda", "events [from:sat]", ["2026-03-14", "2026-03-14"]),
@@ -288,3 +290,8 @@ def test_equal_times_in_two_zones_are_read_apart():
 def test_a_long_text_is_read_to_its_end():
     text = "On March 3 at 5pm we paid 12.50 for 2 hours. " * 600
     assert sum(mention.sort == "date" for mention in read(text, BERLIN)) == 600
+
+
+def test_what_starts_after_until_is_still_the_end():
+    proposal = proposal_of(Read("stay", "away until school starts on [end_date:april 7]"), TOOLS, BERLIN)
+    assert proposal.values == {"end_date": "2026-04-07"}

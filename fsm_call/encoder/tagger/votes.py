@@ -58,7 +58,11 @@ def grams_of(said: Evidence, is_known: Callable[[str], bool]) -> set[int]:
 
 
 class Votes:
-    """`training/votes.py` fits the arrays. Their functions and slots are in the tagger's order."""
+    """The votes of one folder. `training/votes.py` fits its arrays, with functions and slots in the tagger's order.
+
+    `grams` has the keys of the known runs of words, and `by_gram` each one's weights. `by_meaning` and `centres`
+    score a request's vector for each function, and `values` has the direction of each parameter's texts.
+    """
 
     def __init__(self, arrays: Mapping[str, NDArray[Any]], tagger: Tagger, similarity: Similarity) -> None:
         self._tagger, self._similarity = tagger, similarity

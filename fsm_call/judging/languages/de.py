@@ -17,7 +17,7 @@ PHRASEBOOK = Phrasebook(
         "send": "senden, sende, abschicken, zahlen, bezahlen, überweisen, überweise",
     },
     objects="es, das, sie, ihn",
-    cancelling="stornier es, storniere es, sag es ab",
+    cancelling="ja stornier es, ja storniere es, ja sag es ab",
     correcting="sorry, entschuldigung, moment, doch, lieber, eher, ich meine, ich meinte, stattdessen, es ist, nur",
     places="dort, da drin",
     references="es, das, dies, ihn, dort, da, hier, das hier, davon, dazu, dafür",

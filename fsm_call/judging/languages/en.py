@@ -23,7 +23,7 @@ PHRASEBOOK = Phrasebook(
         "send": "send, pay, transfer",
     },
     objects="it, that, this, them, it all, them all",
-    cancelling="cancel it, cancel them",
+    cancelling="yes cancel it, yes cancel them, yes please cancel it, yeah cancel it, yep cancel it",
     correcting="sorry, oops, whoops, wait, actually, i mean, i meant, make it, make that, instead, rather, it's, "
     "it is, it was, that's, that is, that was, my bad, correction, hm, hmm, um, only",
     places="in there, in here",

@@ -15,7 +15,7 @@ PHRASEBOOK = Phrasebook(
         "send": "envía, enviar, envíalo, paga, pagar, págalo, págale",
     },
     objects="eso, esto",
-    cancelling="cancélalo, cancélala",
+    cancelling="sí cancélalo, sí cancélala",
     correcting="perdón, perdona, espera, mejor, digo, quiero decir, quise decir, es, era, solo",
     places="ahí, allí",
     references="esto, eso, lo, ahí, allí, aquí, este, esta, ese, esa",

@@ -16,7 +16,7 @@ PHRASEBOOK = Phrasebook(
         "send": "envoie, envoyer, envoyez, paie, payer, payez",
     },
     objects="le, la, les, ça",
-    cancelling="annule-le, annule-la",
+    cancelling="oui annule-le, oui annule-la",
     correcting="pardon, désolé, attends, plutôt, en fait, je veux dire, c'est, c'était, seulement",
     places="là-bas, là-dedans",
     references="ça, ceci, cela, celui-ci, celle-ci, celui-là, celle-là, là, ici, -le, -la, -les",

@@ -39,7 +39,7 @@ class Phrasebook(NamedTuple):
     irony: str  # made of words of assent, and no assent
     verbs: dict[str, str]  # for some kinds of action, the words by which an assent may name it
     objects: str  # that may follow such a verb
-    cancelling: str  # beside a yes, these name what a function that cancels does; alone, they are refusals
+    cancelling: str  # assent to a function that cancels; for any other they are refusals
     correcting: str  # may stand around a corrected value, and name no action
     places: str  # refer to where the last call was about
     references: str  # to something on the screen or in the last call
