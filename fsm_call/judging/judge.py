@@ -191,7 +191,7 @@ class _Hearing:
         # Readings that come to the same call are no rivals.
         alike = zip(weighed.ranked, outcomes, strict=True)
         confidence = sum(own for (own, _), (other, _) in alike if other.values == proposal.values)
-        doubts = case.review.doubts(proposal, case.vouches_for(candidate)) | standing
+        doubts = case.review.doubts(proposal, None if case.vouches_for(candidate) else ()) | standing
         joined = valid(draft.model_copy(update={"values": proposal.values, "doubts": doubts}), self._functions)
         if joined == draft:
             return None

@@ -130,12 +130,20 @@ class RequestJudge:
         if (signals.is_pointed or signals.is_variant) and chance(signals.check) < policy.EVEN:
             # Nobody said such a name, and no model stands by it, so it isn't worth suggesting.
             proposal = proposal.without(*review.unstated_names(proposal))
-        # A taught app has shown which words mean a choice, so there the checker only has to agree.
-        is_taught = self._findings.is_learned and chance(signals.check) > policy.EVEN
-        is_vouched = case.vouches_for(candidate) or (is_taught and self._best[0] >= policy.SETTLED)
-        doubts, is_destructive = review.doubts(proposal, is_vouched), candidate.effect == "destroys"
+        doubts, is_destructive = review.doubts(proposal, self._vouched(candidate)), candidate.effect == "destroys"
         draft = Draft(name=proposal.name, values=proposal.values, doubts=doubts, is_destructive=is_destructive)
         return valid(draft, review.functions)
+
+    def _vouched(self, candidate: Candidate) -> list[str]:
+        """The parameters whose choices need no words.
+
+        The checker only has to agree where a taught app is sure, and on a required boolean, whose other value it saw.
+        """
+        parameters = self._case.review.functions.signatures[candidate.proposal.name].parameters
+        agrees, is_taught = chance(candidate.signals.check) > policy.EVEN, self._findings.is_learned
+        if self._case.vouches_for(candidate) or (agrees and is_taught and self._best[0] >= policy.SETTLED):
+            return list(candidate.proposal.arguments)
+        return [p.name for p in parameters if agrees and p.is_required and p.types == {"boolean"}]
 
     def _disputed(self, state: State) -> State:
         """The state with a doubt on each value that the runner-up for the same function has otherwise."""

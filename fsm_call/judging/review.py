@@ -1,7 +1,7 @@
 """Review one proposal's values: which are guesses, and which are in doubt. The rules hold for every proposer."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -78,8 +78,8 @@ class Review(NamedTuple):
                 proposal = kept if is_gone else replace(kept, left_out=(*kept.left_out, key))
         return proposal
 
-    def doubts(self, proposal: Proposal, is_vouched: bool = True) -> dict[str, Doubt]:
-        """What has to be asked, however sure the models are. `is_vouched` lets a choice stand that has no words."""
+    def doubts(self, proposal: Proposal, vouched: Collection[str] | None = None) -> dict[str, Doubt]:
+        """What has to be asked, however sure the models are. Given `vouched`, only those choices need no words."""
         found = dict.fromkeys(proposal.rejected, Doubt(kind="invalid"))
         for parameter in self.functions.signatures[proposal.name].parameters:
             if parameter.is_required and parameter.name not in (*proposal.arguments, *found):
@@ -90,7 +90,7 @@ class Review(NamedTuple):
             elif argument.is_ambiguous and argument.half == "day":
                 found[key] = Doubt(kind="time")
             elif proposal.is_truncated or (
-                argument.value not in _NOTHING and self._is_doubtful(proposal, key, is_vouched)
+                argument.value not in _NOTHING and self._is_doubtful(proposal, key, vouched is None or key in vouched)
             ):
                 found[key] = Doubt(kind="proposed")
         return found

@@ -94,11 +94,9 @@ def _with_pair(start: Parameter, end: Parameter, proposal: Proposal, request: Ev
                 )
             return proposal
     if last and not first:
-        source = next((source for source in starts if source.span == last.span), None)
-        if source and _says_it_starts(request, source.span):
-            proposal = proposal.without(end.name).with_argument(
-                start.name, first := source.argument(chance, last.source)
-            )
+        same = next((source for source in starts if source.span == last.span), None)
+        if same and _says_it_starts(request, same.span):
+            proposal = proposal.without(end.name).with_argument(start.name, first := same.argument(chance, last.source))
             last = None
     if not (first and first.span):
         return proposal

@@ -16,6 +16,7 @@ from fsm_call.judging.policy import Thresholds
 from fsm_call.judging.references import referents_of, with_referents
 from fsm_call.judging.review import Review
 from fsm_call.judging.state import state_of
+from fsm_call.proposal import Argument
 from fsm_call.values.evidence import Evidence
 from tests.support import BYTES, SETTING
 
@@ -67,6 +68,7 @@ class Read(NamedTuple):
     check: float = 4.0
     check_of_rest: float | None = None
     is_typical: bool | None = None
+    unspoken: dict = {}  # values that no words give
 
     @property
     def text(self):
@@ -91,7 +93,10 @@ def proposal_of(read, tools=TOOLS, setting=SETTING):
         for slot in slots_by_schema(signature)
     ]
     filler = Filler(signature, Evidence(read.text, setting), {}, read.turn != "request")
-    return filler.propose(findings, lambda _: False)[0]
+    proposal = filler.propose(findings, lambda _: False)[0]
+    for key, value in read.unspoken.items():
+        proposal = proposal.with_argument(key, Argument(value, 1.0, "tagger"))
+    return proposal
 
 
 def decide(previous, *reads, tools=TOOLS, context=None, confirms=True, is_several=False, **thresholds):

@@ -28,6 +28,12 @@ def test_a_word_that_a_description_gives_as_an_example_is_no_reference():
     assert decide(None, Read("weather", "weather [place:here]"), tools=tools).parameters == {"place": "here"}
 
 
+def test_a_choice_with_no_words_needs_a_surer_checker_than_a_required_boolean():
+    assert decide(None, Read("set_lock", "secure the door", check=1, unspoken={"locked": True})).status == "call"
+    guessed = Read("add_task", TASK, check=1, unspoken={"owner": "Ann Lee"})
+    assert (decide(None, guessed).unsure, decide(None, guessed._replace(check=4)).unsure) == (["owner"], [])
+
+
 def test_the_thresholds_are_the_users():
     assert decide(None, Read("add_task", TASK, check=0.5), accept=0.6).status == "call"
     assert decide(None, Read("add_task", TASK, check=-0.5), reject=0.4).status == "not_a_command"
