@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -18,7 +19,7 @@ from fsm_call.judging.account import unused_spans
 from fsm_call.judging.confidence import Weighed, chance, weigh
 from fsm_call.judging.findings import Candidate, Findings, Need, Signals
 from fsm_call.judging.references import referents_of, with_referents
-from fsm_call.judging.variants import other_choices, shorter_texts, variants, with_dates_as_dates
+from fsm_call.judging.variants import as_amendment, other_choices, shorter_texts, variants
 from fsm_call.proposal import Proposal
 from fsm_call.values.lexicon import clauses_of
 from fsm_call.values.linking import linked
@@ -52,6 +53,7 @@ class Pool:
         for proposal in self._opinion.proposals:
             function, lists = self._functions.signatures[proposal.name], self._functions.lists.get(proposal.name, {})
             reviewed = self._review.without_guesses(proposal)
+            reviewed = reviewed.without(*filter(partial(self._review.is_inside_a_text, reviewed), reviewed.arguments))
             joined = linked(function, reviewed, self._said, lists) if proposal.source != "tagger" else reviewed
             self.add([joined], rivals=self._rivals(joined))
             self.add([reviewed], is_variant=True)
@@ -86,7 +88,7 @@ class Pool:
         for proposal, is_changed in [*((own, is_variant) for own in proposals), *((rival, True) for rival in rivals)]:
             proposal = with_referents(proposal, self._said, self._referents, self._functions)
             if self._need.turn == "amendment":
-                proposal = with_dates_as_dates(proposal, self._said, self._functions)
+                proposal = as_amendment(proposal, self._said, self._functions)
             if self._need.turn != "request" and not (proposal.arguments or proposal.rejected):
                 continue
             if not (known := self._candidates.get(key := _identity(proposal))):

@@ -195,7 +195,9 @@ class Review(NamedTuple):
         )
 
     def _is_only_a_date(self, proposal: Proposal, key: str) -> bool:
-        return bool(dates_in_place_of(key, self.functions.signatures[proposal.name], proposal, self.texts[0]))
+        """Whether a text is nothing but a date that the call lacks."""
+        dates = dates_in_place_of(key, self.functions.signatures[proposal.name], proposal, self.texts[0])
+        return any(name not in proposal.arguments or proposal.arguments[name].half for name in dates)
 
     def _is_cut(self, span: Span, proposal: Proposal) -> bool:
         """Whether a text ends inside a name: "api" of "orders-api", or a first name before its surname.
@@ -215,20 +217,22 @@ class Review(NamedTuple):
         taken = [*used_spans([proposal]), *(mention.span for mention in request.mentions if mention.sort != "amount")]
         return rest is not None and not any(overlap(rest, other) for other in taken)
 
+    def is_inside_a_text(self, proposal: Proposal, key: str) -> bool:
+        """Whether a date's only words are in a title or another text of the call."""
+        argument, parameter = proposal.arguments[key], self._parameter(proposal, key)
+        if not (argument.span and (kind := kind_of(parameter)) and kind.is_moment and not kind.is_loose):
+            return False
+        texts = [a.span for k, a in proposal.arguments.items() if a.span and is_free_text(self._parameter(proposal, k))]
+        is_inside = any(overlap(argument.span, span) for span in texts)
+        return is_inside and not self.texts[0].without(texts).find(argument.value, parameter)
+
     def _clashes(self, proposal: Proposal, key: str) -> bool:
         """Whether a date has the words of a title or of the other end, or is an end before its start."""
         argument, parameter = proposal.arguments[key], self._parameter(proposal, key)
         kind, role, request = kind_of(parameter), role_of(parameter), self.texts[0]
         if not (kind and kind.is_moment and not kind.is_loose and argument.span):
             return False
-        texts = [
-            other.span
-            for name, other in proposal.arguments.items()
-            if other.span and is_free_text(self._parameter(proposal, name))
-        ]
-        if any(overlap(argument.span, span) for span in texts) and not request.without(texts).find(
-            argument.value, parameter
-        ):
+        if self.is_inside_a_text(proposal, key):
             return True
         start = proposal.arguments.get(role.partner) if role.edge == "end" else None
         if not start or kind.sort == "time":  # a time may be past midnight

@@ -36,6 +36,11 @@ def dates_in_place_of(key: str, function: Signature, proposal: Proposal, request
     span = proposal.arguments[key].span
     if not (span and is_free_text(field_of(function.parameters, key))) or span in quotations(request.text):
         return {}
+    return dates_at(span, function, request)
+
+
+def dates_at(span: Span, function: Signature, request: Evidence) -> dict[str, Source]:
+    """The date that some words are, for each parameter that could take it."""
     dated = [parameter for parameter in function.parameters if (kind := kind_of(parameter)) and kind.is_moment]
     return {p.name: source for p in dated for source in reversed(request.sources(p)) if source.span == span}
 

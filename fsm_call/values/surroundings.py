@@ -82,19 +82,17 @@ class Surroundings:
             return " ".join(self.keys[before - count : before])
         if is_amount:
             return ""
-        # The text breaks off, as in "at 3pm on". "From 3pm on" doesn't.
-        if (
-            has_clock
-            and end + self.starting(end, self._links) == len(self.keys) > end
-            and not self.ending(start, self._from)
-        ):
-            return " ".join(self.keys[end:])
         # A zone that no table has: "Narnia time".
         is_named = (
             end < len(self.keys) and self._tokens[end].is_capitalised and self.starting(end + 1, self._zone_words)
         )
         listed = f"{self.cues.modifiers_after},{self._zone_words * has_clock}"
         return " ".join(self.keys[end : end + (2 if is_named else self.starting(end, listed))])
+
+    def dangling(self, start: int, end: int, is_range: bool) -> str:
+        """The link after a time at which a text breaks off, as in "at 3pm on". "From 3pm on" is whole."""
+        is_last = end + self.starting(end, self._links) == len(self.keys)
+        return " ".join(self.keys[end:]) if is_last and (is_range or not self.ending(start, self._from)) else ""
 
     def is_denied(self, start: int) -> bool:
         """Whether a word such as "not" stands before this place, or before an article there."""

@@ -74,7 +74,9 @@ class Timeline:
         starts = []
         for item in self._items:
             found = list(self._mentions_of(item))
-            modifier = self._around.modifier(item.start, item.end, False, any(m.sort == "time" for m in found))
+            has_clock = any(mention.sort == "time" for mention in found)
+            modifier = self._around.modifier(item.start, item.end, False, has_clock)
+            modifier = modifier or self._around.dangling(item.start, item.end, item.kind in _RANGES) * has_clock
             is_denied = self._around.is_denied(item.start)
             yield from (mention._replace(modifier=modifier, is_denied=is_denied) for mention in found)
             starts += [m for m in found if item.kind == "moment" and not (m.is_incidental or is_denied)]

@@ -149,6 +149,7 @@ def test_a_value_has_both_marks_of_a_quotation_or_none(marked, unsure):
         ("add_task", 'add [title:fix the 5" pipe] for [owner:Priya], the 3" one is fine', []),
         ("add_task", "add [title:friday]", ["title"]),
         ("add_task", 'add "[title:Friday]"', []),
+        ("add_task", "add [title:4.12.27] for [due:friday]", []),
         ("add_task", "add [title:book a table for friday]", []),
         ("add_task", 'add [title:call] about "[owner:Priya] notes"', ["owner"]),
     ],

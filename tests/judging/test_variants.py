@@ -2,12 +2,13 @@
 
 import pytest
 
-from fsm_call.judging.variants import shorter_texts
+from fsm_call.judging.variants import as_amendment, shorter_texts
 from fsm_call.values.evidence import Evidence
-from tests.judging.recorded import APP, TEXT, Read, function, proposal_of, tools_of
+from tests.judging.recorded import APP, DAY, TEXT, Read, function, proposal_of, tools_of
 from tests.support import SETTING
 
-TOOLS = tools_of([*APP, function("play", "Play music.", "query", query=TEXT, volume={"type": "integer"})])
+REPEATING = function("plan", "Plan it.", "", title=TEXT, day=DAY, rule=TEXT | {"description": "An RRULE."})
+TOOLS = tools_of([*APP, function("play", "Play music.", "query", query=TEXT, volume={"type": "integer"}), REPEATING])
 
 
 @pytest.mark.parametrize(
@@ -27,3 +28,10 @@ def test_a_value_at_the_end_of_a_text_is_tried_on_its_own(name, marked, wanted):
     read = Read(name, marked)
     found = shorter_texts(proposal_of(read, TOOLS), Evidence(read.text, SETTING), TOOLS.functions)
     assert [proposal.values for proposal in found] == ([wanted] if wanted else [])
+
+
+@pytest.mark.parametrize("marked", ["[title:friday]", "make it [rule:friday]", "[day:friday], [rule:same repeat]"])
+def test_a_day_in_an_amendment_is_the_day(marked):
+    read = Read("plan", marked, "amendment")
+    found = as_amendment(proposal_of(read, TOOLS), Evidence(read.text, SETTING), TOOLS.functions)
+    assert (found.values, found.rejected) == ({"day": "2026-03-13"}, {})

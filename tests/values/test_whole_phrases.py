@@ -100,6 +100,7 @@ def test_an_end_follows_its_start(marked, start, end):
     [
         ("meet", "[at:2pm London time]", ["2026-03-10T15:00:00+01:00"]),
         ("meet", "[at:3pm] on", [None]),
+        ("shift", "from [start:2pm] to [end:3pm] on", [None, None]),
         ("meet", "from [at:3pm] on", ["2026-03-10T15:00:00+01:00"]),
         ("meet", "[at:14:30 UTC]", ["2026-03-10T15:30:00+01:00"]),
         ("meet", "[at:March 1 2027 at 11am EST]", ["2027-03-01T17:00:00+01:00"]),
