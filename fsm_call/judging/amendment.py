@@ -1,6 +1,7 @@
 """Join the values of a reply to the call that it answers or amends."""
 
 import re
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -23,7 +24,9 @@ def amended(draft: Draft, answer: Proposal, function: Signature, reply: Evidence
     """The whole call after a reply, and the earlier doubts that the reply leaves standing."""
     arguments = {key: Argument(value, 1.0, "previous") for key, value in draft.values.items()}
     doubts, given = dict(draft.doubts), dict[str, Argument]()
-    answer = _with_day_at_start(answer, draft, function, reply)
+    keeping = phrasebook_of(reply.language).keeping  # "same end" is no value, and no bad one either
+    rejected = {key: span for key, span in answer.rejected.items() if not has_phrase(reply.text[slice(*span)], keeping)}
+    answer = _with_day_at_start(replace(answer, rejected=rejected), draft, function, reply)
     for key, argument in answer.arguments.items():
         parameter, old, doubt = field_of(function.parameters, key), draft.values.get(key), draft.doubts.get(key)
         if isinstance(argument.value, list) and argument.items:
@@ -162,7 +165,11 @@ def _with_end(
         parse_moment(draft.values.get(start.name), kind_of(start), now),
     )
     begins = parse_moment(first.value, kind_of(start), now)
-    if not (kind and was and began and begins) or begins == began or end.name in draft.doubts:
+    # An end whose doubt is just its start's, as in one phrase, is settled with it.
+    has_own_doubt = end.name in draft.doubts and not (
+        draft.doubts[end.name] == draft.doubts.get(start.name) == Doubt(kind="proposed")
+    )
+    if not (kind and was and began and begins) or begins == began or has_own_doubt:
         return {}
     # A search that starts elsewhere ends where it did, and so do daily hours.
     is_kept = (

@@ -4,9 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from fsm_call.judging.findings import Functions
-from fsm_call.judging.languages import phrasebook_of
 from fsm_call.judging.policy import EVEN, FEW_CHOICES, OTHER_CHOICES
-from fsm_call.judging.replies import has_phrase
 from fsm_call.proposal import Argument, Proposal, Span, label, overlap
 from fsm_call.signature import Parameter
 from fsm_call.values.evidence import Evidence, Source
@@ -111,16 +109,14 @@ def variants(
 
 
 def as_amendment(proposal: Proposal, reply: Evidence, functions: Functions) -> Proposal:
-    """ "Friday instead" changes the day, and neither the title nor the repeat. "Same end" is no value at all."""
-    function, keeping = functions.signatures[proposal.name], phrasebook_of(reply.language).keeping
+    """ "Friday instead" changes the day, and neither the title nor the repeat."""
+    function = functions.signatures[proposal.name]
     for key, argument in proposal.arguments.items():
         if dates := dates_in_place_of(key, function, proposal, reply):
             name, source = next(iter(dates.items()))
             return proposal.without(key).with_argument(name, source.argument(argument.probability, argument.source))
     for key, span in proposal.rejected.items():
         kind, dates = kind_of(field_of(function.parameters, key)), dates_at(span, function, reply)
-        if has_phrase(reply.text[slice(*span)], keeping):
-            return _dropped(proposal, key, 1.0)
         if dates and not (kind and kind.is_moment):
             name, source = next(iter(dates.items()))
             return _dropped(proposal, key, 1.0).with_argument(name, source.argument(EVEN, proposal.source))

@@ -43,6 +43,7 @@ def talk(request):
         ("[start:saturday] instead", "14T15:00", "14T16:30"),
         ("until [end:6pm]", "13T15:00", "13T18:00"),
         ("[start:2pm], same end", "13T14:00", "13T16:30"),
+        ("[start:2pm], [end:same end]", "13T14:00", "13T16:30"),
     ],
 )
 def test_a_correction_keeps_the_other_half_and_replaces_the_call(talk, reply, start, end):
@@ -144,6 +145,11 @@ def test_a_new_request_does_not_overwrite_the_last_call(talk):
 def test_a_command_is_no_title_just_because_one_was_asked_for(talk):
     both = [Read("set_heating", "heat to [celsius:20]", check=6), answer("[title:heat to 20]", "add_task", 1)]
     assert talk(Read("add_task", "add a task"), both).name == "set_heating"
+
+
+def test_a_day_completes_a_range_that_broke_off(talk):
+    done = talk(Read("create_event", "[title:gym] from [start:2pm] to [end:3pm] on"), answer("[start:monday]"))
+    assert (done.status, done.parameters["end"]) == ("call", "2026-03-16T15:00:00Z")
 
 
 def test_a_refusal_may_begin_with_second_thoughts(talk):

@@ -30,7 +30,7 @@ def test_a_value_at_the_end_of_a_text_is_tried_on_its_own(name, marked, wanted):
     assert [proposal.values for proposal in found] == ([wanted] if wanted else [])
 
 
-@pytest.mark.parametrize("marked", ["[title:friday]", "make it [rule:friday]", "[day:friday], [rule:same repeat]"])
+@pytest.mark.parametrize("marked", ["[title:friday]", "make it [rule:friday]"])
 def test_a_day_in_an_amendment_is_the_day(marked):
     read = Read("plan", marked, "amendment")
     found = as_amendment(proposal_of(read, TOOLS), Evidence(read.text, SETTING), TOOLS.functions)
