@@ -125,9 +125,11 @@ class Pool:
         )
         is_checked = check is not None and self._checking.knows_the_language
         may_be_asked = 1 - acts["negation"] - acts["question"]
-        return Candidate(
-            proposal, effect, signals, unused, None, is_checked, may_be_asked, opinion.is_typical(proposal.name)
+        is_typical, is_denied = (
+            opinion.is_typical(proposal.name),
+            is_guarded and opinion.is_learned and opinion.command < 0,
         )
+        return Candidate(proposal, effect, signals, unused, None, is_checked, may_be_asked, is_typical, is_denied)
 
     def _chance_of_values(self, proposal: Proposal) -> float:
         """A tagger's probabilities were calibrated when it was trained. A language model's are calibrated here."""

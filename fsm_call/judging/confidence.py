@@ -35,11 +35,12 @@ def score(signals: Sequence[float], weights: Sequence[float]) -> float:
 
 
 def log_odds(candidate: Candidate, weights: Weights) -> float:
-    """That a candidate is right, if it has no rival. An unchecked or atypical one gets even odds at best."""
+    """That a candidate is right, if it has no rival. An unchecked, atypical or denied one gets even odds at best."""
     trust = policy.TRUST.get(candidate.proposal.source)
     found = candidate.signals.check + trust if trust else score(candidate.signals, weights.call)
     found += policy.TYPICAL_GAIN if candidate.is_typical and candidate.effect == "reads" else 0.0
-    return found if candidate.is_checked and candidate.is_typical is not False else min(found, 0.0)
+    may_act = candidate.is_checked and candidate.is_typical is not False and not candidate.is_denied
+    return found if may_act else min(found, 0.0)
 
 
 def command_signals(findings: Findings) -> list[float]:

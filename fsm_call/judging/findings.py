@@ -59,6 +59,7 @@ class Candidate(NamedTuple):
     is_checked: bool = True  # the checker knows its language, and could read all of it
     may_be_asked: float = 1.0  # the guard's probability that the text neither forbids it nor only asks about it
     is_typical: bool | None = None  # of its function's examples, where those can tell
+    is_denied: bool = False  # it would change something, and a tagger sees no command in the request
 
 
 class Findings(NamedTuple):

@@ -68,6 +68,7 @@ class Read(NamedTuple):
     check: float = 4.0
     check_of_rest: float | None = None
     is_typical: bool | None = None
+    is_denied: bool = False
     unspoken: dict = {}  # values that no words give
 
     @property
@@ -120,6 +121,7 @@ def decide(previous, *reads, tools=TOOLS, context=None, confirms=True, is_severa
                 unused_spans(said, proposals if is_several else [proposal], functions),
                 read.check_of_rest,
                 is_typical=read.is_typical,
+                is_denied=read.is_denied,
             )
             for read, proposal in zip(own, proposals, strict=True)
         ]

@@ -34,6 +34,10 @@ def test_a_choice_with_no_words_needs_a_surer_checker_than_a_required_boolean():
     assert (decide(None, guessed).unsure, decide(None, guessed._replace(check=4)).unsure) == (["owner"], [])
 
 
+def test_the_checker_alone_does_not_act_against_the_tagger():
+    assert decide(None, Read("add_task", TASK, check=6, is_denied=True)).status == "clarify"
+
+
 def test_the_thresholds_are_the_users():
     assert decide(None, Read("add_task", TASK, check=0.5), accept=0.6).status == "call"
     assert decide(None, Read("add_task", TASK, check=-0.5), reject=0.4).status == "not_a_command"
