@@ -4,6 +4,7 @@ import json
 import time
 from datetime import date, datetime
 from datetime import time as time_of_day
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +28,7 @@ SETS = {  # with each its locale and its goal
 }
 
 
-_SIZES = (2_000, 20_000)  # characters
+_SIZES = (2_000, 20_000, 200_000)  # characters
 _PERIODS = {"dates": ("date", date), "times": ("time", time_of_day), "date-times": ("datetime", datetime)}
 
 
@@ -108,7 +109,8 @@ def measure() -> list[Table]:
     for prompt in prompts:
         read(prompt, setting)
     goals.append(target("ms a request", 1000 * (time.perf_counter() - began) / len(prompts), 1, False))
-    for size in _SIZES:
-        growth = _seconds_for(10 * size, setting) / _seconds_for(size, setting)
-        goals.append(target(f"the time for {10 * size:,} characters of a dated log / for {size:,}", growth, 12, False))
+    for (small, before), (large, after) in pairwise((size, _seconds_for(size, setting)) for size in _SIZES):
+        goals.append(
+            target(f"the time for {large:,} characters of a dated log / for {small:,}", after / before, 12, False)
+        )
     return [Table("Phrases", ["phrases", "right", "not read", "wrong"], rows), targets("Reader targets", goals)]

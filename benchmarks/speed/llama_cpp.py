@@ -78,8 +78,8 @@ def compare(model: str, job: _Job) -> list[Table]:
             server.answers(job.sample[-_CLIENTS:], _CLIENTS)  # each slot reads the listing
             rows["llama.cpp, eight slots"] = shared = _Row(first, rate=_rate(server, job), memory=server.peak_memory)
         rate = max(rate, shared.rate)
-    with our_server(model):
-        pass  # the first start packs the weights, as llama.cpp's conversion did
+    with our_server(model) as server:  # it packs the weights and builds the kernels, as llama.cpp's build did
+        server.answers(job.sample[-1:])
     goals = []
     for label, ours in (own := _ours(model, job)).items():
         goals += [
