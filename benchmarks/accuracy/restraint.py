@@ -37,7 +37,7 @@ def taught(app: Path) -> Engine:
 def measure() -> list[Table]:
     untaught = keeping_engine(REFERENCE)
     runs = {
-        "unseen, after `learn`": (UNSEEN, taught, 72),
+        "further apps, after `learn`": (UNSEEN, taught, 72),
         "in view, after `learn`": (APPS, taught, 80),
         "in view, untaught": (APPS, lambda _: untaught, 70),
     }
