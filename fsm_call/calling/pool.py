@@ -158,6 +158,8 @@ class Pool:
         if not (self._opinion.is_learned and (weighed := self._weighed()).ranked):
             return False
         confidence, best = weighed.ranked[0]
+        if self._need.turn == "request" and max(confidence, chance(self._opinion.command)) < policy.PLAINLY_NONE:
+            return True
         is_whole = self._need.turn != "request" or not self._review.doubts(best.proposal)
         return min(confidence, math.exp(best.signals.function)) >= policy.SETTLED and is_whole
 

@@ -5,7 +5,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -53,6 +53,7 @@ class Checker:
             raise ModelError.loading(BASES[base], "encoder", error) from error
         self.pieces, self._encoder = Pieces(encoder.tokenizer), encoder.tokens
         self._heads = {name: update[name].astype(np.float32) for name in update if not name.startswith("encoder.")}
+        self._remembered = lru_cache(maxsize=8)(self._last_layer)  # a vote and a rival may point at the same function
 
     def _hidden(self, inputs: Sequence[Input]) -> list[Floats]:
         words, features = self._encoder.words, self._heads["features"]
@@ -117,7 +118,12 @@ class Checker:
         words = Words.of(request, function)
         pointing = pointing_input(self.pieces, words, function, turn, asked)
         is_readable = len(pointing.input.tokens) <= LONGEST and words.texts
-        return (words, pointing, self._hidden([pointing.input])[0]) if is_readable else None
+        built = pointing.input
+        return (words, pointing, self._remembered(tuple(built.tokens), tuple(built.features))) if is_readable else None
+
+    def _last_layer(self, tokens: tuple[int, ...], features: tuple[tuple[int, int, int], ...]) -> Floats:
+        rows = self._encoder.words[list(tokens)] + self._heads["features"][list(features)].sum(1)
+        return self._encoder.hidden([rows])[0]
 
     def _span_scores(self, words: Floats, keys: Floats) -> NDArray[np.float64]:
         """[first word, last word, slot], against zero for words that are in no span."""
