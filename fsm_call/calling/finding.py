@@ -69,6 +69,8 @@ class Finder:
                 if self._learned and opinion.is_learned and is_new:
                     pool.add(filter(None, [self._learned.proposal_for(request, name)]))
                 pool.add_pointed(name)
+                if not opinion.is_learned and pool.is_settled():
+                    return pool.findings()
             pool.add_variants()
         return pool.findings()
 

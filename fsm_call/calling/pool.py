@@ -154,8 +154,8 @@ class Pool:
         return weigh(self._current(), self._weights)
 
     def is_settled(self) -> bool:
-        """Whether a tagger's call is whole and sure, or its text surely no command. A language model gets a rival."""
-        if not (self._opinion.is_learned and (weighed := self._weighed()).ranked):
+        """Whether a call is whole and sure, or its text surely no command. A language model gets a rival first."""
+        if not ((self._opinion.is_learned or self._fits) and (weighed := self._weighed()).ranked):
             return False
         confidence, best = weighed.ranked[0]
         if self._need.turn == "request" and max(confidence, chance(self._opinion.command)) < policy.PLAINLY_NONE:
