@@ -93,4 +93,8 @@ def _functions(
     found |= {name: rest * share / is_command for name, share in prior.items()}
     for confidence, candidate in ranked:
         found[candidate.proposal.name] += confidence / is_command
+    if rest <= 0:  # a function that wasn't tried isn't ruled out by that
+        tried = {candidate.proposal.name for _, candidate in ranked}
+        untried = {name: share * (1 - is_command) for name, share in prior.items() if name not in tried}
+        found = {name: share * (1 - sum(untried.values())) for name, share in found.items()} | untried
     return dict(sorted(found.items(), key=lambda entry: -entry[1]))
