@@ -11,6 +11,7 @@ from fsm_call.encoder.tagger.filling import Filler, Finding
 from fsm_call.encoder.tagger.slots import READ, slots_by_schema
 from fsm_call.judging.account import used_spans
 from fsm_call.judging.findings import Need
+from fsm_call.judging.replies import beside
 from fsm_call.notices import notice
 from fsm_call.proposal import Proposal, Span, extent, overlap
 from fsm_call.values.evidence import Evidence
@@ -92,10 +93,7 @@ class Checking:
 
 
 def _blanked(said: Evidence, spans: Sequence[Span]) -> Evidence:
-    text = said.text
-    for start, end in spans:
-        text = text[:start] + " " * (end - start) + text[end:]
-    return Evidence(text, said.setting, language=said.language)
+    return Evidence(beside(said.text, spans), said.setting, language=said.language)
 
 
 def _with_words_of(proposal: Proposal, twins: Sequence[Proposal]) -> Proposal:

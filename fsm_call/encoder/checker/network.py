@@ -56,9 +56,12 @@ class Checker:
         self._remembered = lru_cache(maxsize=8)(self._last_layer)  # a vote and a rival may point at the same function
 
     def _hidden(self, inputs: Sequence[Input]) -> list[Floats]:
-        words, features = self._encoder.words, self._heads["features"]
-        rows = [words[built.tokens] + features[built.features].sum(1) for built in inputs]
+        rows = [self._embedded(built.tokens, built.features) for built in inputs]
         return self._encoder.hidden(rows) if rows else []
+
+    def _embedded(self, tokens: Sequence[int], features: Sequence[tuple[int, int, int]]) -> Floats:
+        rows: Floats = self._encoder.words[list(tokens)] + self._heads["features"][list(features)].sum(1)
+        return rows
 
     def _linear(self, name: str, rows: Floats) -> Floats:
         """It avoids BLAS, whose threads would fight the kernels'."""
@@ -122,8 +125,7 @@ class Checker:
         return (words, pointing, self._remembered(tuple(built.tokens), tuple(built.features))) if is_readable else None
 
     def _last_layer(self, tokens: tuple[int, ...], features: tuple[tuple[int, int, int], ...]) -> Floats:
-        rows = self._encoder.words[list(tokens)] + self._heads["features"][list(features)].sum(1)
-        return self._encoder.hidden([rows])[0]
+        return self._encoder.hidden([self._embedded(tokens, features)])[0]
 
     def _span_scores(self, words: Floats, keys: Floats) -> NDArray[np.float64]:
         """[first word, last word, slot], against zero for words that are in no span."""
