@@ -21,6 +21,8 @@ for needed in project["dependencies"] + project["optional-dependencies"]["serve"
 END
 rm -r source
 "${pip[@]}" install --no-compile --constraint pins.txt "$(ls ./*.whl)[serve]"
+# `learn` reads files that nothing below does.
+(cd "$checkout" && find fsm_call llm_sdk -type f ! -name '*.pyc') | (cd env/lib/*/site-packages && xargs ls > /dev/null)
 megabytes=$(du -s --block-size=MB env | tr -dc 0-9)
 echo "$1 versions: $megabytes MB"
 test "$1" = lowest || test "$megabytes" -lt 400  # a new install gets the newest

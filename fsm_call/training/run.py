@@ -17,7 +17,7 @@ from fsm_call.compiler.automaton import CompiledSet
 from fsm_call.compiler.functions.example import Example, examples_of_function
 from fsm_call.encoder.bases import BASES
 from fsm_call.encoder.checker.inputs import Feature
-from fsm_call.encoder.checker.network import Adapted, weights_path
+from fsm_call.encoder.checker.network import Adapted, shipped_update
 from fsm_call.encoder.guard import effect_of
 from fsm_call.encoder.sentences import LONGEST
 from fsm_call.encoder.similarity import Similarity
@@ -33,7 +33,6 @@ from fsm_call.models.checkpoint.names import resolve
 from fsm_call.models.checkpoint.pretrained import pretrained
 from fsm_call.models.checkpoint.tokenizer import Tokenizer
 from fsm_call.notices import notice
-from fsm_call.store.files import StoredArrays
 from fsm_call.training.alignment import Tagged, align, slots_of
 from fsm_call.training.checker.adaptation import adapt
 from fsm_call.training.checker.corpus import SETTING, Labelled, app_of
@@ -78,7 +77,7 @@ def _placed(network: TaggerNetwork, device: str | None) -> TaggerNetwork:
 def _start_from_the_checker(network: TaggerNetwork, encoder: str) -> None:
     """Where the checker has the same base, the tagger starts as that, and so knows where values begin and end."""
     if base := next((base for base, name in BASES.items() if name == encoder), None):
-        merge(network.encoder, update := StoredArrays(weights_path(base)))
+        merge(network.encoder, update := shipped_update(base))
         features = torch.tensor(update["features"]).float()
         network.casing.data = features[:CASINGS] + features[Feature.WORD] + features[Feature.PLAIN]
 

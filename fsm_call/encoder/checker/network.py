@@ -20,6 +20,7 @@ from fsm_call.encoder.tagger.pieces import Pieces
 from fsm_call.encoder.tagger.slots import READ
 from fsm_call.encoder.tagger.spans import best_readings, is_inside_a_word
 from fsm_call.errors import ModelError
+from fsm_call.models.checkpoint.compact import Restored
 from fsm_call.models.protocol import Floats
 from fsm_call.probability import softmax
 from fsm_call.proposal import Proposal, Turn
@@ -156,6 +157,10 @@ def weights_path(base: str) -> Path:
     return Path(__file__).with_name(f"{base}.safetensors")
 
 
+def shipped_update(base: str) -> Arrays:
+    return Restored(StoredArrays(weights_path(base)))
+
+
 @cache
 def shipped(base: str) -> Checker:
-    return Checker(base, StoredArrays(weights_path(base)), source_digest(weights_path(base)))
+    return Checker(base, shipped_update(base), source_digest(weights_path(base)))

@@ -19,6 +19,7 @@ from fsm_call.compiler.tokens.vocabulary import byte_vocabulary
 from fsm_call.encoder.bases import BASES
 from fsm_call.encoder.checker.network import CHECK, FIT, weights_path
 from fsm_call.encoder.tagger.pieces import Pieces
+from fsm_call.models.checkpoint.compact import compacted
 from fsm_call.models.checkpoint.files import Part
 from fsm_call.models.checkpoint.names import resolve
 from fsm_call.models.checkpoint.pretrained import pretrained
@@ -29,7 +30,7 @@ from fsm_call.training.checker.lessons import Lesson, Lessons
 from fsm_call.training.checker.network import CheckerNetwork, batches, train
 from fsm_call.training.network import with_quick_dropout
 
-_RANKS = {"english": 128, "multilingual": 64}  # the most that fit in 12 MB
+_RANKS = {"english": 128, "multilingual": 64}  # each makes a file of 6 MB
 _HELD = 25  # one app in so many is held back
 _OTHER_LANGUAGES = 3  # times as often as the English apps
 
@@ -97,7 +98,7 @@ def main(
     for step, loss in enumerate(train(network, ((step / steps, next(loader)) for step in range(steps)), rate), 1):
         if step % (steps // 5) == 0:
             print(f"{base}: step {step} of {steps}, loss {loss:.3f}; on apps that it never saw: {report()}", flush=True)
-    (output or weights_path(base)).write_bytes(pack(network.arrays(), {"format": "fsm-call checker"}))
+    (output or weights_path(base)).write_bytes(pack(dict(compacted(network.arrays())), {"format": "fsm-call checker"}))
 
 
 if __name__ == "__main__":

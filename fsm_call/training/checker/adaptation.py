@@ -7,13 +7,12 @@ import torch
 from transformers import AutoModel
 
 from fsm_call.encoder.bases import BASES
-from fsm_call.encoder.checker.network import Adapted, weights_path
+from fsm_call.encoder.checker.network import Adapted, shipped_update
 from fsm_call.encoder.tagger.pieces import Pieces
 from fsm_call.models.checkpoint.files import Part
 from fsm_call.models.checkpoint.names import resolve
 from fsm_call.models.checkpoint.pretrained import pretrained
 from fsm_call.models.checkpoint.tokenizer import Tokenizer
-from fsm_call.store.files import StoredArrays
 from fsm_call.training.checker.corpus import FOLDER, App, read_corpus
 from fsm_call.training.checker.lessons import Lesson, Lessons
 from fsm_call.training.checker.network import CheckerNetwork, batches, train
@@ -31,7 +30,7 @@ def adapt(
     pieces, files = Pieces(Tokenizer(checkpoint).backend), sorted(FOLDER.glob(f"{app.language}-*.txt"))
     dropouts = dict.fromkeys(("hidden_dropout_prob", "attention_probs_dropout_prob"), 0.0)
     encoder = pretrained(AutoModel, checkpoint, dtype=torch.float32, **dropouts)
-    network = CheckerNetwork(encoder, _RANK, StoredArrays(weights_path(base)), _FROZEN_LAYERS).to(device)
+    network = CheckerNetwork(encoder, _RANK, shipped_update(base), _FROZEN_LAYERS).to(device)
     own, others = (
         Lessons(apps, pieces, rng) for apps in ([app], read_corpus(rng.sample(files, min(_FILES, len(files)))))
     )
