@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from fsm_call.judging.languages import phrasebook_of
-from fsm_call.judging.replies import ends_with_phrase, has_phrase, is_bare, is_correcting
+from fsm_call.judging.replies import ends_with_phrase, has_phrase, is_bare, is_correcting, says_to_add
 from fsm_call.judging.state import Doubt, Draft
 from fsm_call.proposal import Argument, Proposal, Span, label
 from fsm_call.signature import Parameter, Signature
@@ -79,7 +79,7 @@ def _with_items(argument: Argument, old: list[Any], doubt: Doubt | None, reply: 
         (removed if is_removing else added).append(value)
     if doubt and doubt.kind == "which":  # it settles one item, and leaves the others
         removed += doubt.rivals
-    elif not (removed or _says_to_add(argument, reply)):
+    elif not (removed or says_to_add(reply, argument.spans)):
         # An unknown word before some of the old items may keep just those, or take them off.
         around = reply.surroundings
         follows_no = around.ending(around.places(argument.spans[0])[0], phrasebook_of(reply.language).no)
@@ -97,18 +97,14 @@ def _with_weekdays(argument: Argument, old: Any, reply: Evidence) -> Argument | 
         return None
     is_removing, days, named = _is_denied(argument.span, reply), set(before[0].split(",")), set(said[0].split(","))
     kept = ",".join(day for day in DAY_CODES if day in (days - named if is_removing else days | named))
-    if not (kept and (is_removing or (_says_to_add(argument, reply) and not is_correcting(reply, argument.spans)))):
+    if not (
+        kept and (is_removing or (says_to_add(reply, argument.spans) and not is_correcting(reply, argument.spans)))
+    ):
         return None
     # One rule can't hold an interval or an end for only some of its days.
     repeats = [mention for mention in reply.mentions if mention.sort == "recurrence"]
     is_plain = len(repeats) == 1 and argument.value.endswith(f"FREQ=WEEKLY;BYDAY={said[0]}")
     return argument._replace(value=_WEEKDAYS.sub(kept, old), is_ambiguous=argument.is_ambiguous or not is_plain)
-
-
-def _says_to_add(argument: Argument, reply: Evidence) -> bool:
-    """Whether a word such as "also" stands outside the items. The "and" of "make it Ann and Bob" doesn't."""
-    start, end = argument.span or (0, 0)
-    return has_phrase(f"{reply.text[:start]} {reply.text[end:]}", phrasebook_of(reply.language).adding)
 
 
 def _with_other_half(

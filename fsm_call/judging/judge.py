@@ -29,7 +29,8 @@ from fsm_call.judging.replies import changes_a_list, is_assent, is_bare, is_corr
 from fsm_call.judging.requests import RequestJudge, valid
 from fsm_call.judging.state import IDLE, Doubt, Stage, State
 from fsm_call.judging.verdicts import Verdicts, with_details
-from fsm_call.proposal import Turn
+from fsm_call.proposal import Proposal, Span, Turn
+from fsm_call.signature import Parameter
 from fsm_call.values.evidence import Evidence
 from fsm_call.values.kinds import field_of
 from fsm_call.values.linking import is_free_text
@@ -217,24 +218,40 @@ class _Hearing:
         """Whether a text that would also do as a reply is a whole request of its own."""
         if request.status not in ACTING or not request.call:
             return False
-        said, proposal, is_likelier = self._said, reply.candidate.proposal, request.confidence > reply.confidence
-        draft, values = next(d for d in self._state.drafts if d.name == proposal.name), used_spans([proposal])
-        settled = {key: value for key, value in draft.values.items() if key not in draft.doubts}
-        given = request.call.parameters if request.name == draft.name else proposal.values
-        parameters = self._functions.signatures[draft.name].parameters
-        changed = [field_of(parameters, key) for key, value in given.items() if settled.get(key, value) != value]
-        has_own_subject = any(map(is_free_text, changed)) and not is_correcting(said, values)
-        if request.name != draft.name:
-            # A search can make a request of any bare value, so that says nothing against a reply.
-            found = self._found(Need("request", said.text))[0].candidates
-            is_search = any(own.effect == "reads" for own in found if own.proposal.name == request.name)
-            is_awaited = is_search or is_correcting(said, values) or self._state.stage == "awaiting a value"
-            names_no_action = is_bare(said, values) and is_bare(said, list(request.spans.values()))
-            return is_likelier and not (is_awaited and names_no_action and not has_own_subject)
-        if all(parameter.items and parameter.names for parameter in changed) and changes_a_list(said, values):
+        proposal, is_likelier = reply.candidate.proposal, request.confidence > reply.confidence
+        if request.name != proposal.name:
+            return is_likelier and not self._is_only_a_value(request, proposal)
+        changed, values = self._changes(proposal.name, request.call.parameters), used_spans([proposal])
+        if all(parameter.items and parameter.names for parameter in changed) and changes_a_list(self._said, values):
             return False
+        if self._state.stage == "awaiting a value" and self._has_own_subject(changed, values):
+            return True
         # A bare answer may pass for a whole request to the same function, so it must differ in a settled value.
-        return (has_own_subject and self._state.stage == "awaiting a value") or (bool(changed) and is_likelier)
+        return bool(changed) and is_likelier
+
+    def _is_only_a_value(self, request: Decision, reply: Proposal) -> bool:
+        """Whether a text that passes for a request to another function names no action, and a value is awaited."""
+        said, values = self._said, used_spans([reply])
+        # A search can make a request of any bare value, so that says nothing against a reply.
+        found = self._found(Need("request", said.text))[0].candidates
+        is_search = any(own.effect == "reads" for own in found if own.proposal.name == request.name)
+        is_awaited = is_search or is_correcting(said, values) or self._state.stage == "awaiting a value"
+        names_no_action = is_bare(said, values) and is_bare(said, list(request.spans.values()))
+        return (
+            is_awaited
+            and names_no_action
+            and not self._has_own_subject(self._changes(reply.name, reply.values), values)
+        )
+
+    def _changes(self, name: str, values: Mapping[str, Any]) -> list[Parameter]:
+        """The parameters whose settled values in this function's draft differ from these."""
+        draft, function = next(d for d in self._state.drafts if d.name == name), self._functions.signatures[name]
+        settled = {key: value for key, value in draft.values.items() if key not in draft.doubts}
+        return [field_of(function.parameters, key) for key, value in values.items() if settled.get(key, value) != value]
+
+    def _has_own_subject(self, changed: Sequence[Parameter], values: Sequence[Span]) -> bool:
+        """Whether a text changes a title or a name, with no word that makes that a correction."""
+        return any(map(is_free_text, changed)) and not is_correcting(self._said, values)
 
 
 def _changed(state: State, index: int, values: dict[str, Any], settled: Sequence[str]) -> State:

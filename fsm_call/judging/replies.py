@@ -113,10 +113,19 @@ def is_correcting(reply: Evidence, values: Sequence[Span]) -> bool:
     return has_phrase(beside(reply.text, values), phrasebook_of(reply.language).correcting)
 
 
+def _has_outside(reply: Evidence, items: Sequence[Span], listed: str) -> bool:
+    """The "and" of "make it Ann and Bob" is inside the run of items."""
+    return bool(items) and has_phrase(beside(reply.text, [extent(items)]), listed)
+
+
+def says_to_add(reply: Evidence, items: Sequence[Span]) -> bool:
+    """Whether a reply has a word such as "also" outside its run of items."""
+    return _has_outside(reply, items, phrasebook_of(reply.language).adding)
+
+
 def changes_a_list(reply: Evidence, items: Sequence[Span]) -> bool:
-    """Whether a reply has a word such as "also" or "without" outside its run of items."""
-    book = phrasebook_of(reply.language)
-    return bool(items) and has_phrase(beside(reply.text, [extent(items)]), f"{book.adding},{book.removing}")
+    """Whether it has such a word, or one such as "without"."""
+    return says_to_add(reply, items) or _has_outside(reply, items, phrasebook_of(reply.language).removing)
 
 
 def is_bare(reply: Evidence, values: Sequence[Span]) -> bool:
