@@ -41,6 +41,7 @@ TOOLS = tools_of(
         function("set_discount", "Set it.", "percent", percent={"type": "integer"}),
         function("adjust", "Adjust it.", "delta", delta=NUMBER),
         function("lights", "Switch lights off.", "rooms", rooms=ROOMS),
+        function("dine", "Find a restaurant.", "", price_range={"enum": ["cheap", "moderate"]}),
         function("invite", "Invite people.", "people", people={"type": "array", "items": PEOPLE}),
     ]
 )
@@ -171,6 +172,10 @@ def test_an_end_follows_its_start(marked, start, end):
         ("lights", "[rooms:kitchen] hall", [["kitchen", "hall"]]),
         ("lights", "all but the attic", [None]),
         ("lights", "the [rooms:south bedroom]", []),
+        ("lights", "the [rooms:summer kitchen]", [None]),
+        ("dine", "somewhere [price_range:moderate priced]", ["moderate"]),
+        ("dine", "in the [price_range:moderate price range]", ["moderate"]),
+        ("dine", "somewhere [price_range:above moderate]", [None]),
         ("invite", "everyone except [people:bob] and priya", [["Ann Lee", "Ann Roth"]]),
         ("invite", "[people:bob] and [people:shah]", [["Robert Miller", "Priya Shah"]]),
         ("invite", "[people:josé]", []),

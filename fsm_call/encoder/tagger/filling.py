@@ -10,9 +10,10 @@ from fsm_call.encoder.tagger.slots import DERIVED, READ, Slot, Unreadable, assem
 from fsm_call.proposal import Argument, Proposal, Span, extent, label, overlap
 from fsm_call.signature import Parameter, Signature, exact
 from fsm_call.values.evidence import Evidence, Source, as_json
+from fsm_call.values.identifiers import spaced
 from fsm_call.values.kinds import Kind, parameter_at
 from fsm_call.values.linking import Lists, linked
-from fsm_call.values.names import IsWord, contrasts, names_of
+from fsm_call.values.names import IsWord, contrasts, has_form_of, names_of
 
 
 class Finding(NamedTuple):
@@ -193,7 +194,7 @@ class Filler:
             is_wider = any(name.span[0] < span[0] or span[1] < name.span[1] for name in inside)
             if not is_wider and (meant := names.match(words, self._is_word)):
                 found.append(_name(slot, meant, span))
-            elif len(inside) == 1 and _has_other_words(text, span, inside[0].span):
+            elif len(inside) == 1 and _has_other_words(text, span, inside[0].span, self._parameter(slot)):
                 found.append(_name(slot, inside[0].names, span, True))
             elif inside:  # the tagger may miss a word of a name, or take two names for one
                 found += [_name(slot, name.names, name.span) for name in (inside if slot.is_list else inside[-1:])]
@@ -226,9 +227,14 @@ def _name(slot: Slot, meant: tuple[str, ...], span: Span, is_doubtful: bool = Fa
     return _Part(slot, meant[0], Source(meant[0], span, bool(rivals) or is_doubtful, rivals=rivals))
 
 
-def _has_other_words(text: str, span: Span, name: Span) -> bool:
-    """Whether a span has more than a name and small words, as "guest bedroom" has beside "bedroom"."""
-    return bool(re.search(r"\w{4}", f"{text[span[0] : name[0]]} {text[name[1] : span[1]]}"))
+def _has_other_words(text: str, span: Span, name: Span, parameter: Parameter) -> bool:
+    """Whether a span has more than a name and small words, as "guest bedroom" has beside "bedroom".
+
+    Words of the parameter's own name only say what it is, as in "a low priority".
+    """
+    own = spaced(parameter.name).lower().split()
+    words = re.findall(r"\w{4,}", f"{text[span[0] : name[0]]} {text[name[1] : span[1]]}")
+    return any(not any(has_form_of(word, other) for other in own) for word in words)
 
 
 def _argument(value: Any, probability: float, sources: Sequence[Source | None]) -> Argument:
