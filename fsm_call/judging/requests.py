@@ -137,11 +137,13 @@ class RequestJudge:
     def _vouched(self, candidate: Candidate) -> list[str]:
         """The parameters whose choices need no words.
 
-        The checker only has to agree where a taught app is sure, and on a required boolean, whose other value it saw.
+        The checker only has to agree where a taught app or a fallback is sure, and on a required boolean, whose other
+        value it saw.
         """
         parameters = self._case.review.functions.signatures[candidate.proposal.name].parameters
-        agrees, is_taught = chance(candidate.signals.check) > policy.EVEN, self._findings.is_learned
-        if self._case.vouches_for(candidate) or (agrees and is_taught and self._best[0] >= policy.SETTLED):
+        agrees = chance(candidate.signals.check) > policy.EVEN
+        is_trusted = self._findings.is_learned or candidate.proposal.source in policy.TRUST
+        if self._case.vouches_for(candidate) or (agrees and is_trusted and self._best[0] >= policy.SETTLED):
             return list(candidate.proposal.arguments)
         return [p.name for p in parameters if agrees and p.is_required and p.types == {"boolean"}]
 

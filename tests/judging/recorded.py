@@ -1,6 +1,7 @@
 """A dialogue with no model: each text's proposals are written down, as the words that fill each parameter."""
 
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 from fsm_call.calling.tools import Tools
@@ -70,6 +71,7 @@ class Read(NamedTuple):
     is_typical: bool | None = None
     is_denied: bool = False
     unspoken: dict = {}  # values that no words give
+    source: str = "tagger"
 
     @property
     def text(self):
@@ -96,8 +98,8 @@ def proposal_of(read, tools=TOOLS, setting=SETTING):
     filler = Filler(signature, Evidence(read.text, setting), {}, read.turn != "request")
     proposal = filler.propose(findings, lambda _: False)[0]
     for key, value in read.unspoken.items():
-        proposal = proposal.with_argument(key, Argument(value, 1.0, "tagger"))
-    return proposal
+        proposal = proposal.with_argument(key, Argument(value, 1.0, read.source))
+    return replace(proposal, source=read.source)
 
 
 def decide(previous, *reads, tools=TOOLS, context=None, confirms=True, is_several=False, **thresholds):

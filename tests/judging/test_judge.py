@@ -34,6 +34,13 @@ def test_a_choice_with_no_words_needs_a_surer_checker_than_a_required_boolean():
     assert (decide(None, guessed).unsure, decide(None, guessed._replace(check=4)).unsure) == (["owner"], [])
 
 
+def test_a_choice_that_a_fallback_infers_stands_unless_the_checker_disagrees():
+    tools = tools_of([function("rent", "Rent a car.", "", size={"enum": ["Compact", "Full-size"]})])
+    read = Read("rent", "rent something spacious", unspoken={"size": "Full-size"}, source="fallback")
+    agreed, disputed = (decide(None, read._replace(check=check), tools=tools) for check in (0.5, -0.5))
+    assert (agreed.status, agreed.parameters, disputed.unsure) == ("call", {"size": "Full-size"}, ["size"])
+
+
 def test_the_checker_alone_does_not_act_against_the_tagger():
     assert decide(None, Read("add_task", TASK, check=6, is_denied=True)).status == "clarify"
 
