@@ -27,6 +27,9 @@ from fsm_call.training.templates.files import Source
 from fsm_call.values.evidence import Evidence
 from fsm_call.values.setting import Place
 
+_GUESSED_FROM = 0.3  # of the training
+_MOST_UNLABELLED = 1500  # the latest
+
 
 def go_on(start: Path, compiled: CompiledSet, added: Material, output: Path, plan: Plan) -> Learned:
     """Train for a fraction of a whole run, on all that the folder knew and above all on what is added."""
@@ -42,16 +45,31 @@ def go_on(start: Path, compiled: CompiledSet, added: Material, output: Path, pla
         from fsm_call.training.run import TrainingRun
     calibration = load_calibration(None).for_encoder(earlier.encoder)
     similarity = Similarity(calibration.encoder, calibration.is_scaled)
+    drawer, unlabelled = material.drawer, material.unlabelled
     run = TrainingRun(
-        compiled, examples, material.drawer, earlier.encoder, similarity, plan.seed, plan.device, deadline, earlier
+        compiled,
+        examples,
+        drawer,
+        earlier.encoder,
+        similarity,
+        plan.seed,
+        plan.device,
+        deadline,
+        earlier,
+        len(unlabelled),
     )
     before = [_fault(earlier, example, compiled) for example in examples]
-    stressed = tuple(example for example, fault in zip(examples, before, strict=True) if fault)
-    run.train(examples, material.drawer, 1.0, plan.watch, stressed)
-    result = run.snapshot(examples, earlier.tagger.temperatures)._replace(adapted=earlier.adapted)
-    result = result._replace(votes=run.votes(examples, material.drawer))
-    if not (earlier.adapted and compiled.signatures.keys() <= earlier.functions.keys()):
-        result = result._replace(adapted=run.adapted_checker(examples, material.drawer, deadline, plan.watch))
+    stressed, guessed = tuple(example for example, fault in zip(examples, before, strict=True) if fault), []
+    if unlabelled:  # the corrections come first, or the guesses would repeat the mistakes
+        run.train(examples, drawer, _GUESSED_FROM, plan.watch, stressed)
+        guessed = run.sure_guesses(unlabelled)
+    run.train([*examples, *guessed], drawer, 1.0, plan.watch, stressed)
+    result = run.snapshot(examples, earlier.tagger.temperatures)._replace(
+        votes=run.votes([*examples, *guessed], drawer)
+    )
+    # The checker gets no guesses, since it must catch the tagger's mistakes.
+    adapted = earlier.adapted if compiled.signatures.keys() <= earlier.functions.keys() else None
+    result = result._replace(adapted=run.adapted_checker(examples, drawer, deadline, plan.watch, adapted))
     write_folder(output, with_sources(result, material, compiled), model)
     clashes = [(first.place, second.place) for first, second in contradictions(examples)]
     faults = list(_faults(examples, before, [_fault(result, example, compiled) for example in examples]))
@@ -62,23 +80,26 @@ def _joined(earlier: LearnedModel, added: Material, compiled: CompiledSet, seed:
     """A new example replaces an earlier one with the same words, and a new file of templates one with its name."""
     by_name = {name: Source(name, document, {}) for name, document in earlier.templates}
     sources = list((by_name | {source.short_name: source for source in added.sources}).values())
-    corrected, kept, stale = {_wording(example) for example in added.examples}, [], 0
+    corrected, kept, stale = {_wording(example.prompt) for example in added.examples}, [], 0
     for example in earlier.examples:
-        if _wording(example) not in corrected and not (earlier.templates and example.origin == "drawn from a template"):
+        if _wording(example.prompt) not in corrected and not (
+            earlier.templates and example.origin == "drawn from a template"
+        ):
             try:
                 kept += checked([example], compiled)
             except InputError:
                 stale += 1
     if stale:
         notice(f"{stale:,} of the folder's examples don't fit the functions any more, and are left out")
-    if added.unlabelled:
-        notice(f"{len(added.unlabelled):,} records have no label, and only a whole `learn` uses such records")
     drawer = checked_templates(sources, compiled, random.Random(seed)) if sources else None
-    return Material([*kept, *added.examples], drawer, [], sources)
+    examples = [*kept, *added.examples]
+    labelled = {_wording(example.prompt) for example in examples}
+    unlabelled = [record for record in added.unlabelled if _wording(record.prompt) not in labelled]
+    return Material(examples, drawer, unlabelled[-_MOST_UNLABELLED:], sources)
 
 
-def _wording(example: Example) -> tuple[str, ...]:
-    return tuple(word for part in example.prompt.split() for word in sorted(words_of(part)))
+def _wording(prompt: str) -> tuple[str, ...]:
+    return tuple(word for part in prompt.split() for word in sorted(words_of(part)))
 
 
 def _fault(model: LearnedModel, example: Example, compiled: CompiledSet) -> str | None:

@@ -27,6 +27,7 @@ from fsm_call.values.words import tokens_of
 _SHARES = 9, 3, 17, 16, 3, 52
 _POOL = 150  # drawn sentences for each function, whose values the variations take
 _TOO_NEAR = 0.45  # the cosine from which a stock request might be one of this user's commands
+EVEN = 100  # with so many examples of commands, they get half of what they can of the draws
 _JOINTS = (["and", "then"], [",", "then"], ["."], [","])
 
 
@@ -49,6 +50,11 @@ def stock_declines(commands: Sequence[str], similarity: Similarity) -> list[Tagg
     vectors = similarity.embed(commands)
     similarity.embed(stock := off_topic_requests())
     return [Tagged(split_words(text)[0], None) for text in stock if similarity.cosines(vectors, text).max() < _TOO_NEAR]
+
+
+def share_of_templates(examples: int) -> float:
+    """Of the commands that a network is shown, beside so many examples."""
+    return 0.97 - 0.7 * examples / (examples + EVEN)
 
 
 class Fresh(NamedTuple):

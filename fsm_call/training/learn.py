@@ -29,6 +29,7 @@ from fsm_call.training.report import Learned, measure
 
 _BASELINE_CASES = 12
 _TAGGERS_TIME, _TRYING = 0.72, 20.0  # the share of --minutes before the checker's turn; seconds for each trial
+_TRIAL, _TRIAL_TIME = 0.25, 0.05  # the shares of the checker's steps and of --minutes for the one that is tried
 _BASELINE_FROM = 2.0  # minutes; with less, loading the language model could take them all
 _HELD_UNTIL = 0.8  # of the training; after that what was held back joins it
 _GUESSED_FROM = 0.5  # and from here on, unlabelled requests do, and templates that were held back
@@ -107,7 +108,6 @@ def teach(compiled: CompiledSet, material: Material, name: str, output: Path, pl
     if material.unlabelled:
         run.train(kept, first_drawer, _GUESSED_FROM, watch)
         guessed = run.sure_guesses(material.unlabelled[:most])
-        notice(f"{len(material.unlabelled):,} records have no label; it is sure of its own for {len(guessed):,}")
     else:
         guessed = []
     run.train([*kept, *guessed], first_drawer, _GUESSED_FROM if is_generated else _HELD_UNTIL, watch)
@@ -116,7 +116,9 @@ def teach(compiled: CompiledSet, material: Material, name: str, output: Path, pl
     fitted = so_far.tagger.temperatures, fit_no_command_bias(so_far.tagger, held)
     watch("trying the examples that were held back", 0, 0)
     so_far = run.snapshot(kept, *fitted)
-    trained = Engine(lazy, calibration, learned=so_far._replace(votes=run.votes(kept, first_drawer)))
+    # The checker that is kept learns what was held back too, so a quicker one stands in for it here.
+    checker = run.adapted_checker(kept, first_drawer, time.monotonic() + _TRIAL_TIME * seconds, watch, share=_TRIAL)
+    trained = Engine(lazy, calibration, learned=so_far._replace(votes=run.votes(kept, first_drawer), adapted=checker))
     after = measure(trained, trained.tools(compiled), held, time.monotonic() + trying)
     run.train([*examples, *guessed, *held * (not is_generated)], drawer, 1.0, watch)  # twice, to catch up
     result, clashes = run.snapshot(examples, *fitted), [(a.place, b.place) for a, b in contradictions(examples)]

@@ -3,8 +3,7 @@
 import json
 import math
 import random
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -34,31 +33,29 @@ from fsm_call.models.checkpoint.pretrained import pretrained
 from fsm_call.models.checkpoint.tokenizer import Tokenizer
 from fsm_call.notices import notice
 from fsm_call.training.alignment import Tagged, align, slots_of
-from fsm_call.training.checker.adaptation import adapt
-from fsm_call.training.checker.corpus import SETTING, Labelled, app_of
+from fsm_call.training.checker.adaptation import adapt, app_to_learn
 from fsm_call.training.checker.network import merge
-from fsm_call.training.curriculum import Curriculum, Fresh, from_schema, stock_declines
+from fsm_call.training.cues import fit_cues
+from fsm_call.training.curriculum import EVEN, Curriculum, Fresh, from_schema, share_of_templates, stock_declines
 from fsm_call.training.inheritance import inherit
 from fsm_call.training.network import TaggerNetwork, with_quick_dropout
+from fsm_call.training.plan import Watcher
 from fsm_call.training.schedule import Schedule
 from fsm_call.training.templates.drawing import Drawer
 from fsm_call.training.templates.labels import tagged, with_templates
 from fsm_call.training.training import Trainer
 from fsm_call.training.votes import fit_votes
 from fsm_call.values.evidence import Evidence
-from fsm_call.values.lexicon import language_of
 from fsm_call.values.setting import Place
-from fsm_call.values.words import tokens_of
 
 _LEAST_STEPS, _MOST_STEPS, _STEPS_EACH = 900, 6300, 2
-_SHORTER = 8  # times, for a training that goes on from a folder
+_SHORTER = 10  # times, for a training that goes on from a folder
+_UNLABELLED_A_STEP = 4  # and it takes one more step for so many unlabelled requests
 _STRESS = 4
 _SURE = 0.8
 _SAMPLE = 40  # sentences of each function's templates that the folder keeps
-_CHECKED = 100  # sentences of each function's templates that the checker is adapted on
 _STEPS_A_CHECKERS = 5  # steps of the tagger for one of the checker
 _WORTH = 25  # examples, for the number of steps, that a function's templates count as
-_EVEN = 100  # with so many examples of commands, they get half of what they can of the draws
 
 
 def _placed(network: TaggerNetwork, device: str | None) -> TaggerNetwork:
@@ -94,8 +91,9 @@ class TrainingRun:
         device: str | None,
         deadline: float,
         start: LearnedModel | None = None,
+        unlabelled: int = 0,
     ) -> None:
-        """With a `start`, it goes on from that tagger's weights."""
+        """With a `start`, it goes on from that tagger's weights, and makes room for so many `unlabelled` requests."""
         self._compiled, self._encoder, self._rng = compiled, encoder, random.Random(seed)
         self._similarity = similarity
         checkpoint = resolve(encoder, Part.TOKENIZER | Part.WEIGHTS)
@@ -136,7 +134,9 @@ class TrainingRun:
         count = sum(bool(example.calls) for example in examples)
         count += _WORTH * len(drawer.functions) if drawer else 0
         self._whole_steps = min(_LEAST_STEPS + round(_STEPS_EACH * count), _MOST_STEPS)
-        self.planned_steps = self._whole_steps // (_SHORTER if start else 1)
+        self.planned_steps = (
+            self._whole_steps // _SHORTER + unlabelled // _UNLABELLED_A_STEP if start else self._whole_steps
+        )
         self.schedule = Schedule(self.planned_steps, deadline)
 
     def train(
@@ -144,17 +144,13 @@ class TrainingRun:
         examples: Sequence[Example],
         drawer: Drawer | None,
         until: float,
-        watch: Callable[[str, float, float], None],
+        watch: Watcher,
         stressed: tuple[Example, ...] = (),
     ) -> None:
         """The `stressed` examples come up as often as all the others together, or up to `_STRESS` times each."""
-        examples = [*examples, *stressed * min(max(len(examples), _EVEN) // max(len(stressed), 1), _STRESS)]
-        functions, names = self._compiled.signatures, [e.calls[0].name if e.calls else "" for e in examples]
-        for example, name in zip(examples, names, strict=True):
-            if id(example) not in self._aligned:
-                self._aligned[id(example)] = example, align(example, self._slots.get(name, ()), functions.get(name))
-        aligned = [self._aligned[id(example)][1] for example in examples] + self._made_up
-        fresh = self._fresh(drawer, sum(map(bool, names))) if drawer else None
+        examples = [*examples, *stressed * min(max(len(examples), EVEN) // max(len(stressed), 1), _STRESS)]
+        functions, aligned = self._compiled.signatures, [*map(self._tagged, examples), *self._made_up]
+        fresh = self._fresh(drawer, sum(bool(example.calls) for example in examples)) if drawer else None
         curriculum = Curriculum(aligned, functions, self._slots, self._acting, self._lexicon, self._rng, fresh)
         batches = self._trainer.batches(curriculum.draw)
         for progress in self.schedule.steps_until(until):
@@ -166,39 +162,36 @@ class TrainingRun:
         examples: Sequence[Example],
         drawer: Drawer | None,
         deadline: float,
-        watch: Callable[[str, float, float], None],
+        watch: Watcher,
+        earlier: Adapted | None = None,
+        share: float = 1.0,
     ) -> Adapted:
-        """The checker, trained further on the examples and templates, and on this tagger's calls for near misses."""
-        functions, commands = self._compiled.signatures, [example for example in examples if example.calls]
-        texts = [example.prompt for example in [*commands, *self._drawn]][:200]
-        language = Counter(language_of(tokens_of(text), None) for text in texts).most_common(1)[0][0]
-        app = app_of(list(functions.values()), commands, language)
-        app.effects.update({name: effect_of(function) for name, function in self._compiled.functions.by_name.items()})
-        declined, tagger = [e.prompt for e in examples if not e.calls], self.snapshot((), Temperatures()).tagger
-        if drawer:
-            for drawn in (drawer.draw(name) for name in drawer.functions for _ in range(_CHECKED)):
-                app.requests.append(
-                    Labelled(drawn.text, functions[str(drawn.template.function)], drawer.proposal(drawn), True)
-                )
-            declined += [drawer.draw(None).text for _ in range(_CHECKED // 4 * len(functions) * drawer.has_near_misses)]
-        for scored in filter(None, map(tagger.score, declined)):
-            filler = Filler(functions[scored.name], Evidence(scored.text, SETTING), {})
-            app.requests.append(
-                Labelled(scored.text, functions[scored.name], tagger.tag(scored, filler).proposal, False)
-            )
-        schedule = Schedule(max(self._whole_steps // _STEPS_A_CHECKERS, 1), deadline)
-        base, device = "english" if language == "en" else "multilingual", self._network.casing.device
+        """The checker, trained further on the examples and templates, for this `share` of its steps."""
+        app = app_to_learn(self._compiled, examples, drawer, self.snapshot((), Temperatures()).tagger)
+        steps = share * (self.planned_steps if earlier else self._whole_steps) / _STEPS_A_CHECKERS
+        schedule = Schedule(max(int(steps), 1), deadline)
         return adapt(
             app,
-            base,
-            device,
+            earlier,
+            self._network.casing.device,
             schedule,
-            self._rng,
+            random.Random(self._rng.random()),  # however far it gets in its time, later draws are the same
             lambda: watch("adapting the checker", schedule.progress, schedule.seconds_left),
         )
 
     def votes(self, examples: Sequence[Example], drawer: Drawer | None) -> dict[str, Any]:
-        return fit_votes(examples, drawer, self._slots, self._similarity, self._rng)
+        votes = fit_votes(examples, drawer, self._slots, self._similarity, self._rng)
+        if drawer or not votes:  # templates' made-up texts and few neighbours would teach the wrong cues
+            return votes
+        commands = [self._tagged(example) for example in examples if example.calls]
+        return votes | fit_cues(commands, self._compiled.signatures, self._slots, self._similarity.encoder, self._rng)
+
+    def _tagged(self, example: Example) -> Tagged:
+        if id(example) not in self._aligned:
+            name = example.calls[0].name if example.calls else ""
+            found = align(example, self._slots.get(name, ()), self._compiled.signatures.get(name))
+            self._aligned[id(example)] = example, found  # the example stays, so that its id does
+        return self._aligned[id(example)][1]
 
     def sure_guesses(self, records: Sequence[Record]) -> list[Example]:
         """The calls that the tagger as it stands is sure of."""
@@ -217,6 +210,7 @@ class TrainingRun:
                 ]
                 if math.prod(chances) > _SURE and not (found.derived or found.is_several):
                     guessed.append(Example("", record.prompt, (Call(proposal.name, proposal.values),), record.now))
+        notice(f"{len(records):,} records have no label; it is sure of its own for {len(guessed):,}")
         return guessed
 
     def _fresh(self, drawer: Drawer, examples: int) -> Fresh:
@@ -225,9 +219,7 @@ class TrainingRun:
             return tagged(drawer.draw(name), self._slots.get(name or "", ()), function, drawer.wording.setting)
 
         near_miss = partial(draw, None) if drawer.has_near_misses else None
-        return Fresh(
-            lambda: draw(self._rng.choice(drawer.functions)), near_miss, 0.97 - 0.7 * examples / (examples + _EVEN)
-        )
+        return Fresh(lambda: draw(self._rng.choice(drawer.functions)), near_miss, share_of_templates(examples))
 
     def snapshot(
         self, examples: Sequence[Example], temperatures: Temperatures, no_command_bias: float = 0.0

@@ -14,8 +14,8 @@ from torch.nn.functional import cross_entropy, embedding_bag
 from fsm_call.compiler.functions.example import Example
 from fsm_call.encoder.similarity import Similarity
 from fsm_call.encoder.tagger.slots import Slot, values_at
-from fsm_call.encoder.tagger.votes import grams_of, key_of, slot_paths, stem_of
-from fsm_call.encoder.tagger.words import split_words
+from fsm_call.encoder.tagger.votes import grams_of, slot_paths, stem_of
+from fsm_call.encoder.tagger.words import key_of, split_words
 from fsm_call.judging.policy import ATYPICAL_SHARE, ENOUGH_EXAMPLES
 from fsm_call.training.checker.corpus import SETTING
 from fsm_call.training.templates.drawing import Drawer

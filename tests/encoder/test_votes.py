@@ -15,6 +15,8 @@ from fsm_call.encoder.tagger.spans import Reading, Span
 from fsm_call.encoder.tagger.tagging import Scored, Temperatures
 from fsm_call.encoder.tagger.votes import Votes
 from fsm_call.encoder.tagger.words import split_words
+from fsm_call.training.alignment import align
+from fsm_call.training.cues import fit_cues
 from fsm_call.training.votes import fit_votes
 from fsm_call.values.evidence import Evidence
 from tests.judging.recorded import MOMENT, TEXT, function, tools_of
@@ -82,3 +84,22 @@ def test_many_examples_say_what_is_typical(votes, text, name, is_typical):
 
 def test_there_is_no_vote_while_a_function_has_no_example():
     assert fit_votes(EXAMPLES[:4], None, SLOTS, None, random.Random(0)) == {}
+
+
+def test_the_neighbours_of_many_examples_tell_two_texts_of_one_kind_apart():
+    rng, similarity = random.Random(0), Similarity(BASES["english"])
+    (trip,) = tools_of([function("trip", "Plan a trip.", "", a=TEXT, b=TEXT)]).outline.signatures.values()
+    slots, towns = {"trip": slots_by_schema(trip)}, ["Oslo", "Lima", "Bonn", "Cork", "Nice", "Graz"]
+    examples = [
+        Example("", rng.choice([f"from {a} to {b}", f"to {b} from {a}"]), (Call("trip", {"a": a, "b": b}),))
+        for a, b in (rng.sample(towns, 2) for _ in range(30))
+    ]
+    tagged = [align(example, slots["trip"], trip) for example in examples]
+    assert fit_cues(tagged[:12], {"trip": trip}, slots, similarity.encoder, rng) == {}
+    arrays = fit_votes(examples, None, slots, similarity, rng)
+    arrays |= fit_cues(tagged, {"trip": trip}, slots, similarity.encoder, rng)
+    votes = Votes(arrays, SimpleNamespace(slots=slots, temperatures=Temperatures()), similarity)
+    readings = [Reading(0.0, (Span(1, 1, slot), Span(3, 3, 1 - slot))) for slot in (0, 1)]
+    for text, first in (("from Turin to Leeds", 0), ("to Turin from Leeds", 1)):
+        scored = Scored(text, split_words(text)[1], None, "trip", readings, None, None)
+        assert votes.on_spans(Evidence(text, SETTING), scored, trip, None).readings[0].spans[0].slot == first

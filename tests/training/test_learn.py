@@ -251,3 +251,21 @@ def test_a_list_of_enums_that_examples_leave_empty_or_unspelled(tmp_path, monkey
     assert fsm_call.Decoder(tmp_path / "m").decode(functions, "alarm at weekends").parameters == {
         "days": ["sat", "sun"]
     }
+
+
+def test_going_on_learns_from_a_log_and_adapts_the_checker_without_growing(learned, tmp_path, monkeypatch):
+    monkeypatch.setattr(run, "_MOST_STEPS", 300)
+    log = [
+        {"prompt": "timer for 8 minutes"},
+        {"prompt": "Hall, dark"},
+        example("hall dark", "light", room="hall", on=False),
+    ]
+    guesses, guess = [], run.TrainingRun.sure_guesses
+    monkeypatch.setattr(run.TrainingRun, "sure_guesses", lambda *given: guesses.extend(guess(*given)) or guesses)
+    fsm_call.learn(FUNCTIONS, log, tmp_path / "next", start=learned[0])
+    assert [(own.prompt, *own.calls) for own in guesses] == [(log[0]["prompt"], fsm_call.Call("timer", {"minutes": 8}))]
+    before, after = (folders.read_folder(folder) for folder in (learned[0], tmp_path / "next"))
+    assert [own.prompt for own in after.examples[len(before.examples) :]] == ["hall dark"]  # a guess is not kept
+    old, new = (model.adapted.update["encoder.layer.5.output.dense.up"] for model in (before, after))
+    assert old.shape == new.shape and (old[:, :-8] == new[:, :-8]).all()
+    assert 0 < abs(new - old).max() < abs(old[:, -8:]).max()  # it went on from the earlier ranks

@@ -6,18 +6,18 @@ A tagger is trained for minutes, so it forgets rare wordings, and what the encod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import groupby
 from typing import Any
-from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fsm_call.encoder.checker.network import Adapted
 from fsm_call.encoder.similarity import Similarity
-from fsm_call.encoder.tagger.heads import Table
+from fsm_call.encoder.tagger.cues import Cues
+from fsm_call.encoder.tagger.heads import SPAN_BIAS, Table
 from fsm_call.encoder.tagger.slots import Slot
 from fsm_call.encoder.tagger.spans import Reading, Span
 from fsm_call.encoder.tagger.tagging import Scored, Tagger
-from fsm_call.encoder.tagger.words import split_words
+from fsm_call.encoder.tagger.words import key_of, split_words
 from fsm_call.judging.policy import SETTLED
 from fsm_call.probability import softmax
 from fsm_call.signature import Signature
@@ -29,11 +29,7 @@ from fsm_call.values.linking import is_free_text
 _STEM, _LONGEST_GRAM = 5, 3  # letters, and words
 _READINGS = 16  # that are scored again
 _COSINE, _LISTED = 10.0, 5.0  # logits: for each unit of a cosine, and for words that a description gives as an example
-
-
-def key_of(text: str) -> int:
-    """Words are stored as checksums, since a bundle must not spell out the examples."""
-    return crc32(text.encode(errors="replace"))
+_BY_CUES = 0.6  # the weight of that vote
 
 
 def stem_of(word: str) -> str:
@@ -61,7 +57,8 @@ class Votes:
     """The votes of one folder. `training/votes.py` fits its arrays, with functions and slots in the tagger's order.
 
     `grams` has the keys of the known runs of words, and `by_gram` each one's weights. `by_meaning` and `centres`
-    score a request's vector for each function, and `values` has the direction of each parameter's texts.
+    score a request's vector for each function, and `values` has the direction of each parameter's texts. If there are
+    `cues`, they are the keys of the known `Cues`, and `by_cue` and `by_vector` have the weights for each parameter.
     """
 
     def __init__(self, arrays: Mapping[str, NDArray[Any]], tagger: Tagger, similarity: Similarity) -> None:
@@ -70,6 +67,9 @@ class Votes:
         self._by_gram, self._by_meaning = arrays["by_gram"], arrays["by_meaning"]
         self._centres = dict(zip(tagger.slots, arrays["centres"], strict=True))
         self._values = dict(zip(slot_paths(tagger.slots), arrays["values"].astype(np.float32), strict=True))
+        self._columns = {path: column for column, path in enumerate(self._values)}
+        self._cues = {key: row for row, key in enumerate(arrays["cues"].tolist())} if "cues" in arrays else {}
+        self._by_cue, self._by_vector = arrays.get("by_cue", np.empty(0)), arrays.get("by_vector", np.empty(0))
 
     def on_functions(self, said: Evidence, scores: Table) -> Table:
         """The functions' scores, averaged with the wording's. If that leaves doubt, the frozen encoder votes too."""
@@ -89,24 +89,33 @@ class Votes:
         return bool(np.einsum("j,j", centre, np.append(self._similarity.embed([said.text])[0], 1)) >= 0)
 
     def on_spans(self, said: Evidence, scored: Scored, function: Signature, adapted: Adapted | None) -> Scored:
-        """Doubtful readings, averaged with the checker's pointing, and with the frozen encoder's vote on each text."""
+        """Doubtful readings, averaged with the checker's pointing, and with the votes on each text."""
         readings, slots = scored.readings[:_READINGS], self._tagger.slots[scored.name]
         if softmax(np.array([reading.score for reading in readings]) / self._tagger.temperatures.spans)[0] >= SETTLED:
             return scored
         spans = {span for reading in readings for span in reading.spans}
         pointed = adapted.checker.span_scores(said, function) if adapted else {}
         gains = dict.fromkeys(spans, 0.0) | self._by_texts(spans, scored, function, slots)
+        if self._cues:
+            cues = Cues(split_words(scored.text)[0], self._similarity.encoder)
+            for span in (span for span in spans if is_plain_text(slots[span.slot], function)):
+                gains[span] += _BY_CUES * self._by_cues(cues, span, self._columns[slots[span.slot].path])
         for span in (span for span in spans if slots[span.slot].path in pointed):
             gains[span] += (pointed[slots[span.slot].path][span[:2]] - scored.spans[span]) / 2
         voted = (Reading(own.score + sum(gains[span] for span in own.spans), own.spans) for own in readings)
         return scored._replace(readings=sorted(voted, reverse=True))
+
+    def _by_cues(self, cues: Cues, span: Span, column: int) -> float:
+        rows = [self._cues[key] for key in cues.keys(span.first, span.last) if key in self._cues]
+        by_vector = cues.vector(span.first, span.last) @ self._by_vector[:, column]
+        return float(self._by_cue[rows, column].sum(dtype=np.float64) + by_vector + SPAN_BIAS)
 
     def _by_texts(
         self, spans: Collection[Span], scored: Scored, function: Signature, slots: Sequence[Slot]
     ) -> dict[Span, float]:
         """How much more each span's words are like its own slot's description and values than like the others'."""
         parameters = {place: parameter_at(function.parameters, slot.path) for place, slot in enumerate(slots)}
-        parameters = {place: p for place, p in parameters.items() if slots[place].kind == "text" and is_free_text(p)}
+        parameters = {place: p for place, p in parameters.items() if is_plain_text(slots[place], function)}
         texts = {
             span: scored.text[scored.places[span.first][0] : scored.places[span.last][1]]
             for span in spans
@@ -125,6 +134,10 @@ class Votes:
             span: float(row[columns.index(span.slot)]) + _LISTED * (text.lower() in parameters[span.slot].examples)
             for (span, text), row in zip(texts.items(), votes, strict=True)
         }
+
+
+def is_plain_text(slot: Slot, function: Signature) -> bool:
+    return slot.kind == "text" and is_free_text(parameter_at(function.parameters, slot.path))
 
 
 def slot_paths(slots: Mapping[str, Sequence[Slot]]) -> list[tuple[str | None, ...]]:

@@ -1,5 +1,7 @@
 """Cut a request into the words that a span starts and ends at."""
 
+from zlib import crc32
+
 import regex
 
 # Scripts without spaces go by character, and digits part from letters, so that "5min" has a number.
@@ -20,3 +22,8 @@ def casing(word: str) -> int:
     if word.islower():
         return 1
     return 2 if word.istitle() else 3 if word.isupper() else 4 if word.isalpha() else 0
+
+
+def key_of(text: str) -> int:
+    """Words are stored as checksums, since a bundle must not spell out the examples."""
+    return crc32(text.encode(errors="replace"))

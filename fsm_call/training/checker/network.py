@@ -40,17 +40,22 @@ def merge(encoder: Any, update: Arrays) -> None:
 
 
 class CheckerNetwork(nn.Module):
-    def __init__(self, encoder: Any, rank: int, start: Arrays | None = None, frozen_layers: int = 0) -> None:
-        """It learns an update of this rank, on top of the one in `start`."""
+    def __init__(
+        self, encoder: Any, rank: int, start: Arrays | None = None, frozen_layers: int = 0, goes_on: bool = False
+    ) -> None:
+        """It learns an update of this rank on top of the one in `start`, or `goes_on` with that one's last ranks."""
         super().__init__()
-        self._start, width = start or {}, encoder.config.hidden_size
-        merge(encoder, self._start)
+        self._start, width = dict(start or {}), encoder.config.hidden_size
         self.encoder, self._paths, self.updates = encoder.requires_grad_(False), [], nn.ModuleList()
         for path, layer in list(encoder.encoder.named_modules(prefix="encoder")):
             if isinstance(layer, nn.Linear) and int(path.split(".")[2]) >= frozen_layers:
                 self._paths.append(path)
                 self.updates.append(update := _LowRank(layer.out_features, layer.in_features, rank))
                 layer.register_forward_hook(update)
+                for axis, factor in enumerate(("down", "up")) if goes_on else ():
+                    self._start[f"{path}.{factor}"], own = np.split(self._start[f"{path}.{factor}"], [-rank], axis)
+                    update.get_parameter(factor).data = torch.tensor(own).float()
+        merge(encoder, self._start)
         self.features = nn.Parameter(torch.zeros(FEATURES, width), requires_grad=not frozen_layers)
         self.whole, self.option = nn.Linear(width, len(HEADS)), nn.Linear(width, 1)
         self.word, self.key = nn.Linear(width, 3 * POINTER_WIDTH), nn.Linear(width, 3 * POINTER_WIDTH)
@@ -60,7 +65,7 @@ class CheckerNetwork(nn.Module):
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         """The whole update and the heads, as they are stored."""
-        found = {name: np.array(self._start[name]) for name in self._start}
+        found = {name: np.array(weight, np.float16) for name, weight in self._start.items()}
         for name, weight in self.state_dict().items():
             if not name.startswith(("encoder.", "updates.")):
                 found[name] = weight.cpu().half().numpy()
