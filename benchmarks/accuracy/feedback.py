@@ -54,19 +54,24 @@ def _outcomes(decoder: fsm_call.Decoder, sample: list[Case]) -> list[str]:
     ]
 
 
-def _in_use(folder: Path, place: Path) -> Table:
-    sample, rows, sent = cases_in(REQUESTS, "examples"), [], list[str]()
+def _in_use(start: Path, place: Path) -> Table:
+    """The mix of functions changes along the file, so each part is also given to the folder that learns nothing."""
+    sample, rows, sent, folder = cases_in(REQUESTS, "examples"), [], list[str](), start
     with _oracle(sent) as address:
         for first in range(0, len(sample), _ROUND):
             if first:
                 fsm_call.learn(_FUNCTIONS, place / "log", place / str(first), start=folder)
                 folder = place / str(first)
-            sent.clear()
-            decoder = fsm_call.Decoder(folder, fallback=address, fallback_model="mock", log=place / "log")
-            counts = Counter(_outcomes(decoder, sample[first : first + _ROUND]))
-            rows.append([f"{first + 1} to {first + _ROUND}", len(sent), counts["done"], counts["wrong"]])
-            print(*rows[-1], flush=True)
-    return Table("In use", ["requests, simulated", "sent to the fallback", "done", "wrong actions"], rows)
+            row: list[Any] = [f"{first + 1} to {first + _ROUND}"]
+            for model, log in ((folder, place / "log"), (start, None)):
+                sent.clear()
+                decoder = fsm_call.Decoder(model, fallback=address, fallback_model="mock", log=log)
+                counts = Counter(_outcomes(decoder, sample[first : first + _ROUND]))
+                row += [len(sent), counts["done"], counts["wrong"]]
+            rows.append(row)
+            print(*row, flush=True)
+    header = ["requests, simulated", "sent", "done", "wrong actions", "with no learning: sent", "done", "wrong actions"]
+    return Table("In use", header, rows)
 
 
 def _corrected(folder: Path, minutes: float, place: Path) -> Table:

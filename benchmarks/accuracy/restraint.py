@@ -15,7 +15,9 @@ from fsm_call.calling.loading import load_engine
 from fsm_call.judging.decision import ACTING
 
 APPS = [SHARED / "restraint" / name for name in ("files", "house")]
-UNSEEN = sorted((ROOT / "benchmarks" / "data" / "few_examples").iterdir())
+FURTHER, UNSEEN = (
+    sorted((ROOT / "benchmarks" / "data" / name).iterdir()) for name in ("few_examples", "unseen_few_examples")
+)
 _COLUMNS = ("mentions that acted, of 100", "commands called rightly, of 100", "called wrongly")
 
 
@@ -37,7 +39,8 @@ def taught(app: Path) -> Engine:
 def measure() -> list[Table]:
     untaught = keeping_engine(REFERENCE)
     runs = {
-        "further apps, after `learn`": (UNSEEN, taught, 72),
+        "unseen, after `learn`": (UNSEEN, taught, 72),
+        "further apps, after `learn`": (FURTHER, taught, 72),
         "in view, after `learn`": (APPS, taught, 80),
         "in view, untaught": (APPS, lambda _: untaught, 70),
     }
