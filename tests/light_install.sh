@@ -22,7 +22,7 @@ END
 rm -r source
 "${pip[@]}" install --no-compile --constraint pins.txt "$(ls ./*.whl)[serve]"
 # `learn` reads files that nothing below does.
-(cd "$checkout" && find fsm_call llm_sdk -type f ! -name '*.pyc') | (cd env/lib/*/site-packages && xargs ls > /dev/null)
+(cd "$checkout" && find fsm_call llm_sdk -type f ! -path '*/__pycache__/*') | (cd env/lib/*/site-packages && xargs ls > /dev/null)
 megabytes=$(du -s --block-size=MB env | tr -dc 0-9)
 echo "$1 versions: $megabytes MB"
 test "$1" = lowest || test "$megabytes" -lt 400  # a new install gets the newest

@@ -66,7 +66,7 @@ def _example(record: Record, place: str) -> Example | None:
     if not row:
         raise InputError(f'{place}: has no "expected"; it takes {_FORMS}')
     answer, is_situated = row.get("expected", row), record.context or record.previous.stage != "idle"
-    example = Example(place, record.prompt, (), record.now, "situated" if is_situated else "alone")
+    example = Example(place, record.prompt, (), record.now, "situated" if is_situated else "alone", record.is_logged)
     if isinstance(answer, dict) and not answer.keys() & {"name", "calls"} and answer.keys() & {"status", "error"}:
         if answer.get("status") in ABSTAINING:
             return example

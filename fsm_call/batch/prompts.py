@@ -54,6 +54,8 @@ class Record(NamedTuple):
     context: str | None = None  # such as the open document
     now: str | None = None
     previous: State = IDLE
+    is_logged: bool = False  # it is a line of a log
+    withdraws: str | None = None  # there, the earlier prompt whose call this reply refused or changed
 
 
 class Prompts(NamedTuple):
@@ -191,9 +193,10 @@ def record_of(value: Any, name: str, line: int) -> Record:
     except InputError as error:
         raise InputError(f"{name}: line {line}: {error}") from None
     now = _now(fields.get("now"), name, line)
-    return Record(
+    record = Record(
         line, fields["prompt"], fields.get("id"), fields.get("functions"), extra or None, context, now, previous
     )
+    return record._replace(is_logged=True, withdraws=value.get("withdraws")) if "log" in value else record
 
 
 def _now(given: Any, name: str, line: int) -> str | None:

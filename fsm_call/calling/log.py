@@ -8,6 +8,7 @@ from fsm_call.calling.request import Request
 from fsm_call.errors import InputError
 from fsm_call.jsontext import spell
 from fsm_call.judging.decision import ACTING, Decision
+from fsm_call.judging.state import State
 from fsm_call.values.evidence import Evidence
 from fsm_call.values.kinds import field_of, leaves
 
@@ -28,6 +29,7 @@ class Log:
         is_reply = request.previous.stage != "idle" and decision.state.prompt != request.prompt
         if is_reply:
             row["previous"] = {"state": request.previous.model_dump(mode="json", exclude_defaults=True)}
+            row |= {} if _stands(request.previous, decision.state) else {"withdraws": request.previous.prompt}
         elif decision.source == "fallback" and decision.status in ACTING and not request.previous.drafts:
             row["expected"] = [call.to_dict() for call in filter(None, [decision.call, *decision.further])]
         settled = _settled(request, decision) if is_reply else None
@@ -39,6 +41,14 @@ class Log:
                 file.write("".join(spell(row) + "\n" for row in rows).encode())
         except OSError as error:
             raise InputError(f"{os.fspath(self._path)}: the log can't be written: {error.strerror}") from None
+
+
+def _stands(before: State, after: State) -> bool:
+    """Whether a reply left the earlier calls as they were, apart from further values."""
+    return all(
+        any(new.name == old.name and (new.values | old.values) == new.values for new in after.drafts)
+        for old in before.drafts
+    )
 
 
 def _settled(request: Request, decision: Decision) -> dict[str, Any] | None:

@@ -52,6 +52,7 @@ def learn(
     from fsm_call.training.continuing import go_on
     from fsm_call.training.learn import teach
     from fsm_call.training.material import read_material
+    from fsm_call.training.overruling import joined
     from fsm_call.training.plan import Plan, check_output
 
     def watch(stage: str, progress: float, left: float) -> None:
@@ -75,7 +76,8 @@ def learn(
         taught = read_material(
             labels if has_labels else None, sentences or [written] * (not start), compiled, None, seed, bool(start)
         )
-        material, started = taught._replace(examples=material.examples + taught.examples), time.monotonic()
+        labelled = [example._replace(is_automatic=True) for example in taught.examples]
+        material, started = taught._replace(examples=joined(material.examples, labelled)), time.monotonic()
         say(
             f"the teacher's work is in {' and '.join(str(path) for path in (written, labels) if path.exists())}"
             if written.exists() or has_labels

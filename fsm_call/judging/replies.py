@@ -124,7 +124,7 @@ def says_to_add(reply: Evidence, items: Sequence[Span]) -> bool:
 
 
 def changes_a_list(reply: Evidence, items: Sequence[Span]) -> bool:
-    """Whether it has such a word, or one such as "without"."""
+    """Whether a reply has a word such as "also" or "without" outside its run of items."""
     return says_to_add(reply, items) or _has_outside(reply, items, phrasebook_of(reply.language).removing)
 
 

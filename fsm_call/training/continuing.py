@@ -1,6 +1,5 @@
 """`learn --from`: go on from a learned folder, with new examples, templates or functions."""
 
-import math
 import random
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -8,9 +7,7 @@ from pathlib import Path
 from fsm_call.batch.evaluate.matching import is_same
 from fsm_call.calling.calibration import load_calibration
 from fsm_call.compiler.automaton import CompiledSet
-from fsm_call.compiler.conformity import checked
 from fsm_call.compiler.functions.example import Example
-from fsm_call.encoder.precedents import words_of
 from fsm_call.encoder.similarity import Similarity
 from fsm_call.encoder.tagger.filling import Filler
 from fsm_call.encoder.tagger.folder import LearnedModel, read_folder, write_folder
@@ -18,17 +15,18 @@ from fsm_call.errors import InputError, needing
 from fsm_call.jsontext import spell
 from fsm_call.models.checkpoint.bundles import is_bundle
 from fsm_call.models.checkpoint.names import is_learned, read_manifest
-from fsm_call.notices import notice
 from fsm_call.training.holdout import contradictions
-from fsm_call.training.material import Material, checked_templates, usable
+from fsm_call.training.material import Material, checked_templates, fitting, usable
+from fsm_call.training.overruling import joined, still_unlabelled
 from fsm_call.training.plan import Plan, check_output, with_sources
 from fsm_call.training.report import Learned
 from fsm_call.training.templates.files import Source
 from fsm_call.values.evidence import Evidence
 from fsm_call.values.setting import Place
 
-_GUESSED_FROM = 0.3  # of the training
-_MOST_UNLABELLED = 1500  # the latest
+_STEPS = 0.1  # the share of a whole training's
+_MOST_UNLABELLED, _UNLABELLED_A_STEP = 1500, 4  # the latest that are used, and how many of them earn a further step
+_BEFORE_GUESSING = 0.3  # the share of the training that has only labelled examples
 
 
 def go_on(start: Path, compiled: CompiledSet, added: Material, output: Path, plan: Plan) -> Learned:
@@ -36,70 +34,54 @@ def go_on(start: Path, compiled: CompiledSet, added: Material, output: Path, pla
     if not is_learned(start) or is_bundle(start):
         raise InputError(f"{start}: is no folder that `learn` wrote")
     check_output(output)
+    tagger_deadline, deadline = plan.deadlines
     earlier, model = read_folder(start), read_manifest(start)["model"]
     if plan.encoder not in (None, earlier.encoder):
         raise InputError(f"{start}: was trained from {earlier.encoder}, so another encoder needs a whole `learn`")
-    material = _joined(earlier, added, compiled, plan.seed)
-    examples, deadline = usable(material, compiled, str(start)), plan.started + 60 * (plan.minutes or math.inf)
+    material = _material(earlier, added, compiled, start, plan.seed)
+    examples = usable(material, compiled, str(start))
     with needing("torch", "`learn`"):
         from fsm_call.training.run import TrainingRun
     calibration = load_calibration(None).for_encoder(earlier.encoder)
     similarity = Similarity(calibration.encoder, calibration.is_scaled)
     drawer, unlabelled = material.drawer, material.unlabelled
     run = TrainingRun(
-        compiled,
-        examples,
-        drawer,
-        earlier.encoder,
-        similarity,
-        plan.seed,
-        plan.device,
-        deadline,
-        earlier,
-        len(unlabelled),
+        compiled, examples, drawer, earlier.encoder, similarity, plan.seed, plan.device, tagger_deadline, earlier
     )
+    run.shorten(_STEPS, len(unlabelled) // _UNLABELLED_A_STEP)
     before = [_fault(earlier, example, compiled) for example in examples]
     stressed, guessed = tuple(example for example, fault in zip(examples, before, strict=True) if fault), []
     if unlabelled:  # the corrections come first, or the guesses would repeat the mistakes
-        run.train(examples, drawer, _GUESSED_FROM, plan.watch, stressed)
+        run.train(examples, drawer, _BEFORE_GUESSING, plan.watch, stressed)
         guessed = run.sure_guesses(unlabelled)
     run.train([*examples, *guessed], drawer, 1.0, plan.watch, stressed)
     result = run.snapshot(examples, earlier.tagger.temperatures)._replace(
         votes=run.votes([*examples, *guessed], drawer)
     )
     # The checker gets no guesses, since it must catch the tagger's mistakes.
-    adapted = earlier.adapted if compiled.signatures.keys() <= earlier.functions.keys() else None
-    result = result._replace(adapted=run.adapted_checker(examples, drawer, deadline, plan.watch, adapted))
+    share = _STEPS if earlier.adapted and compiled.signatures.keys() <= earlier.functions.keys() else 1.0
+    result = result._replace(
+        adapted=run.adapted_checker(examples, drawer, deadline, plan.watch, share, earlier.adapted)
+    )
     write_folder(output, with_sources(result, material, compiled), model)
     clashes = [(first.place, second.place) for first, second in contradictions(examples)]
     faults = list(_faults(examples, before, [_fault(result, example, compiled) for example in examples]))
     return Learned(None, None, clashes, run.schedule.steps, run.planned_steps, faults=faults)
 
 
-def _joined(earlier: LearnedModel, added: Material, compiled: CompiledSet, seed: int) -> Material:
-    """A new example replaces an earlier one with the same words, and a new file of templates one with its name."""
+def _material(earlier: LearnedModel, added: Material, compiled: CompiledSet, start: Path, seed: int) -> Material:
+    """The folder's with what is added. A new file of templates replaces the earlier one with its name."""
     by_name = {name: Source(name, document, {}) for name, document in earlier.templates}
+    kept = by_name.keys() - {source.short_name for source in added.sources}
     sources = list((by_name | {source.short_name: source for source in added.sources}).values())
-    corrected, kept, stale = {_wording(example.prompt) for example in added.examples}, [], 0
-    for example in earlier.examples:
-        if _wording(example.prompt) not in corrected and not (
-            earlier.templates and example.origin == "drawn from a template"
-        ):
-            try:
-                kept += checked([example], compiled)
-            except InputError:
-                stale += 1
-    if stale:
-        notice(f"{stale:,} of the folder's examples don't fit the functions any more, and are left out")
-    drawer = checked_templates(sources, compiled, random.Random(seed)) if sources else None
-    examples = [*kept, *added.examples]
-    labelled = {_wording(example.prompt) for example in examples}
-    unlabelled = [record for record in added.unlabelled if _wording(record.prompt) not in labelled]
-    return Material(examples, drawer, unlabelled[-_MOST_UNLABELLED:], sources)
-
-
-def _wording(prompt: str) -> tuple[str, ...]:
-    return tuple(word for part in prompt.split() for word in sorted(words_of(part)))
+    try:
+        drawer = checked_templates(sources, compiled, random.Random(seed)) if sources else None
+    except InputError as error:
+        cure = "; to replace these templates, give a file with their name as --sentences"
+        raise InputError(f"{start}: {error}{cure}") if str(error).startswith(tuple(kept)) else error from None
+    stored = [e for e in earlier.examples if not (earlier.templates and e.origin == "drawn from a template")]
+    examples = joined(fitting(stored, compiled, "the folder's"), added.examples)
+    return Material(examples, drawer, still_unlabelled(added.unlabelled, examples)[-_MOST_UNLABELLED:], sources)
 
 
 def _fault(model: LearnedModel, example: Example, compiled: CompiledSet) -> str | None:

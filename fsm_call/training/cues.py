@@ -16,13 +16,14 @@ from fsm_call.encoder.sentences import Encoder
 from fsm_call.encoder.tagger.cues import Cues
 from fsm_call.encoder.tagger.heads import NEVER, SPAN_BIAS
 from fsm_call.encoder.tagger.slots import Slot
-from fsm_call.encoder.tagger.votes import is_plain_text, slot_paths
+from fsm_call.encoder.tagger.votes import slot_paths, takes_free_text
 from fsm_call.judging.policy import ENOUGH_EXAMPLES
 from fsm_call.signature import Signature
 from fsm_call.training.alignment import Tagged
 from fsm_call.training.network import log_partition
 
-_MOST, _LONGEST, _LONGEST_SPAN = 1000, 40, 10  # examples; words of one, and of a text in it
+_MOST_EXAMPLES, _MOST_WORDS, _LONGEST_SPAN = 1000, 40, 10
+_LEAST_SIGHTINGS = 3  # examples that must have a cue; a rarer one would let a bundle give an example's text away
 _MOST_WEIGHTS = 1_000_000
 _BATCH, _EPOCHS, _LEAST_STEPS = 64, 14, 50
 _RATE, _DECAY, _MARGIN = 0.15, 0.3, 1.0
@@ -34,7 +35,7 @@ class _Spans(NamedTuple):
     places: list[tuple[int, int]]  # each one's first and last word
     keys: list[list[int]]
     vectors: Tensor
-    right: Tensor  # [spans, slot paths] 1 where the span is that text, and -1 where its function has no such text
+    right: Tensor  # [spans, slot paths] 1 if the span is that text, 0 if not, and -1 if its function has no such text
 
 
 def fit_cues(
@@ -44,26 +45,25 @@ def fit_cues(
     encoder: Encoder,
     rng: random.Random,
 ) -> dict[str, NDArray[Any]]:
-    """Empty unless the functions with free texts have enough examples. From fewer, the vote does harm."""
+    """Empty unless each function with a free text has enough examples. From fewer, the vote does harm."""
     paths = slot_paths(slots)
     columns = {
-        name: {place: paths.index(slot.path) for place, slot in enumerate(own) if is_plain_text(slot, functions[name])}
+        name: {
+            place: paths.index(slot.path) for place, slot in enumerate(own) if takes_free_text(slot, functions[name])
+        }
         for name, own in slots.items()
     }
-    usable = [command for command in commands if columns[str(command.function)] and len(command.words) <= _LONGEST]
-    if len(usable) < ENOUGH_EXAMPLES * sum(map(bool, columns.values())):
+    usable = [command for command in commands if columns[str(command.function)] and len(command.words) <= _MOST_WORDS]
+    counts = Counter(command.function for command in usable)
+    if min((counts[name] for name, own in columns.items() if own), default=0) < ENOUGH_EXAMPLES:
         return {}
     examples = [
         _spans_of(command, columns[str(command.function)], len(paths), encoder)
-        for command in rng.sample(usable, min(len(usable), _MOST))
+        for command in rng.sample(usable, min(len(usable), _MOST_EXAMPLES))
     ]
-    of_texts = [key for own in examples for row in (own.right > 0).any(1).nonzero() for key in own.keys[row]]
-    if not of_texts:
-        return {}
-    # A cue that no text has can only speak against one, and that takes many sightings.
-    common = Counter(key for own in examples for key in sorted({key for keys in own.keys for key in keys}))
-    known = dict.fromkeys([*of_texts, *(key for key, count in common.most_common() if count > 1)])
-    rows = dict(zip(known, range(_MOST_WEIGHTS // len(paths)), strict=False))
+    seen = Counter(key for own in examples for key in sorted({key for keys in own.keys for key in keys}))
+    known = [key for key, count in seen.most_common(_MOST_WEIGHTS // len(paths)) if count >= _LEAST_SIGHTINGS]
+    rows = {key: row for row, key in enumerate(sorted(known))}
     examples = [
         own._replace(keys=[[rows[key] for key in keys if key in rows] for keys in own.keys]) for own in examples
     ]

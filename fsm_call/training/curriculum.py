@@ -27,7 +27,7 @@ from fsm_call.values.words import tokens_of
 _SHARES = 9, 3, 17, 16, 3, 52
 _POOL = 150  # drawn sentences for each function, whose values the variations take
 _TOO_NEAR = 0.45  # the cosine from which a stock request might be one of this user's commands
-EVEN = 100  # with so many examples of commands, they get half of what they can of the draws
+_HALFWAY = 100  # examples, with which the templates have lost half of the share that they can lose
 _JOINTS = (["and", "then"], [",", "then"], ["."], [","])
 
 
@@ -54,7 +54,7 @@ def stock_declines(commands: Sequence[str], similarity: Similarity) -> list[Tagg
 
 def share_of_templates(examples: int) -> float:
     """Of the commands that a network is shown, beside so many examples."""
-    return 0.97 - 0.7 * examples / (examples + EVEN)
+    return 0.97 - 0.7 * examples / (examples + _HALFWAY)
 
 
 class Fresh(NamedTuple):

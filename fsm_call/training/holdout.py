@@ -10,9 +10,9 @@ import numpy as np
 from fsm_call.batch.evaluate.matching import equal_but_for_case
 from fsm_call.compiler.functions.example import Example
 from fsm_call.encoder.tagger.filling import Filler
-from fsm_call.encoder.tagger.slots import folded
 from fsm_call.encoder.tagger.tagging import Tagger, Temperatures
 from fsm_call.signature import Signature
+from fsm_call.training.overruling import wording_of
 from fsm_call.values.evidence import Evidence
 from fsm_call.values.setting import Place
 
@@ -23,14 +23,10 @@ _TEMPERATURES = (1.0, 1.25, 1.5, 2.0, 2.5, 3.0, 4.0)
 _USUAL, _PULL = 1.5, 10.0  # few examples say little, so a temperature is held near the usual one
 
 
-def _wording(example: Example) -> tuple[str, ...]:
-    return tuple(word for word in folded(example.prompt) if word not in ".!?")
-
-
 def contradictions(examples: Sequence[Example]) -> list[tuple[Example, Example]]:
     """Pairs with the same words and different calls."""
     first: dict[tuple[str, ...], Example] = {}
-    pairs = [(first.setdefault(_wording(example), example), example) for example in examples]
+    pairs = [(first.setdefault(wording_of(example.prompt), example), example) for example in examples]
     return [
         (a, b)
         for a, b in pairs
@@ -47,11 +43,11 @@ def split(
     """
     groups: dict[str | None, dict[tuple[str, ...], None]] = defaultdict(dict)
     for example in examples:
-        groups[example.calls[0].name if example.calls else None][_wording(example)] = None
+        groups[example.calls[0].name if example.calls else None][wording_of(example.prompt)] = None
     share = min(_BESIDE_TEMPLATES if has_templates else _SHARE, _MOST / max(len(examples), 1))
     held = {wording for group in groups.values() for wording in rng.sample(list(group), int(share * len(group) + 0.4))}
-    kept = [example for example in examples if _wording(example) not in held]
-    return kept, [example for example in rng.sample(examples, len(examples)) if _wording(example) in held]
+    kept = [example for example in examples if wording_of(example.prompt) not in held]
+    return kept, [example for example in rng.sample(examples, len(examples)) if wording_of(example.prompt) in held]
 
 
 def fit_no_command_bias(tagger: Tagger, held: Sequence[Example]) -> float:

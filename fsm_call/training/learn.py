@@ -1,6 +1,5 @@
 """`learn`, from definitions, examples and templates to a folder."""
 
-import math
 import os
 import random
 import time
@@ -28,8 +27,8 @@ from fsm_call.training.plan import Plan, check_output, with_sources
 from fsm_call.training.report import Learned, measure
 
 _BASELINE_CASES = 12
-_TAGGERS_TIME, _TRYING = 0.72, 20.0  # the share of --minutes before the checker's turn; seconds for each trial
-_TRIAL, _TRIAL_TIME = 0.25, 0.05  # the shares of the checker's steps and of --minutes for the one that is tried
+_MEASURING, _MOST_MEASURING = 0.05, 20.0  # the share of --minutes for each measurement, and its most seconds
+_STAND_IN_STEPS = 0.25  # the share of the checker's steps for the one that is measured
 _BASELINE_FROM = 2.0  # minutes; with less, loading the language model could take them all
 _HELD_UNTIL = 0.8  # of the training; after that what was held back joins it
 _GUESSED_FROM = 0.5  # and from here on, unlabelled requests do, and templates that were held back
@@ -74,23 +73,17 @@ def learn(
 
 def teach(compiled: CompiledSet, material: Material, name: str, output: Path, plan: Plan) -> Learned:
     """`name` is what messages call the examples."""
-    if plan.minutes is not None and not plan.minutes > 0:
-        raise InputError("minutes must be above 0")
+    seconds, (tagger_deadline, deadline), rng = plan.seconds, plan.deadlines, random.Random(plan.seed)
     examples, model = usable(material, compiled, name), model_name(compiled.stored.model or None)
     model, drawer, watch = read_manifest(model)["model"] if is_learned(model) else model, material.drawer, plan.watch
     check_output(output)
     with needing("torch", "`learn`"):  # it is slow to import, so bad input is refused first
         from fsm_call.training.run import TrainingRun
-    seconds, rng = 60 * (plan.minutes or math.inf), random.Random(plan.seed)
+    given = examples  # the folder keeps them all, even if there is no time to train on them
     if len(examples) > (most := max(int(min(_EXAMPLES_A_SECOND * seconds, 1e9)), 500)):
         notice(f"there is time for {most:,} of the {len(examples):,} examples; more --minutes would allow the rest")
         examples = rng.sample(examples, most)
-    # The checker gets the last part of the time, and what is left after the deadline is for writing the folder.
-    calibration, deadline = (
-        load_calibration(None).for_encoder(plan.encoder),
-        plan.started + seconds - min(5, 0.1 * seconds),
-    )
-    tagger_deadline, trying = plan.started + _TAGGERS_TIME * seconds, min(0.05 * seconds, _TRYING)
+    calibration, trying = load_calibration(None).for_encoder(plan.encoder), min(_MEASURING * seconds, _MOST_MEASURING)
     plain, before = Engine(lazy := open_lazily(model), calibration, is_lazy=True), None
     run = TrainingRun(
         compiled, examples, drawer, calibration.encoder, plain.similarity, plan.seed, plan.device, tagger_deadline
@@ -116,12 +109,15 @@ def teach(compiled: CompiledSet, material: Material, name: str, output: Path, pl
     fitted = so_far.tagger.temperatures, fit_no_command_bias(so_far.tagger, held)
     watch("trying the examples that were held back", 0, 0)
     so_far = run.snapshot(kept, *fitted)
-    # The checker that is kept learns what was held back too, so a quicker one stands in for it here.
-    checker = run.adapted_checker(kept, first_drawer, time.monotonic() + _TRIAL_TIME * seconds, watch, share=_TRIAL)
-    trained = Engine(lazy, calibration, learned=so_far._replace(votes=run.votes(kept, first_drawer), adapted=checker))
+    so_far = so_far._replace(votes=run.votes(kept, first_drawer))
+    if seconds >= 60 * _BASELINE_FROM:  # the folder's checker learns what was held back too, so a quicker one stands in
+        with run.schedule.paused():
+            ending = time.monotonic() + _MEASURING * seconds
+            so_far = so_far._replace(adapted=run.adapted_checker(kept, first_drawer, ending, watch, _STAND_IN_STEPS))
+    trained = Engine(lazy, calibration, learned=so_far)
     after = measure(trained, trained.tools(compiled), held, time.monotonic() + trying)
     run.train([*examples, *guessed, *held * (not is_generated)], drawer, 1.0, watch)  # twice, to catch up
-    result, clashes = run.snapshot(examples, *fitted), [(a.place, b.place) for a, b in contradictions(examples)]
+    result, clashes = run.snapshot(given, *fitted), [(a.place, b.place) for a, b in contradictions(given)]
     learned = Learned(before, after, clashes, run.schedule.steps, run.planned_steps, is_generated)
     Comparison(compiled, held, so_far, result).refuse_if_worse(output, plain.similarity, learned)
     result = result._replace(votes=run.votes([*examples, *guessed], drawer))

@@ -4,6 +4,7 @@ import logging
 import os
 import random
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from fsm_call.batch.examples import example_records, examples_of
@@ -14,6 +15,7 @@ from fsm_call.compiler.functions.example import Example
 from fsm_call.compiler.functions.values import ValueForm
 from fsm_call.errors import InputError
 from fsm_call.notices import notice
+from fsm_call.training.overruling import joined, still_unlabelled, without_withdrawn
 from fsm_call.training.rasa import rasa_examples
 from fsm_call.training.templates.drawing import Drawer
 from fsm_call.training.templates.files import Source, read_sources, templates_in
@@ -42,13 +44,30 @@ def read_material(
     given, unlabelled = rasa_examples(examples, compiled) or [], list[Record]()
     if examples is not None and not given:
         found = example_records(examples)
-        unlabelled = [record for record in found.records if not record.extra and record.prompt.strip()]
+        records = without_withdrawn(found.records)
+        unlabelled = [record for record in records if not record.extra and record.prompt.strip()]
         unlabelled = [record for record in unlabelled if record.previous.stage == "idle"]  # a reply is no request
-        if labelled := [record for record in found.records if record.extra or not record.prompt.strip()]:
+        if labelled := [
+            record for record in records if record.extra or not (record.is_logged or record.prompt.strip())
+        ]:
             given = list(examples_of(found._replace(records=labelled), form))
+    # A log may be older than the functions, and nobody should have to edit it.
+    logged = fitting([example for example in given if example.is_automatic], compiled, "the log's")
+    given = joined([], [*logged, *checked([example for example in given if not example.is_automatic], compiled)])
     sources = list(read_sources(sentences))
     drawer = checked_templates(sources, compiled, random.Random(seed)) if sources and not is_addition else None
-    return Material(checked(given, compiled), drawer, unlabelled, sources)
+    return Material(given, drawer, still_unlabelled(unlabelled, given), sources)
+
+
+def fitting(examples: Sequence[Example], compiled: CompiledSet, whose: str) -> list[Example]:
+    """The examples that the functions still take. A notice counts the others."""
+    kept = []
+    for example in examples:
+        with suppress(InputError):
+            kept += checked([example], compiled)
+    if stale := len(examples) - len(kept):
+        notice(f"{stale:,} of {whose} examples don't fit the functions any more, and are left out")
+    return kept
 
 
 def checked_templates(sources: Sequence[Source], compiled: CompiledSet, rng: random.Random) -> Drawer:

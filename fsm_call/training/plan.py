@@ -1,5 +1,6 @@
 """What a whole training and one that goes on from a folder have in common: their options, and their output."""
 
+import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from fsm_call.training.material import Material
 from fsm_call.values.setting import Place
 
 Watcher = Callable[[str, float, float], None]  # the stage, its progress from 0 to 1, and the seconds left
+_TAGGERS_TIME = 0.72  # the share of --minutes before the checker's turn
 
 
 class Plan(NamedTuple):
@@ -27,6 +29,17 @@ class Plan(NamedTuple):
     device: str | None
     started: float
     watch: Watcher = lambda *_: None
+
+    @property
+    def seconds(self) -> float:
+        if self.minutes is not None and not self.minutes > 0:
+            raise InputError("minutes must be above 0")
+        return 60 * (self.minutes or math.inf)
+
+    @property
+    def deadlines(self) -> tuple[float, float]:
+        """The tagger's, and the checker's. What is left after that is for writing the folder."""
+        return self.started + _TAGGERS_TIME * self.seconds, self.started + self.seconds - min(5, 0.1 * self.seconds)
 
 
 def check_output(output: Path) -> None:

@@ -46,7 +46,9 @@ class Learned:
             for first, second in self.contradictions
         ]
         if self.faults is not None:
-            outcome = f"the tagger misses {len(self.faults):,} examples; their own words get their calls all the same"
+            outcome = (
+                f"the tagger misses {len(self.faults):,} examples; those that hold word for word still get their calls"
+            )
             lines += [*self.faults, outcome if self.faults else "the tagger gets every example right"]
         for when, report in (("before", self.before), ("after", self.after)) if self.faults is None else ():
             figures = (

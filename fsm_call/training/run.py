@@ -8,39 +8,30 @@ from functools import partial
 from typing import Any
 
 import torch
-from transformers import AutoModel
 
 from fsm_call.batch.prompts import Record
 from fsm_call.call import Call
 from fsm_call.compiler.automaton import CompiledSet
 from fsm_call.compiler.functions.example import Example, examples_of_function
-from fsm_call.encoder.bases import BASES
-from fsm_call.encoder.checker.inputs import Feature
-from fsm_call.encoder.checker.network import Adapted, shipped_update
+from fsm_call.encoder.checker.network import Adapted
 from fsm_call.encoder.guard import effect_of
 from fsm_call.encoder.sentences import LONGEST
 from fsm_call.encoder.similarity import Similarity
 from fsm_call.encoder.tagger.filling import Filler
 from fsm_call.encoder.tagger.folder import LearnedModel
-from fsm_call.encoder.tagger.pieces import Pieces
 from fsm_call.encoder.tagger.slots import Slot
 from fsm_call.encoder.tagger.tagging import Tagger, Temperatures, Trained
-from fsm_call.encoder.tagger.words import CASINGS, split_words
-from fsm_call.errors import InputError, ModelError
-from fsm_call.models.checkpoint.files import Part
-from fsm_call.models.checkpoint.names import resolve
-from fsm_call.models.checkpoint.pretrained import pretrained
-from fsm_call.models.checkpoint.tokenizer import Tokenizer
+from fsm_call.encoder.tagger.words import split_words
+from fsm_call.errors import InputError
 from fsm_call.notices import notice
 from fsm_call.training.alignment import Tagged, align, slots_of
 from fsm_call.training.checker.adaptation import adapt, app_to_learn
-from fsm_call.training.checker.network import merge
 from fsm_call.training.cues import fit_cues
-from fsm_call.training.curriculum import EVEN, Curriculum, Fresh, from_schema, share_of_templates, stock_declines
-from fsm_call.training.inheritance import inherit
-from fsm_call.training.network import TaggerNetwork, with_quick_dropout
+from fsm_call.training.curriculum import Curriculum, Fresh, from_schema, share_of_templates, stock_declines
+from fsm_call.training.network import TaggerNetwork
 from fsm_call.training.plan import Watcher
 from fsm_call.training.schedule import Schedule
+from fsm_call.training.starts import from_encoder, from_tagger, inherit_heads, pieces_of
 from fsm_call.training.templates.drawing import Drawer
 from fsm_call.training.templates.labels import tagged, with_templates
 from fsm_call.training.training import Trainer
@@ -49,9 +40,7 @@ from fsm_call.values.evidence import Evidence
 from fsm_call.values.setting import Place
 
 _LEAST_STEPS, _MOST_STEPS, _STEPS_EACH = 900, 6300, 2
-_SHORTER = 10  # times, for a training that goes on from a folder
-_UNLABELLED_A_STEP = 4  # and it takes one more step for so many unlabelled requests
-_STRESS = 4
+_STRESS, _STRESSED_DRAWS = 4, 100  # the most repeats of a correction, and the least of them all
 _SURE = 0.8
 _SAMPLE = 40  # sentences of each function's templates that the folder keeps
 _STEPS_A_CHECKERS = 5  # steps of the tagger for one of the checker
@@ -71,14 +60,6 @@ def _placed(network: TaggerNetwork, device: str | None) -> TaggerNetwork:
     return network.cpu()
 
 
-def _start_from_the_checker(network: TaggerNetwork, encoder: str) -> None:
-    """Where the checker has the same base, the tagger starts as that, and so knows where values begin and end."""
-    if base := next((base for base, name in BASES.items() if name == encoder), None):
-        merge(network.encoder, update := shipped_update(base))
-        features = torch.tensor(update["features"]).float()
-        network.casing.data = features[:CASINGS] + features[Feature.WORD] + features[Feature.PLAIN]
-
-
 class TrainingRun:
     def __init__(
         self,
@@ -91,16 +72,13 @@ class TrainingRun:
         device: str | None,
         deadline: float,
         start: LearnedModel | None = None,
-        unlabelled: int = 0,
     ) -> None:
-        """With a `start`, it goes on from that tagger's weights, and makes room for so many `unlabelled` requests."""
+        """With a `start`, it goes on from that tagger's weights."""
         self._compiled, self._encoder, self._rng = compiled, encoder, random.Random(seed)
         self._similarity = similarity
-        checkpoint = resolve(encoder, Part.TOKENIZER | Part.WEIGHTS)
-        pieces = Pieces(tokenizer := Tokenizer(checkpoint).backend)
-        self._lexicon = sorted(
-            word for piece in tokenizer.get_vocab() if (word := piece.lstrip("▁Ġ")).isalpha() and len(word) > 2
-        )
+        pieces = start.tagger.trained.pieces if start else pieces_of(encoder)
+        words = (piece.lstrip("▁Ġ") for piece in pieces.tokenizer.get_vocab())
+        self._lexicon = sorted(word for word in words if word.isalpha() and len(word) > 2)
         self._drawn: list[Example] = []  # they stand for the templates wherever examples are needed
         if drawer:
             drawer.wording.lexicon = self._lexicon
@@ -110,19 +88,14 @@ class TrainingRun:
             slots = slots_of(signature, examples_of_function([*examples, *self._drawn], name))
             self._slots[name] = with_templates(slots, name, drawer) if drawer else slots
         torch.manual_seed(seed)
-        try:
-            # On such short texts the plain attention is the faster one, above all backward.
-            base = pretrained(AutoModel, checkpoint, dtype=torch.float32, attn_implementation="eager")
-            network = TaggerNetwork(with_quick_dropout(base), pieces, self._slots)
-            _start_from_the_checker(network, encoder)
-        except Exception as error:  # transformers raises many kinds
-            raise ModelError.loading(encoder, "encoder", error) from error
-        if long := next((e for e in examples if not pieces.fits(split_words(e.prompt)[0])), None):
+        network = from_tagger(start.tagger, self._slots) if start else from_encoder(encoder, pieces, self._slots)
+        # A log's long prompts are not trained on, and only hold as precedents.
+        if long := next((e for e in examples if not (e.is_automatic or pieces.fits(split_words(e.prompt)[0]))), None):
             raise InputError(f"{long.place}: the prompt is longer than the encoder's limit of {LONGEST} tokens")
         self._network = _placed(network, device)
         self._trainer = Trainer(network, self._slots, self._rng)
         if start:
-            inherit(network, self._slots, start.tagger)
+            inherit_heads(network, self._slots, start.tagger)
         self._made_up = [
             made for name, slots in self._slots.items() for made in from_schema(compiled.signatures[name], slots)
         ]
@@ -134,10 +107,13 @@ class TrainingRun:
         count = sum(bool(example.calls) for example in examples)
         count += _WORTH * len(drawer.functions) if drawer else 0
         self._whole_steps = min(_LEAST_STEPS + round(_STEPS_EACH * count), _MOST_STEPS)
-        self.planned_steps = (
-            self._whole_steps // _SHORTER + unlabelled // _UNLABELLED_A_STEP if start else self._whole_steps
-        )
+        self.planned_steps, self._deadline = self._whole_steps, deadline
         self.schedule = Schedule(self.planned_steps, deadline)
+
+    def shorten(self, share: float, further_steps: int) -> None:
+        """Plan only a share of a whole training's steps, and some further ones."""
+        self.planned_steps = max(int(share * self._whole_steps), 1) + further_steps
+        self.schedule = Schedule(self.planned_steps, self._deadline)
 
     def train(
         self,
@@ -148,7 +124,7 @@ class TrainingRun:
         stressed: tuple[Example, ...] = (),
     ) -> None:
         """The `stressed` examples come up as often as all the others together, or up to `_STRESS` times each."""
-        examples = [*examples, *stressed * min(max(len(examples), EVEN) // max(len(stressed), 1), _STRESS)]
+        examples = [*examples, *stressed * min(max(len(examples), _STRESSED_DRAWS) // max(len(stressed), 1), _STRESS)]
         functions, aligned = self._compiled.signatures, [*map(self._tagged, examples), *self._made_up]
         fresh = self._fresh(drawer, sum(bool(example.calls) for example in examples)) if drawer else None
         curriculum = Curriculum(aligned, functions, self._slots, self._acting, self._lexicon, self._rng, fresh)
@@ -163,13 +139,12 @@ class TrainingRun:
         drawer: Drawer | None,
         deadline: float,
         watch: Watcher,
-        earlier: Adapted | None = None,
         share: float = 1.0,
+        earlier: Adapted | None = None,
     ) -> Adapted:
         """The checker, trained further on the examples and templates, for this `share` of its steps."""
         app = app_to_learn(self._compiled, examples, drawer, self.snapshot((), Temperatures()).tagger)
-        steps = share * (self.planned_steps if earlier else self._whole_steps) / _STEPS_A_CHECKERS
-        schedule = Schedule(max(int(steps), 1), deadline)
+        schedule = Schedule(max(int(share * self._whole_steps / _STEPS_A_CHECKERS), 1), deadline)
         return adapt(
             app,
             earlier,
@@ -190,7 +165,7 @@ class TrainingRun:
         if id(example) not in self._aligned:
             name = example.calls[0].name if example.calls else ""
             found = align(example, self._slots.get(name, ()), self._compiled.signatures.get(name))
-            self._aligned[id(example)] = example, found  # the example stays, so that its id does
+            self._aligned[id(example)] = example, found  # a reference keeps its id from being reused
         return self._aligned[id(example)][1]
 
     def sure_guesses(self, records: Sequence[Record]) -> list[Example]:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 _SETTLED = 10  # steps before their pace is trusted
 
@@ -18,6 +19,13 @@ class Schedule:
     @property
     def seconds_left(self) -> float:
         return max(min((1 - self.progress) * self._planned * self._pace, self._deadline - time.monotonic()), 0)
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """The deadline moves by the time that is spent inside."""
+        began = time.monotonic()
+        yield
+        self._deadline += time.monotonic() - began
 
     def steps_until(self, end: float) -> Iterator[float]:
         """The progress before each step. The time until the next one is asked for counts as that step's."""

@@ -88,8 +88,16 @@ def test_the_log_labels_only_what_the_fallback_or_the_user_settled(endpoint, tmp
         (NEW, fsm_call.Call("erase_note", {"title": "groceries"})),
         ("start a timer", fsm_call.Call("timer", {})),
     ]
-    assert [record.prompt for record in material.unlabelled] == ["timer for 17 minutes", "start a timer"]
+    assert [record.prompt for record in material.unlabelled] == ["timer for 17 minutes"]
     assert {json.loads(line)["log"] for line in log.read_text().splitlines()} == {1}
+
+
+@pytest.mark.parametrize(("reply", "examples"), [("yes", [NEW]), ("no", [])])
+def test_a_call_that_the_user_refuses_is_no_example(endpoint, tmp_path, reply, examples):
+    decoder = sending_to(endpoint, log=(log := tmp_path / "log.jsonl"))
+    decoder.decide(FUNCTIONS, reply, previous=decoder.decide(FUNCTIONS, NEW))
+    material = read_material(log, [], compile_set(FUNCTIONS, BYTES), None, 0)
+    assert ([example.prompt for example in material.examples], material.unlabelled) == (examples, [])
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from fsm_call.encoder.tagger.slots import slots_by_schema
 from fsm_call.encoder.tagger.spans import Reading, Span
 from fsm_call.encoder.tagger.tagging import Scored, Temperatures
 from fsm_call.encoder.tagger.votes import Votes
-from fsm_call.encoder.tagger.words import split_words
+from fsm_call.encoder.tagger.words import key_of, split_words
 from fsm_call.training.alignment import align
 from fsm_call.training.cues import fit_cues
 from fsm_call.training.votes import fit_votes
@@ -94,10 +94,12 @@ def test_the_neighbours_of_many_examples_tell_two_texts_of_one_kind_apart():
         Example("", rng.choice([f"from {a} to {b}", f"to {b} from {a}"]), (Call("trip", {"a": a, "b": b}),))
         for a, b in (rng.sample(towns, 2) for _ in range(30))
     ]
+    examples.append(Example("", "from Zorpton to Oslo", (Call("trip", {"a": "Zorpton", "b": "Oslo"}),)))
     tagged = [align(example, slots["trip"], trip) for example in examples]
     assert fit_cues(tagged[:12], {"trip": trip}, slots, similarity.encoder, rng) == {}
     arrays = fit_votes(examples, None, slots, similarity, rng)
     arrays |= fit_cues(tagged, {"trip": trip}, slots, similarity.encoder, rng)
+    assert [key_of(f"has {town}") in arrays["cues"] for town in ("oslo", "zorpton")] == [True, False]
     votes = Votes(arrays, SimpleNamespace(slots=slots, temperatures=Temperatures()), similarity)
     readings = [Reading(0.0, (Span(1, 1, slot), Span(3, 3, 1 - slot))) for slot in (0, 1)]
     for text, first in (("from Turin to Leeds", 0), ("to Turin from Leeds", 1)):

@@ -9,7 +9,7 @@ import pytest
 import fsm_call
 from fsm_call.encoder.tagger import folder as folders
 from fsm_call.training import run, schedule
-from tests.support import SMOL, call_text, reply_to, write_json
+from tests.support import LEARNED_FUNCTIONS, SMOL, call_text, reply_to, write_json
 
 pytestmark = pytest.mark.slow
 
@@ -269,3 +269,11 @@ def test_going_on_learns_from_a_log_and_adapts_the_checker_without_growing(learn
     old, new = (model.adapted.update["encoder.layer.5.output.dense.up"] for model in (before, after))
     assert old.shape == new.shape and (old[:, :-8] == new[:, :-8]).all()
     assert 0 < abs(new - old).max() < abs(old[:, -8:]).max()  # it went on from the earlier ranks
+
+
+@pytest.mark.parametrize("version", ["1", "2", "3", "3-votes"])
+def test_it_goes_on_from_a_folder_of_each_version(version, tmp_path, monkeypatch):
+    monkeypatch.setattr(run, "_MOST_STEPS", 10)
+    start, added = Path(__file__).parent.parent / "fixtures" / f"learned-{version}", example("egg", "timer", minutes=7)
+    fsm_call.learn(LEARNED_FUNCTIONS, [added], tmp_path / "next", start=start)
+    assert fsm_call.Decoder(tmp_path / "next").decide(LEARNED_FUNCTIONS, "egg").parameters == {"minutes": 7}

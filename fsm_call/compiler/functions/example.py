@@ -13,6 +13,7 @@ class Example(NamedTuple):
     now: str | None = None  # when it was made, which its dates are relative to
     # "situated" for one with a context or an earlier turn, whose words alone don't give its call
     origin: Literal["alone", "situated", "drawn from a template"] = "alone"
+    is_automatic: bool = False  # a log or a teacher gave it, so it overrules none that the user gave
 
 
 def examples_of_function(examples: Sequence[Example], name: str) -> list[Example]:

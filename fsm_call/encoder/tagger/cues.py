@@ -13,7 +13,7 @@ _VECTOR_LENGTH = 3.0  # so that a span's meaning weighs as much as several cues
 
 
 class Cues:
-    """Those of one text."""
+    """The cues of each span of one text."""
 
     def __init__(self, words: Sequence[str], encoder: Encoder) -> None:
         self._words = ["", "", *(word.lower() for word in words), "", ""]

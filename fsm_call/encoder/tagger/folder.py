@@ -88,6 +88,7 @@ def write_folder(folder: Path, learned: LearnedModel, model: str, body: Mapping[
     trained = learned.tagger.trained
     rows = [
         {"prompt": e.prompt, "calls": [call.to_dict() for call in e.calls], "now": e.now, "origin": e.origin}
+        | ({"is_automatic": True} if e.is_automatic else {})
         for e in learned.examples
     ]
     texts = {
@@ -152,6 +153,7 @@ def read_folder(folder: Path) -> LearnedModel:
                 tuple(Call(**call) for call in row["calls"]),
                 row.get("now"),
                 row.get("origin", "situated"),  # before version 3, nothing tells
+                row.get("is_automatic", False),
             )
             for number, row in enumerate(json.loads(rows), 1)
         )

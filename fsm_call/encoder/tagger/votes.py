@@ -98,7 +98,7 @@ class Votes:
         gains = dict.fromkeys(spans, 0.0) | self._by_texts(spans, scored, function, slots)
         if self._cues:
             cues = Cues(split_words(scored.text)[0], self._similarity.encoder)
-            for span in (span for span in spans if is_plain_text(slots[span.slot], function)):
+            for span in (span for span in spans if takes_free_text(slots[span.slot], function)):
                 gains[span] += _BY_CUES * self._by_cues(cues, span, self._columns[slots[span.slot].path])
         for span in (span for span in spans if slots[span.slot].path in pointed):
             gains[span] += (pointed[slots[span.slot].path][span[:2]] - scored.spans[span]) / 2
@@ -115,7 +115,7 @@ class Votes:
     ) -> dict[Span, float]:
         """How much more each span's words are like its own slot's description and values than like the others'."""
         parameters = {place: parameter_at(function.parameters, slot.path) for place, slot in enumerate(slots)}
-        parameters = {place: p for place, p in parameters.items() if is_plain_text(slots[place], function)}
+        parameters = {place: p for place, p in parameters.items() if takes_free_text(slots[place], function)}
         texts = {
             span: scored.text[scored.places[span.first][0] : scored.places[span.last][1]]
             for span in spans
@@ -136,7 +136,7 @@ class Votes:
         }
 
 
-def is_plain_text(slot: Slot, function: Signature) -> bool:
+def takes_free_text(slot: Slot, function: Signature) -> bool:
     return slot.kind == "text" and is_free_text(parameter_at(function.parameters, slot.path))
 
 

@@ -53,12 +53,13 @@ def app_to_learn(compiled: CompiledSet, examples: Sequence[Example], drawer: Dra
     app, declined = app_of(list(functions.values()), commands, language), [e.prompt for e in examples if not e.calls]
     app.effects.update({name: effect_of(function) for name, function in compiled.functions.by_name.items()})
     if drawer:  # a few corrections would be lost among so many sentences
-        odds = 1 / share_of_templates(len(commands)) - 1
-        app.requests[:] = app.requests * math.ceil(odds * len(drawn) / max(len(commands), 1)) + drawn
+        repeats = math.ceil((1 / share_of_templates(len(examples)) - 1) * len(drawn) / max(len(examples), 1))
+        app.requests[:], declined = app.requests * repeats + drawn, declined * repeats
         declined += [drawer.draw(None).text for _ in range(_DRAWN // 4 * len(functions) * drawer.has_near_misses)]
-    for scored in filter(None, map(tagger.score, declined)):
-        filler = Filler(functions[scored.name], Evidence(scored.text, SETTING), {})
-        app.requests.append(Labelled(scored.text, functions[scored.name], tagger.tag(scored, filler).proposal, False))
+    for text, count in Counter(declined).items():
+        if scored := tagger.score(text):
+            proposal = tagger.tag(scored, Filler(functions[scored.name], Evidence(text, SETTING), {})).proposal
+            app.requests.extend([Labelled(text, functions[scored.name], proposal, False)] * count)
     return app
 
 
@@ -70,14 +71,14 @@ def adapt(
     rng: random.Random,
     watch: Callable[[], None],
 ) -> Adapted:
-    """It goes on from an `earlier` adaptation, which doesn't grow by that."""
+    """It goes on from an `earlier` adaptation, whose rank stays the same."""
     base = earlier.base if earlier else "english" if app.language == "en" else "multilingual"
     checkpoint = resolve(BASES[base], Part.TOKENIZER | Part.WEIGHTS)
     pieces, files = Pieces(Tokenizer(checkpoint).backend), sorted(FOLDER.glob(f"{app.language}-*.txt"))
     dropouts = dict.fromkeys(("hidden_dropout_prob", "attention_probs_dropout_prob"), 0.0)
     encoder = pretrained(AutoModel, checkpoint, dtype=torch.float32, **dropouts)
     start = earlier.update if earlier else shipped_update(base)
-    network = CheckerNetwork(encoder, _RANK, start, _FROZEN_LAYERS, bool(earlier)).to(device)
+    network = CheckerNetwork(encoder, _RANK, start, _FROZEN_LAYERS, goes_on=bool(earlier)).to(device)
     own, others = (
         Lessons(apps, pieces, rng) for apps in ([app], read_corpus(rng.sample(files, min(_FILES, len(files)))))
     )

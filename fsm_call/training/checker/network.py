@@ -52,7 +52,7 @@ class CheckerNetwork(nn.Module):
                 self._paths.append(path)
                 self.updates.append(update := _LowRank(layer.out_features, layer.in_features, rank))
                 layer.register_forward_hook(update)
-                for axis, factor in enumerate(("down", "up")) if goes_on else ():
+                for axis, factor in enumerate(("down", "up")) if goes_on and f"{path}.up" in self._start else ():
                     self._start[f"{path}.{factor}"], own = np.split(self._start[f"{path}.{factor}"], [-rank], axis)
                     update.get_parameter(factor).data = torch.tensor(own).float()
         merge(encoder, self._start)
