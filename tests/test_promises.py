@@ -109,7 +109,9 @@ def test_a_calibration_file_opens(version):
     assert all(calibration[key] == stored[key] for key in ("encoder", "is_command", "function"))
 
 
-@pytest.mark.parametrize("folder", ["learned-1", "learned-2", "learned-3", "learned-3-votes", "bundle-1", "bundle-2"])
+@pytest.mark.parametrize(
+    "folder", ["learned-1", "learned-2", "learned-3", "learned-3-votes", "learned-3-cues", "bundle-1", "bundle-2"]
+)
 def test_a_learned_folder_or_a_bundle_opens(monkeypatch, folder):
     monkeypatch.setattr("llm_sdk.loading.load_model", None)
     decoder = fsm_call.Decoder(FIXTURES / folder)
@@ -143,6 +145,12 @@ def test_a_version_3_folder_has_its_votes():
     }
 
 
+def test_a_version_3_folder_has_its_cues_and_knows_a_logs_examples():
+    learned = read_folder(FIXTURES / "learned-3-cues")
+    assert learned.votes["by_cue"].shape == (len(learned.votes["cues"]), learned.votes["by_vector"].shape[1])
+    assert [example.prompt for example in learned.examples if example.is_automatic] == ["egg time"]
+
+
 def test_a_version_3_calibration_file_opens():
     path = FIXTURES / "calibration-3.json"
     assert load_calibration(path).model_dump(mode="json", exclude_none=True) == json.loads(path.read_text())
@@ -151,6 +159,11 @@ def test_a_version_3_calibration_file_opens():
 def test_a_version_1_log_opens():
     material = read_material(FIXTURES / "log-1.jsonl", [], compile_set(LEARNED_FUNCTIONS, BYTES), None, 0)
     assert [(example.prompt, example.calls[0].name) for example in material.examples] == [("start a timer", "timer")]
+
+
+def test_a_version_1_log_withdraws_a_refused_call():
+    material = read_material(FIXTURES / "log-1-withdrawn.jsonl", [], compile_set(LEARNED_FUNCTIONS, BYTES), None, 0)
+    assert [record.prompt for record in material.unlabelled] == ["timer for 17 minutes"]
 
 
 def blocks_of(page, language):

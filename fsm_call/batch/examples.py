@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import starmap
 from typing import Any
@@ -32,6 +32,12 @@ def example_records(source: Source) -> Prompts:
     if isinstance(source, str | os.PathLike):
         return read_prompts(os.fspath(source))
     return Prompts("examples", "", [record_of(value, "examples", line) for line, value in enumerate(source, 1)])
+
+
+def without_withdrawn(records: Sequence[Record]) -> list[Record]:
+    """Less the earlier lines of each request whose call the user then refused or changed."""
+    last = {record.withdraws: place for place, record in enumerate(records) if isinstance(record.withdraws, str)}
+    return [own for place, own in enumerate(records) if not (own.is_logged and place < last.get(own.prompt, 0))]
 
 
 def examples_of(found: Prompts, form: ValueForm | None = None) -> tuple[Example, ...]:

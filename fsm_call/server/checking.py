@@ -3,7 +3,7 @@
 from typing import Any
 
 from fsm_call import jsontext
-from fsm_call.batch.examples import examples_of
+from fsm_call.batch.examples import examples_of, without_withdrawn
 from fsm_call.batch.prompts import Prompts, Record, json_values, record_of
 from fsm_call.compiler.automaton import CompiledSet
 from fsm_call.compiler.conformity import checked
@@ -27,12 +27,18 @@ def check(body: CheckBody, lenient: bool, depth: int) -> dict[str, Any]:
         depth=depth,
         is_derived=True,
     )
-    values = json_values(body.examples, "examples") if body.examples.strip() else []
+    values = list(json_values(body.examples, "examples")) if body.examples.strip() else []
+    records = [record_of(value, "examples", line) for line, value in values]
+    standing = set(map(id, without_withdrawn(records)))
     return {
         "functions": [
             {"name": name, "fields": list(map(_field, f.parameters))} for name, f in compiled.signatures.items()
         ],
-        "examples": [_example(value, record_of(value, "examples", line), compiled) for line, value in values],
+        "examples": [
+            _example(value, record if id(record) in standing else record._replace(extra=None), compiled)
+            for (_, value), record in zip(values, records, strict=True)
+            if id(record) in standing or "decision" in value  # a withdrawn label is to be reviewed
+        ],
     }
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from fsm_call.batch.examples import example_records, examples_of
+from fsm_call.batch.examples import example_records, examples_of, without_withdrawn
 from fsm_call.batch.prompts import Record
 from fsm_call.compiler.automaton import CompiledSet
 from fsm_call.compiler.conformity import checked
@@ -15,7 +15,7 @@ from fsm_call.compiler.functions.example import Example
 from fsm_call.compiler.functions.values import ValueForm
 from fsm_call.errors import InputError
 from fsm_call.notices import notice
-from fsm_call.training.overruling import joined, still_unlabelled, without_withdrawn
+from fsm_call.training.overruling import joined, still_unlabelled
 from fsm_call.training.rasa import rasa_examples
 from fsm_call.training.templates.drawing import Drawer
 from fsm_call.training.templates.files import Source, read_sources, templates_in

@@ -13,12 +13,6 @@ def wording_of(prompt: str) -> tuple[str, ...]:
     return tuple(re.findall(r"\d[\d.,:]*\d|\w+|[^\s.,;:!?¡¿'\"]", folded(prompt)))
 
 
-def without_withdrawn(records: Sequence[Record]) -> list[Record]:
-    """Less the earlier lines of each request whose call the user then refused or changed."""
-    last = {record.withdraws: place for place, record in enumerate(records) if isinstance(record.withdraws, str)}
-    return [own for place, own in enumerate(records) if not (own.is_logged and place < last.get(own.prompt, 0))]
-
-
 def joined(earlier: Sequence[Example], added: Sequence[Example]) -> list[Example]:
     """An added example replaces the earlier ones with its words, but one that needs a context only its like.
 

@@ -10,6 +10,9 @@ import pytest
 import fsm_call
 from fsm_call.calling import fallback
 from fsm_call.compiler.sets import compile_set
+from fsm_call.limits import NO_DEPTH
+from fsm_call.server.bodies import CheckBody
+from fsm_call.server.checking import check
 from fsm_call.training.material import read_material
 from tests.endpoint import FAILURES, calling, serving
 from tests.support import BYTES, LEARNED_FUNCTIONS, reply_to
@@ -98,6 +101,8 @@ def test_a_call_that_the_user_refuses_is_no_example(endpoint, tmp_path, reply, e
     decoder.decide(FUNCTIONS, reply, previous=decoder.decide(FUNCTIONS, NEW))
     material = read_material(log, [], compile_set(FUNCTIONS, BYTES), None, 0)
     assert ([example.prompt for example in material.examples], material.unlabelled) == (examples, [])
+    on_the_page = check(CheckBody(tools=json.dumps(FUNCTIONS), examples=log.read_text()), False, NO_DEPTH)["examples"]
+    assert {row["prompt"] for row in on_the_page if "review" not in row} == set(examples)
 
 
 @pytest.mark.parametrize(
