@@ -10,8 +10,9 @@ from fsm_call import Call
 from fsm_call.compiler.functions.example import Example
 from fsm_call.encoder.bases import BASES
 from fsm_call.encoder.similarity import Similarity
+from fsm_call.encoder.tagger.heads import NEVER
 from fsm_call.encoder.tagger.slots import slots_by_schema
-from fsm_call.encoder.tagger.spans import Reading, Span
+from fsm_call.encoder.tagger.spans import Span, best_readings
 from fsm_call.encoder.tagger.tagging import Scored, Temperatures
 from fsm_call.encoder.tagger.votes import Votes
 from fsm_call.encoder.tagger.words import key_of, split_words
@@ -53,6 +54,15 @@ EXAMPLES = [
 ]
 
 
+def tagged_with(text, name, scores):
+    places = split_words(text)[1]
+    table = np.triu(np.full((2, len(places), len(places)), -50.0)).transpose(1, 2, 0)
+    table[table == 0] = NEVER
+    for span, score in scores.items():
+        table[span] = score
+    return Scored(text, places, None, name, best_readings(table, [False, False]), table, None)
+
+
 @pytest.fixture(scope="module")
 def votes():
     similarity = Similarity(BASES["english"])
@@ -68,10 +78,15 @@ def test_the_wording_picks_the_function_and_leaves_no_command_its_share(votes, t
 
 @pytest.mark.parametrize(("word", "key"), [("Portugal", "country"), ("cloudy", "sky"), ("zorp", "sky")])
 def test_a_doubtful_text_goes_to_the_parameter_that_it_is_like(votes, word, key):
-    text, readings = f"forecast {word}", [Reading(0.0, (Span(1, 1, slot),)) for slot in (0, 1)]
-    scored = Scored(text, split_words(text)[1], None, "weather", readings, None, None)
+    scored = tagged_with(text := f"forecast {word}", "weather", {Span(1, 1, 0): 9.0, Span(1, 1, 1): 9.0})
     best = votes.on_spans(Evidence(text, SETTING), scored, SIGNATURES["weather"], None).readings[0]
     assert SLOTS["weather"][best.spans[0].slot].parameter == key
+
+
+def test_a_text_may_go_to_a_parameter_that_the_tagger_ruled_out(votes):
+    scored = tagged_with(text := "forecast zorp", "weather", {Span(1, 1, 0): 1.0})
+    best = votes.on_spans(Evidence(text, SETTING), scored, SIGNATURES["weather"], None).readings[0]
+    assert [SLOTS["weather"][span.slot].parameter for span in best.spans] == ["sky"]
 
 
 @pytest.mark.parametrize(
@@ -101,7 +116,6 @@ def test_the_neighbours_of_many_examples_tell_two_texts_of_one_kind_apart():
     arrays |= fit_cues(tagged, {"trip": trip}, slots, similarity.encoder, rng)
     assert [key_of(f"has {town}") in arrays["cues"] for town in ("oslo", "zorpton")] == [True, False]
     votes = Votes(arrays, SimpleNamespace(slots=slots, temperatures=Temperatures()), similarity)
-    readings = [Reading(0.0, (Span(1, 1, slot), Span(3, 3, 1 - slot))) for slot in (0, 1)]
     for text, first in (("from Turin to Leeds", 0), ("to Turin from Leeds", 1)):
-        scored = Scored(text, split_words(text)[1], None, "trip", readings, None, None)
+        scored = tagged_with(text, "trip", {Span(word, word, slot): 9.0 for word in (1, 3) for slot in (0, 1)})
         assert votes.on_spans(Evidence(text, SETTING), scored, trip, None).readings[0].spans[0].slot == first

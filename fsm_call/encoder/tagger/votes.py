@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from fsm_call.encoder.checker.network import Adapted
 from fsm_call.encoder.similarity import Similarity
 from fsm_call.encoder.tagger.cues import Cues
-from fsm_call.encoder.tagger.heads import SPAN_BIAS, Table
+from fsm_call.encoder.tagger.heads import NEVER, SPAN_BIAS, Table
 from fsm_call.encoder.tagger.slots import Slot
-from fsm_call.encoder.tagger.spans import Reading, Span
+from fsm_call.encoder.tagger.spans import Span, best_readings
 from fsm_call.encoder.tagger.tagging import Scored, Tagger
 from fsm_call.encoder.tagger.words import key_of, split_words
 from fsm_call.judging.policy import SETTLED
@@ -29,7 +29,8 @@ from fsm_call.values.linking import is_free_text
 _STEM, _LONGEST_GRAM = 5, 3  # letters, and words
 _READINGS = 16  # that are scored again
 _COSINE, _LISTED = 10.0, 5.0  # logits: for each unit of a cosine, and for words that a description gives as an example
-_BY_CUES = 0.6  # the weight of that vote
+_BY_CHECKER, _BY_CUES = 1 / 3, 0.6  # the weights of those votes
+_MOST_LEAD = 4.0  # logits; a tagger knows where a text is much better than whose it is
 
 
 def stem_of(word: str) -> str:
@@ -89,21 +90,21 @@ class Votes:
         return bool(np.einsum("j,j", centre, np.append(self._similarity.embed([said.text])[0], 1)) >= 0)
 
     def on_spans(self, said: Evidence, scored: Scored, function: Signature, adapted: Adapted | None) -> Scored:
-        """Doubtful readings, averaged with the checker's pointing, and with the votes on each text."""
+        """Doubtful readings, made anew from their spans. Each text may go to any parameter that takes one."""
         readings, slots = scored.readings[:_READINGS], self._tagger.slots[scored.name]
         if softmax(np.array([reading.score for reading in readings]) / self._tagger.temperatures.spans)[0] >= SETTLED:
             return scored
-        spans = {span for reading in readings for span in reading.spans}
+        texts = [place for place, slot in enumerate(slots) if takes_free_text(slot, function)]
+        scores = _with_other_slots({span for reading in readings for span in reading.spans}, scored.spans, texts)
         pointed = adapted.checker.span_scores(said, function) if adapted else {}
-        gains = dict.fromkeys(spans, 0.0) | self._by_texts(spans, scored, function, slots)
-        if self._cues:
-            cues = Cues(split_words(scored.text)[0], self._similarity.encoder)
-            for span in (span for span in spans if takes_free_text(slots[span.slot], function)):
-                gains[span] += _BY_CUES * self._by_cues(cues, span, self._columns[slots[span.slot].path])
-        for span in (span for span in spans if slots[span.slot].path in pointed):
-            gains[span] += (pointed[slots[span.slot].path][span[:2]] - scored.spans[span]) / 2
-        voted = (Reading(own.score + sum(gains[span] for span in own.spans), own.spans) for own in readings)
-        return scored._replace(readings=sorted(voted, reverse=True))
+        gains, voted = self._by_texts(scores, scored, function, slots), np.full(scored.spans.shape, NEVER)
+        cues = Cues(split_words(scored.text)[0], self._similarity.encoder) if self._cues else None
+        for span, score in scores.items():
+            path = slots[span.slot].path
+            score += _BY_CHECKER * (pointed[path][span[:2]] - score) if path in pointed else 0.0
+            score += _BY_CUES * self._by_cues(cues, span, self._columns[path]) if cues and span.slot in texts else 0.0
+            voted[span] = score + gains.get(span, 0.0)
+        return scored._replace(readings=best_readings(voted, [slot.is_list for slot in slots]))
 
     def _by_cues(self, cues: Cues, span: Span, column: int) -> float:
         rows = [self._cues[key] for key in cues.keys(span.first, span.last) if key in self._cues]
@@ -134,6 +135,16 @@ class Votes:
             span: float(row[columns.index(span.slot)]) + _LISTED * (text.lower() in parameters[span.slot].examples)
             for (span, text), row in zip(texts.items(), votes, strict=True)
         }
+
+
+def _with_other_slots(spans: Collection[Span], table: Table, texts: Sequence[int]) -> dict[Span, float]:
+    """The tagger's score for each span, and for the words of each text in the other slots that take one."""
+    scores = {span: float(table[span]) for span in spans}
+    for first, last in {span[:2] for span in spans if span.slot in texts}:
+        own = table[first, last]
+        least = own[texts].max() - _MOST_LEAD
+        scores |= {Span(first, last, slot): max(own[slot], least) for slot in texts if own[slot] > NEVER}
+    return scores
 
 
 def takes_free_text(slot: Slot, function: Signature) -> bool:
