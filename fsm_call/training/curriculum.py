@@ -83,14 +83,19 @@ class Curriculum:
         drawn = [fresh.command() for _ in range(_POOL * len(functions))] if fresh else []
         languages = Counter(language_of(tokens_of(" ".join(e.words)), None) for e in [*drawn, *commands][:200])
         language = max(languages, key=languages.__getitem__)
-        kinds = {
-            name: [slot.kind_for(parameter_at(functions[name].parameters, slot.path)) for slot in slots[name]]
-            for name in slots
+        parameters = {
+            name: [parameter_at(functions[name].parameters, slot.path) for slot in slots[name]] for name in slots
         }
         self._rng, self._lexicon, self._acting, self._sentences = rng, lexicon, acting, Sentences(language, rng)
         self._joint = split_words(lexicon_of(language).language.links["and"])[0]
         self._variations = Variations(
-            [*examples, *drawn], slots, kinds, lexicon, Phrases(language, rng), Inventions(lexicon, language, rng), rng
+            [*examples, *drawn],
+            slots,
+            parameters,
+            lexicon,
+            Phrases(language, rng),
+            Inventions(lexicon, language, rng),
+            rng,
         )
         self._compounds = Compounds(functions, slots, language, rng)
         self._replies = Replies(slots, self._sentences, rng)

@@ -7,12 +7,12 @@ from collections.abc import Mapping, Sequence
 from fsm_call.encoder.tagger.slots import DERIVED, READ, Slot, choice_words
 from fsm_call.encoder.tagger.spans import Span
 from fsm_call.encoder.tagger.words import split_words
+from fsm_call.signature import Parameter
 from fsm_call.training.alignment import Tagged, has_implied_value
 from fsm_call.training.inventions import Inventions
 from fsm_call.training.phrases import Phrases
 from fsm_call.training.speech.sentences import mistyped
 from fsm_call.values.identifiers import spaced
-from fsm_call.values.kinds import Kind
 from fsm_call.values.names import names_of
 
 # The chance of each change.
@@ -21,6 +21,7 @@ _TYPO, _OTHER_WORD = 0.1, 0.05
 _FROM_OTHER_APPS = 0.6  # times the chance of a made-up value
 _SHORT_NAME = 0.5  # a person by one of their names
 _MANY = 24  # distinct values
+_VALUES_A_DESCRIBED = 20  # a description's value comes up about once among so many of the examples'
 _FOREIGN, _INVENT, _SPLICE, _STRAY, _NEW_NAME = 0.06, 0.22, 0.1, 0.15, 0.3
 
 
@@ -29,7 +30,7 @@ class Variations:
         self,
         examples: Sequence[Tagged],
         slots: Mapping[str, Sequence[Slot]],
-        kinds: Mapping[str, Sequence[Kind | None]],
+        parameters: Mapping[str, Sequence[Parameter]],
         lexicon: Sequence[str],
         phrases: Phrases,
         inventions: Inventions,
@@ -37,7 +38,8 @@ class Variations:
     ) -> None:
         """`lexicon` has words that the encoder knows, to make up values from."""
         self._slots, self._lexicon, self._rng = slots, lexicon, rng
-        self._kinds, self._phrases, self._inventions = kinds, phrases, inventions
+        self._phrases, self._inventions = phrases, inventions
+        self._kinds = {name: list(map(Slot.kind_for, slots[name], parameters[name])) for name in slots}
         self._values: dict[tuple[object, ...], list[list[str]]] = defaultdict(list)
         self._holders: dict[tuple[str | None, int], list[Tagged]] = defaultdict(list)
         for example in examples:
@@ -57,6 +59,16 @@ class Variations:
         # The fewer values it has been shown, the more it needs made-up ones.
         self._invented = {key: _INVENT * (1 + (len({tuple(v) for v in values}) < 150)) for key, values in texts.items()}
         self._names = [value for key, values in self._values.items() if key in self._open for value in values]
+        for name, own in slots.items():
+            for slot, parameter, kind in zip(own, parameters[name], self._kinds[name], strict=True):
+                if slot.kind == "text" and not kind:
+                    self._add_described(self._values[slot.path, slot.kind], parameter)
+
+    @staticmethod
+    def _add_described(values: list[list[str]], parameter: Parameter) -> None:
+        """The values that a description gives after "such as" are often common, and yet in no example."""
+        described = [words for text in parameter.examples if (words := split_words(text)[0]) and words not in values]
+        values += described * (1 + len(values) // _VALUES_A_DESCRIBED)
 
     def vary(self, example: Tagged) -> Tagged:
         rng = self._rng
