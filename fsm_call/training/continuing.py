@@ -71,14 +71,15 @@ def go_on(start: Path, compiled: CompiledSet, added: Material, output: Path, pla
 
 def _material(earlier: LearnedModel, added: Material, compiled: CompiledSet, start: Path, seed: int) -> Material:
     """The folder's with what is added. A new file of templates replaces the earlier one with its name."""
-    by_name = {name: Source(name, document, {}) for name, document in earlier.templates}
-    kept = by_name.keys() - {source.short_name for source in added.sources}
-    sources = list((by_name | {source.short_name: source for source in added.sources}).values())
+    replaced = {source.short_name for source in added.sources}
+    kept = [Source(name, document, {}) for name, document in earlier.templates if name not in replaced]
+    sources = [*kept, *added.sources]
     try:
         drawer = checked_templates(sources, compiled, random.Random(seed)) if sources else None
     except InputError as error:
-        cure = "; to replace these templates, give a file with their name as --sentences"
-        raise InputError(f"{start}: {error}{cure}") if str(error).startswith(tuple(kept)) else error from None
+        if not str(error).startswith(tuple(source.name for source in kept)):
+            raise
+        raise InputError(f"{start}: {error}; to replace these templates, give a file with their name") from None
     stored = [e for e in earlier.examples if not (earlier.templates and e.origin == "drawn from a template")]
     examples = joined(fitting(stored, compiled, "the folder's"), added.examples)
     return Material(examples, drawer, still_unlabelled(added.unlabelled, examples)[-_MOST_UNLABELLED:], sources)

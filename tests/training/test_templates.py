@@ -14,7 +14,10 @@ from benchmarks.outside import ROOT, SHARED
 from fsm_call.call import Call
 from fsm_call.compiler.conformity import checked
 from fsm_call.compiler.sets import compile_set
+from fsm_call.encoder.tagger.folder import LearnedModel
+from fsm_call.training import continuing
 from fsm_call.training.material import checked_templates, read_material
+from fsm_call.training.plan import with_sources
 from fsm_call.training.templates.files import Source
 from tests.support import BYTES, needs_shared
 
@@ -163,6 +166,17 @@ def test_home_assistants_folders_are_read_as_they_are(inside, language):
     drawer = read_material(None, [SHARED / "home-assistant" / inside], compiled, None, 0).drawer
     examples = [drawer.example(drawer.draw(name)) for name in compiled.signatures for _ in range(30)]
     assert len(checked(examples, compiled)) == 150 and any("domain" in e.calls[0].parameters for e in examples)
+
+
+@needs_shared
+@pytest.mark.parametrize("added", [[], ["rules/en/timers.yaml"], ["sentences/en"]])
+def test_going_on_keeps_each_of_home_assistants_files(added):
+    compiled, root = compile_set(functions_for("en"), BYTES), SHARED / "home-assistant"
+    first = read_material(None, [root / "sentences/en"], compiled, None, 0)
+    stored = with_sources(LearnedModel(None, {}, (), ""), first, compiled)
+    further = read_material(None, [root / path for path in added], compiled, None, 0, is_addition=True)
+    material = continuing._material(stored, further, compiled, Path("m"), 0)
+    assert (len(material.sources), len(material.drawer.templates)) == (len(first.sources), len(first.drawer.templates))
 
 
 PIZZA = {"type": "object", "properties": {"size": {"enum": ["small", "large"]}, "topping": {"type": "string"}}}

@@ -80,7 +80,9 @@ class Source(NamedTuple):
         """What a folder knows it by. A whole path would tell of this machine, and folders get shared."""
         own = self.document if isinstance(self.document, dict) else {}
         intents = list(own["intents"]) if isinstance(own.get("intents"), dict) else []
-        parts = [own.get("language"), *(intents if len(intents) == 1 else ()), Path(self.name).name]
+        # Home Assistant has files of one name for several intents, for lists and for rules.
+        kinds = intents or [key for key in ("lists", "expansion_rules") if key in own]
+        parts = [own.get("language"), *(kinds if len(kinds) == 1 else ()), Path(self.name).name]
         return "/".join(map(str, filter(None, parts)))
 
     def place(self, text: str, function: str | None = None) -> str:
