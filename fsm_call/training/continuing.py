@@ -66,7 +66,7 @@ def go_on(start: Path, compiled: CompiledSet, added: Material, output: Path, pla
     write_folder(output, with_sources(result, material, compiled), model)
     clashes = [(first.place, second.place) for first, second in contradictions(examples)]
     faults = list(_faults(examples, before, [_fault(result, example, compiled) for example in examples]))
-    return Learned(None, None, clashes, run.schedule.steps, run.planned_steps, faults=faults)
+    return Learned(None, None, clashes, run.schedule.steps, run.schedule.planned, faults=faults)
 
 
 def _material(earlier: LearnedModel, added: Material, compiled: CompiledSet, start: Path, seed: int) -> Material:

@@ -21,12 +21,13 @@ from fsm_call.judging.policy import ENOUGH_EXAMPLES
 from fsm_call.signature import Signature
 from fsm_call.training.alignment import Tagged
 from fsm_call.training.network import log_partition
+from fsm_call.training.training import MARGIN
 
 _MOST_EXAMPLES, _MOST_WORDS, _LONGEST_SPAN = 1000, 40, 10
 _LEAST_SIGHTINGS = 3  # examples that must have a cue; a rarer one would let a bundle give an example's text away
 _MOST_WEIGHTS = 1_000_000
 _BATCH, _EPOCHS, _LEAST_STEPS = 64, 14, 50
-_RATE, _DECAY, _MARGIN = 0.15, 0.3, 1.0
+_RATE, _DECAY = 0.15, 0.3
 
 
 class _Spans(NamedTuple):
@@ -98,7 +99,7 @@ def _loss(batch: Sequence[_Spans], by_cue: Tensor, by_vector: Tensor) -> Tensor:
     scores = (
         embedding_bag(flat, by_cue, starts[:-1], mode="sum") + torch.cat([own.vectors for own in batch]) @ by_vector
     )
-    scores = (scores + SPAN_BIAS + _MARGIN * (1 - 2 * right)).masked_fill(right < 0, NEVER)
+    scores = (scores + SPAN_BIAS + MARGIN * (1 - 2 * right)).masked_fill(right < 0, NEVER)
     at = torch.tensor([(index, *place) for index, own in enumerate(batch) for place in own.places]).T
     table = torch.full((len(batch), size := int(at[2].max()) + 1, size), NEVER).index_put(
         tuple(at), scores.logsumexp(1)

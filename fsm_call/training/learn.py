@@ -118,7 +118,7 @@ def teach(compiled: CompiledSet, material: Material, name: str, output: Path, pl
     after = measure(trained, trained.tools(compiled), held, time.monotonic() + trying)
     run.train([*examples, *guessed, *held * (not is_generated)], drawer, 1.0, watch)  # twice, to catch up
     result, clashes = run.snapshot(given, *fitted), [(a.place, b.place) for a, b in contradictions(given)]
-    learned = Learned(before, after, clashes, run.schedule.steps, run.planned_steps, is_generated)
+    learned = Learned(before, after, clashes, run.schedule.steps, run.schedule.planned, is_generated)
     Comparison(compiled, held, so_far, result).refuse_if_worse(output, plain.similarity, learned)
     result = result._replace(votes=run.votes([*examples, *guessed], drawer))
     result = result._replace(adapted=run.adapted_checker(examples, drawer, deadline, watch))

@@ -107,13 +107,11 @@ class TrainingRun:
         count = sum(bool(example.calls) for example in examples)
         count += _WORTH * len(drawer.functions) if drawer else 0
         self._whole_steps = min(_LEAST_STEPS + round(_STEPS_EACH * count), _MOST_STEPS)
-        self.planned_steps, self._deadline = self._whole_steps, deadline
-        self.schedule = Schedule(self.planned_steps, deadline)
+        self.schedule = Schedule(self._whole_steps, deadline)
 
     def shorten(self, share: float, further_steps: int) -> None:
         """Plan only a share of a whole training's steps, and some further ones."""
-        self.planned_steps = max(int(share * self._whole_steps), 1) + further_steps
-        self.schedule = Schedule(self.planned_steps, self._deadline)
+        self.schedule.planned = max(int(share * self._whole_steps), 1) + further_steps
 
     def train(
         self,

@@ -13,12 +13,12 @@ class Schedule:
     def __init__(self, planned: int, deadline: float) -> None:
         self.progress = 0.0
         self.steps = 0
-        self._planned, self._deadline = planned, deadline
+        self.planned, self._deadline = planned, deadline
         self._pace = 0.0  # seconds a step
 
     @property
     def seconds_left(self) -> float:
-        return max(min((1 - self.progress) * self._planned * self._pace, self._deadline - time.monotonic()), 0)
+        return max(min((1 - self.progress) * self.planned * self._pace, self._deadline - time.monotonic()), 0)
 
     @contextmanager
     def paused(self) -> Iterator[None]:
@@ -38,5 +38,5 @@ class Schedule:
         self.steps += 1
         self._pace += (seconds - self._pace) / min(self.steps, 100)
         affordable = (self._deadline - time.monotonic()) / self._pace
-        is_behind = affordable < 1 or (self.steps > _SETTLED and affordable < (1 - self.progress) * self._planned)
-        self.progress += (1 - self.progress) / (max(int(affordable), 0) + 1) if is_behind else 1 / self._planned + 1e-12
+        is_behind = affordable < 1 or (self.steps > _SETTLED and affordable < (1 - self.progress) * self.planned)
+        self.progress += (1 - self.progress) / (max(int(affordable), 0) + 1) if is_behind else 1 / self.planned + 1e-12

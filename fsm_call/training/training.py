@@ -16,7 +16,7 @@ _SORTED_BATCHES = 16  # are drawn together and sorted by length, which spares mo
 _ENCODER_RATE, _HEAD_RATE = 2.5e-4, 2e-3
 _FROZEN = 0.34  # of the layers, from the lowest
 _WARM_UP = 0.05
-_MARGIN = 1.0  # by which a right span must beat a wrong one before it stops teaching
+MARGIN = 1.0  # by which a right span must beat a wrong one before it stops teaching
 
 
 class Trainer:
@@ -83,7 +83,7 @@ class Trainer:
             for span in example.spans:
                 right[index, *span] = 1
         right = right.to(device)
-        spans = spans + _MARGIN * (1 - 2 * right)
+        spans = spans + MARGIN * (1 - 2 * right)
         of_spans = log_partition(spans).sum() - (spans * right).sum()
         of_options = cross_entropy(options.flatten(0, 1), wanted.flatten().to(device), ignore_index=-1, reduction="sum")
         of_functions = cross_entropy(network.functions(encoded.sentence), functions, reduction="sum")

@@ -20,7 +20,7 @@ from fsm_call.encoder.tagger.tagging import Scored, Tagger
 from fsm_call.encoder.tagger.words import key_of, split_words
 from fsm_call.judging.policy import SETTLED
 from fsm_call.probability import softmax
-from fsm_call.signature import Signature
+from fsm_call.signature import Parameter, Signature
 from fsm_call.values.evidence import Evidence
 from fsm_call.values.identifiers import spaced
 from fsm_call.values.kinds import parameter_at
@@ -94,10 +94,15 @@ class Votes:
         readings, slots = scored.readings[:_READINGS], self._tagger.slots[scored.name]
         if softmax(np.array([reading.score for reading in readings]) / self._tagger.temperatures.spans)[0] >= SETTLED:
             return scored
-        texts = [place for place, slot in enumerate(slots) if takes_free_text(slot, function)]
+        parameters = {
+            place: parameter_at(function.parameters, slot.path)
+            for place, slot in enumerate(slots)
+            if takes_free_text(slot, function)
+        }
+        texts = list(parameters)
         scores = _with_other_slots({span for reading in readings for span in reading.spans}, scored.spans, texts)
         pointed = adapted.checker.span_scores(said, function) if adapted else {}
-        gains, voted = self._by_texts(scores, scored, function, slots), np.full(scored.spans.shape, NEVER)
+        gains, voted = self._by_texts(scores, scored, parameters, slots), np.full(scored.spans.shape, NEVER)
         cues = Cues(split_words(scored.text)[0], self._similarity.encoder) if self._cues else None
         for span, score in scores.items():
             path = slots[span.slot].path
@@ -112,11 +117,9 @@ class Votes:
         return float(self._by_cue[rows, column].sum(dtype=np.float64) + by_vector + SPAN_BIAS)
 
     def _by_texts(
-        self, spans: Collection[Span], scored: Scored, function: Signature, slots: Sequence[Slot]
+        self, spans: Collection[Span], scored: Scored, parameters: Mapping[int, Parameter], slots: Sequence[Slot]
     ) -> dict[Span, float]:
         """How much more each span's words are like its own slot's description and values than like the others'."""
-        parameters = {place: parameter_at(function.parameters, slot.path) for place, slot in enumerate(slots)}
-        parameters = {place: p for place, p in parameters.items() if takes_free_text(slots[place], function)}
         texts = {
             span: scored.text[scored.places[span.first][0] : scored.places[span.last][1]]
             for span in spans
